@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 # Qt sizes its own pool by the cores, where a short job could queue behind two long ones.
 _POOL = QThreadPool(maxThreadCount=8)
-_running: set["Job"] = set()
+_running: set[Job] = set()
 
 
 class Job(QObject):

@@ -8,7 +8,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-def compiled(loop: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def compiled[**Arguments, Result](loop: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """For a loop that Python calls. One that other loops call needs Numba's own ``njit``."""
 
     @cache

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterable
 from itertools import chain
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
-def connected(items: Iterable[Item], linked: Callable[[Item, Item], bool]) -> list[list[Item]]:
+def connected[Item](
+    items: Iterable[Item], linked: Callable[[Item, Item], bool]
+) -> list[list[Item]]:
     """Groups in which any two items are linked, directly or through others."""
     groups: list[list[Item]] = []
     for item in items:

@@ -34,7 +34,7 @@ class Label(StrEnum):
         return "Debris" if self is Label.EXTRANEOUS else self.replace("_", " ").capitalize()
 
     @property
-    def lane(self) -> "Label":
+    def lane(self) -> Label:
         """The timeline lane that shows this label: its own, or that of its parent label."""
         if self in LESION_KINDS:
             return Label.LESION

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,8 +23,6 @@ FORMAT = 1
 ARRAYS = "arrays.npz"
 DESCRIPTION = "model.json"
 
-Part = TypeVar("Part", bound="DataclassInstance")
-
 
 @dataclass(frozen=True, eq=False)
 class ModelFiles:
@@ -34,7 +32,7 @@ class ModelFiles:
     description: Mapping[str, Any]
     digest: str
 
-    def part(self, name: str, kind: type[Part]) -> Part:
+    def part[Part: DataclassInstance](self, name: str, kind: type[Part]) -> Part:
         """The dataclass of arrays and numbers that `write_model` stored under this name."""
         stored = {
             field.name: self.arrays[f"{name}.{field.name}"] for field in dataclasses.fields(kind)
@@ -43,7 +41,7 @@ class ModelFiles:
 
 
 def write_model(
-    folder: Path, parts: Mapping[str, "DataclassInstance"], description: Mapping[str, Any]
+    folder: Path, parts: Mapping[str, DataclassInstance], description: Mapping[str, Any]
 ) -> None:
     """Store named dataclasses, whose fields are arrays or numbers, beside a JSON description."""
     arrays: dict[str, Any] = {

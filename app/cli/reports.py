@@ -79,7 +79,7 @@ def export(
 
 
 @contextmanager
-def _case(path: Path, *, join: bool, anonymous: bool) -> Iterator["Case"]:
+def _case(path: Path, *, join: bool, anonymous: bool) -> Iterator[Case]:
     from core.report import Case
     from core.review import open_record
 
@@ -91,7 +91,7 @@ def _case(path: Path, *, join: bool, anonymous: bool) -> Iterator["Case"]:
         yield case.anonymised() if anonymous else case
 
 
-def _write(case: "Case", destinations: dict["Export", Path]) -> None:
+def _write(case: Case, destinations: dict[Export, Path]) -> None:
     from app.report import exporting
 
     for kind, destination in destinations.items():
@@ -101,7 +101,7 @@ def _write(case: "Case", destinations: dict["Export", Path]) -> None:
         typer.echo(exporting.summary(kind, case, destination, len(files)))
 
 
-def _server(address: str, own_title: str) -> "Server":
+def _server(address: str, own_title: str) -> Server:
     from core.report.pacs import Server
 
     try:
@@ -110,7 +110,7 @@ def _server(address: str, own_title: str) -> "Server":
         raise typer.BadParameter(str(error)) from error
 
 
-def _send(case: "Case", server: "Server") -> None:
+def _send(case: Case, server: Server) -> None:
     from app.report.exporting import send_to_pacs
     from core.report.pacs import outcome
 

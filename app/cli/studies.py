@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def analysed(path: Path, *, join: bool) -> Iterator[tuple["Study", "Analysis", "Method"]]:
+def analysed(path: Path, *, join: bool) -> Iterator[tuple[Study, Analysis, Method]]:
     """Open a study and finish its analysis. If it is damaged, leaving the block exits with 3."""
     from core.analysis import analyse, load_method
     from core.analysis.archive import damage
@@ -32,7 +32,7 @@ def analysed(path: Path, *, join: bool) -> Iterator[tuple["Study", "Analysis", "
         raise typer.Exit(DAMAGED)
 
 
-def follow(steps: Generator["Progress", None, None], title: str) -> "Analysis":
+def follow(steps: Generator[Progress], title: str) -> Analysis:
     """Run a pass to its end under a progress bar."""
     with closing(steps), progress_bar() as bar:
         step = next(steps)
@@ -42,7 +42,7 @@ def follow(steps: Generator["Progress", None, None], title: str) -> "Analysis":
     return step.analysis
 
 
-def progress_bar() -> "rich.progress.Progress":
+def progress_bar() -> rich.progress.Progress:
     """Bars that show only on a terminal, and leave nothing behind."""
     from rich import progress
     from rich.console import Console

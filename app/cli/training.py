@@ -86,7 +86,7 @@ def _require_source_installation() -> None:
 
 
 @contextmanager
-def _showing_progress() -> Iterator["OnProgress"]:
+def _showing_progress() -> Iterator[OnProgress]:
     with progress_bar() as bar:
         tasks = {}
 

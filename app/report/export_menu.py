@@ -15,7 +15,7 @@ from core.report import Case
 from core.report.dates import instant
 from core.review import Signature
 
-Work = Callable[[], Generator[Path, None, None]]
+Work = Callable[[], Generator[Path]]
 
 
 class ExportMenu(QMenu):
@@ -104,7 +104,7 @@ class ExportMenu(QMenu):
         return path
 
     def _run(self, work: Work, describe: Callable[[int], str]) -> None:
-        def narrated() -> Generator[str, None, None]:
+        def narrated() -> Generator[str]:
             files = 0
             for files, _ in enumerate(work(), 1):
                 yield f"Writing file {files}…"

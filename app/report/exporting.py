@@ -45,7 +45,7 @@ def check_destination(kind: Export, study: Study, path: Path) -> None:
         raise VillusError(f"New files in {path} would change the study. Choose another folder.")
 
 
-def export(kind: Export, case: Case, path: Path) -> Generator[Path, None, None]:
+def export(kind: Export, case: Case, path: Path) -> Generator[Path]:
     """Write one export, yielding each file. Closing this early leaves none of a folder's files."""
     check_destination(kind, case.study, path)
     match kind:
@@ -69,7 +69,7 @@ def export(kind: Export, case: Case, path: Path) -> Generator[Path, None, None]:
         yield path
 
 
-def export_signed(case: Case, signature: Signature, path: Path) -> Generator[Path, None, None]:
+def export_signed(case: Case, signature: Signature, path: Path) -> Generator[Path]:
     """Write the PDF of any signed version, exactly as it was signed."""
     check_destination(Export.PDF, case.study, path)
     kept = case.record.signed_report(signature)
@@ -92,7 +92,7 @@ def summary(kind: Export, case: Case, path: Path, files: int) -> str:
     )
 
 
-def send_to_pacs(case: Case, server: "Server") -> Generator["Delivery", None, None]:
+def send_to_pacs(case: Case, server: Server) -> Generator[Delivery]:
     from core.report.dicom import dicom_objects
     from core.report.pacs import send
 

@@ -136,7 +136,7 @@ class ScoresForm(Form):
         self,
         name: str,
         caption: str,
-        table: "_Table",
+        table: _Table,
         read: Callable[[], object],
         parts: Callable[[Any], Sequence[object]],
     ) -> tuple[QCheckBox, QLabel]:

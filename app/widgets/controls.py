@@ -1,7 +1,6 @@
 """Small makers of the labels, buttons and rows from which every page is laid out."""
 
 from collections.abc import Iterable
-from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
@@ -26,7 +25,6 @@ from app.widgets import theme
 Part = QWidget | QLayout | int | None
 """A widget, a layout, a gap in pixels, or ``STRETCH``."""
 STRETCH = None
-Widget = TypeVar("Widget", bound=QWidget)
 Margins = int | tuple[int, int, int, int]
 
 
@@ -105,7 +103,7 @@ def button(
     return result
 
 
-def named(widget: Widget, name: str) -> Widget:
+def named[Widget: QWidget](widget: Widget, name: str) -> Widget:
     """Give a widget the name by which screen readers call it."""
     widget.setAccessibleName(name)
     return widget

@@ -51,7 +51,7 @@ class Appearance:
         washed_out = _share((red > GLARE) & (green > GLARE)) > 0.85
         return not (black or washed_out or self._outside_the_body())
 
-    def change_from(self, before: "Appearance") -> float:
+    def change_from(self, before: Appearance) -> float:
         """How far the cell that changed most did so, 0 to 1."""
         return cv2.norm(self.grid, before.grid, cv2.NORM_INF) / 255
 

@@ -69,7 +69,7 @@ def cluster_examiner(address: str, model: Path | None) -> Iterator[Examiner]:
 
 def _examine_on_cluster(
     client: Any, model: Path | None, study: Study, method: Method, stretches: Sequence[Span]
-) -> Generator[Batch, None, None]:
+) -> Generator[Batch]:
     from distributed import KilledWorker, wait
     from distributed.client import ClosedClientError
 

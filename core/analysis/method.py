@@ -36,7 +36,7 @@ class Method(Protocol):
     def missed(self) -> Mapping[Label, float]:
         """For each disease measured, the share of its held-out frames that were not flagged."""
 
-    def examine(self, frames: Sequence["Frame"]) -> Examined:
+    def examine(self, frames: Sequence[Frame]) -> Examined:
         """Fill in the scores, symbols, places and visibility of readable frames.
 
         A frame's evidence does not depend on the frames beside it.

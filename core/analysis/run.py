@@ -18,7 +18,7 @@ from core.study import Study
 
 STORE_EVERY_SECONDS = 0.25
 
-Examiner = Callable[[Study, Method, Sequence[Span]], Generator[Batch, None, None]]
+Examiner = Callable[[Study, Method, Sequence[Span]], Generator[Batch]]
 """Gives every batch of some stretches, in any order."""
 
 
@@ -44,7 +44,7 @@ def analyse(
     force: bool = False,
     workers: int | None = None,
     examiner: Examiner | None = None,
-) -> Generator[Progress, None, None]:
+) -> Generator[Progress]:
     """Analyse what is not stored yet. Closing the generator cancels the pass.
 
     The first progress tells what was stored already, and the last holds the whole analysis.

@@ -37,7 +37,7 @@ class Sighting:
         left, top, right, bottom = self.box
         return max(hypot(right - left, bottom - top), 1.0)
 
-    def distance_to(self, other: "Sighting") -> float:
+    def distance_to(self, other: Sighting) -> float:
         """Between the two centres, in lengths of the longer worm."""
         left, top, right, bottom = (a - b for a, b in zip(self.box, other.box, strict=True))
         return hypot(left + right, top + bottom) / 2 / max(self.length, other.length)

@@ -63,7 +63,7 @@ class Store:
                     batch = np.frombuffer(packed, EVIDENCE)
                     rows[start : start + len(batch)] = batch
                 return rows, dict(sql.execute("SELECT frame, packed FROM candidates"))
-        except (DamagedFile, ValueError):
+        except DamagedFile, ValueError:
             self.discard()
             return self.load()
 

@@ -15,7 +15,7 @@ from core.study import Study
 
 def examine_on_threads(
     study: Study, method: Method, stretches: Sequence[Span], *, workers: int | None = None
-) -> Generator[Batch, None, None]:
+) -> Generator[Batch]:
     """Give batches as they are finished. Closing this stops each worker after its batch."""
     waiting: SimpleQueue[Span] = SimpleQueue()
     for stretch in stretches:

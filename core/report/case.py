@@ -25,17 +25,17 @@ class Case:
     analysis: Analysis | None = None
     """It may be partial."""
     method: Method | None = None
-    original: "Case | None" = None
+    original: Case | None = None
     """For an anonymous copy, the case that it was made from."""
 
     @property
     def anonymous(self) -> bool:
         return self.original is not None
 
-    def anonymised(self) -> "Case":
+    def anonymised(self) -> Case:
         return replace(self.with_review(without_identity(self.review)), original=self)
 
-    def with_review(self, review: Review) -> "Case":
+    def with_review(self, review: Review) -> Case:
         """The same case after an edit. The events are not worked out again unless they must be."""
         edited = replace(self, review=review)
         if "synopsis" in vars(self) and review.sensitivity == self.review.sensitivity:

@@ -37,7 +37,7 @@ CSV_COLUMNS = (
     "confirmed",
 )
 
-Written = Generator[Path, None, None]
+Written = Generator[Path]
 
 
 def json_schema() -> str:

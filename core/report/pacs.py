@@ -41,7 +41,7 @@ class Server:
                 )
 
     @classmethod
-    def parse(cls, address: str, own_title: str = OWN_TITLE) -> "Server":
+    def parse(cls, address: str, own_title: str = OWN_TITLE) -> Server:
         """Read ``TITLE@HOST:PORT``."""
         parts = re.fullmatch(r"(.+)@\[?(.+?)\]?:([0-9]{1,9})", address.strip())
         if parts is None:

@@ -31,7 +31,7 @@ def default_reader() -> str:
     """The login name, for a reader who has not given their own."""
     try:
         return getpass.getuser()
-    except (ImportError, KeyError, OSError):  # ImportError: Windows, with no USERNAME
+    except ImportError, KeyError, OSError:  # ImportError: Windows, with no USERNAME
         return "Reader"
 
 

@@ -107,7 +107,7 @@ class Review:
     def handed_over(self, pre_reader: str) -> Self:
         return replace(self, pre_read=True, details=replace(self.details, pre_reader=pre_reader))
 
-    def restored(self, other: "Review") -> "Review":
+    def restored(self, other: Review) -> Review:
         """Undo or redo: take what ``other`` says, but keep the record of the reading."""
         return replace(other, **{name: getattr(self, name) for name in READING})
 

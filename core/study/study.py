@@ -72,7 +72,7 @@ class Study:
         clip = bisect_right(self.clip_starts, index) - 1
         return self.sources[clip], self.clip_starts[clip]
 
-    def reader(self) -> "FrameReader":
+    def reader(self) -> FrameReader:
         return FrameReader(self)
 
 

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import TypeVar
 
 from core.errors import VillusError
 from core.study import Frame, open_study
 from core.training.manifest import Sample
 from core.training.progress import OnProgress, each
 
-Answer = TypeVar("Answer")
 _BATCH = 100
 
 
@@ -33,7 +31,7 @@ def read_frames(samples: Iterable[Sample]) -> Iterator[Frame]:
                 yield frame
 
 
-def over_frames(
+def over_frames[Answer](
     work: Callable[[Sample, Frame], Answer],
     samples: Sequence[Sample],
     task: str,
@@ -43,7 +41,7 @@ def over_frames(
 
     def batch(start: int) -> list[Answer]:
         some = samples[start : start + _BATCH]
-        return list(map(work, some, read_frames(some)))
+        return list(map(work, some, read_frames(some), strict=True))
 
     batches = each(batch, range(0, len(samples), _BATCH), task, on_progress)
     return [answer for answers in batches for answer in answers]

@@ -19,7 +19,7 @@ def quietly(task: str, done: int, total: int) -> None:
     """The `OnProgress` of a caller that shows none."""
 
 
-def each(
+def each[Step, Result](
     work: Callable[[Step], Result], steps: Sequence[Step], task: str, on_progress: OnProgress
 ) -> Iterator[Result]:
     """Do the steps on all cores, and give their results in order."""

@@ -21,7 +21,9 @@ class Table:
         cells = [list(self.columns), *([_text(cell) for cell in row] for row in self.rows)]
         widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
         cells.insert(1, ["-" * width for width in widths])
-        lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in cells]
+        lines = [
+            "| " + " | ".join(map(str.ljust, row, widths, strict=True)) + " |" for row in cells
+        ]
         parts = (f"### {self.title}", "\n".join(lines) if self.rows else "", self.note)
         return "\n\n".join(filter(None, parts)) + "\n"
 

@@ -1,7 +1,7 @@
 """A list of things with pictures, as rows or as a grid, that stays quick with thousands."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from PySide6.QtCore import (
     QEvent,
@@ -28,7 +28,7 @@ Index = QModelIndex | QPersistentModelIndex
 MOST_AWAITED = 60
 
 
-class CardList(QListView, Generic[Item]):
+class CardList[Item](QListView):
     """Items are described only as they come into view, and keep their selection by their key."""
 
     chosen = Signal(object)

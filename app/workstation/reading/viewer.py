@@ -138,7 +138,7 @@ class Viewer(QWidget):
         ]
         aspect = next((image.width() / image.height() for image in images if image), 1.0)
         grid = cells(QRectF(self.rect()), max(self._playback.per_screen, len(screen)), aspect)
-        self.tiles = list(map(Tile, screen, images, grid))
+        self.tiles = list(map(Tile, screen, images, grid, strict=False))
         self.setCursor(Qt.CursorShape.CrossCursor if look.tool else Qt.CursorShape.ArrowCursor)
         self.update()
 

@@ -29,7 +29,7 @@ _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 
 def examine_in_background(
     study: Study, method: Method, stretches: Sequence[Span], *, stop: threading.Event
-) -> Generator[Batch, None, None]:
+) -> Generator[Batch]:
     """An examiner for ``analyse``, for a shipped method. It ends early once ``stop`` is set."""
     context = multiprocessing.get_context("spawn")
     results, sender = context.Pipe(duplex=False)
@@ -49,7 +49,7 @@ def examine_in_background(
                 if isinstance(result, Exception):
                     raise result
                 yield result
-    except (EOFError, BrokenPipeError):
+    except EOFError, BrokenPipeError:
         raise VillusError(
             "The analysis ended unexpectedly, perhaps for want of memory. What it had done is kept."
         ) from None

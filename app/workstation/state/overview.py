@@ -18,7 +18,7 @@ class Overview:
     statuses: dict[Status, Array]
 
     @classmethod
-    def of(cls, analysis: Analysis, synopsis: Synopsis) -> "Overview":
+    def of(cls, analysis: Analysis, synopsis: Synopsis) -> Overview:
         return cls(
             np.ascontiguousarray(analysis.rows["colour"]),
             {label: np.ascontiguousarray(synopsis.lanes[:, label.column]) for label in LANES},
@@ -26,7 +26,7 @@ class Overview:
         )
 
     @classmethod
-    def unanalysed(cls, frame_count: int) -> "Overview":
+    def unanalysed(cls, frame_count: int) -> Overview:
         nothing = np.zeros(frame_count, bool)
         return cls(
             np.zeros((frame_count, 3), np.uint8),

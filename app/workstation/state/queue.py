@@ -42,7 +42,7 @@ class Source:
     """Once it is known. Other files may come to lie at the same path."""
 
     @classmethod
-    def of(cls, study: Study) -> "Source":
+    def of(cls, study: Study) -> Source:
         return cls(study.path.absolute(), len(study.clip_starts) > 1, study.fingerprint)
 
     def open(self) -> Study:

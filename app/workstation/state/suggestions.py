@@ -156,7 +156,9 @@ class Suggestions(QObject):
     def _judge(self) -> None:
         if summary := self.summary:
             review, events = self._editor.review, summary.synopsis.events
-            self._judging.run(lambda: list(map(Judged, events, decisions_on(review, events))))
+            self._judging.run(
+                lambda: list(map(Judged, events, decisions_on(review, events), strict=True))
+            )
 
     def _group(self) -> None:
         if summary := self.summary:

@@ -61,7 +61,7 @@ class DefaultMethod:
             proposed.append(self._worms(frame, reading, row_logits))
         rows["symbols"] = self._symbols(frames)
         rows["scores"] = self.scores(logits, rows["symbols"])
-        return Examined(rows, tuple(map(self._candidates, frames, proposed)))
+        return Examined(rows, tuple(map(self._candidates, frames, proposed, strict=True)))
 
     def scores(self, logits: Array, symbols: Array) -> Array:
         """Every label's score, from (frames, labels) of the network's logits and SVMs' symbols."""

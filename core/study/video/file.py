@@ -35,7 +35,6 @@ class VideoFile:
                     "r",
                     options=_SIZE_GUARD,
                     container_options={"format_whitelist": _FORMATS},
-                    metadata_errors="replace",
                 )
             except (av.FFmpegError, ValueError) as error:
                 self.stored.check()

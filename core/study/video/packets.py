@@ -38,7 +38,7 @@ def demux(stream: VideoStream) -> Iterator[Packet]:
     """The packets from here on, until the file ends or makes no more sense."""
     try:
         yield from (packet for packet in container_of(stream).demux(stream) if packet.size)
-    except (av.FFmpegError, IndexError):  # IndexError: damage has made up a new stream.
+    except av.FFmpegError, IndexError:  # IndexError: damage has made up a new stream.
         return
 
 

@@ -23,7 +23,7 @@ _SPREAD_WEIGHT = 0.2
 
 def distil(
     student: Student, batches: Batches, lessons: Array, *, steps: int, rate: float, checkpoint: Path
-) -> Generator[int, None, None]:
+) -> Generator[int]:
     if not len(student.alarms):
         student.alarms = student.alarms.new_zeros(len(lessons))
 

@@ -62,7 +62,7 @@ def fit(
     *,
     steps: int,
     checkpoint: Path,
-) -> Generator[int, None, None]:
+) -> Generator[int]:
     """Minimise a loss, yielding the steps done, and carry on from the checkpoint if there is one.
 
     Each step's randomness comes from its number, so an interruption changes nothing.

@@ -4,7 +4,7 @@ import math
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
@@ -28,8 +28,6 @@ FULL_SET = 13_000
 """With fewer training frames than this, each stage is shortened in proportion."""
 _RANGE_BATCHES = 12
 """How many batches fix the ranges of the 8-bit activations."""
-
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -131,7 +129,7 @@ class Recipe:
         yield from teacher.lessons(model, tokens)
 
 
-def _follow(
+def _follow[Result](
     work: Generator[int, None, Result], task: str, total: int, on_progress: OnProgress
 ) -> Result:
     while True:

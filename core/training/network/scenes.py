@@ -29,7 +29,7 @@ class Scene:
     @classmethod
     def of(
         cls, view: Pixels, rng: np.random.Generator, *, body: Array | None = None, zoom: float = 1.3
-    ) -> "Scene":
+    ) -> Scene:
         """A frame in a random pose. ``body`` covers the hookworms that it really shows."""
         pose = Pose.random(rng, zoom=zoom)
         worms = np.zeros((SIZE, SIZE, len(WORMS)), np.float32)
@@ -37,7 +37,7 @@ class Scene:
             worms[..., 0] = pose.of(body)
         return cls(pose.of(view), pose, pose.of(field_of(view)) * random_field(rng), worms)
 
-    def with_drawn(self, label: Label, rng: np.random.Generator) -> "Scene":
+    def with_drawn(self, label: Label, rng: np.random.Generator) -> Scene:
         """With a drawn worm, now and then partly behind a fold or under foam."""
         large = label is Label.LARGE_WORM
         worm = random_worm(rng, SIZE, large=large)
@@ -50,7 +50,7 @@ class Scene:
 
     def with_transplant(
         self, donor: Pixels, body: Array, rng: np.random.Generator, *, is_worm: bool
-    ) -> "Scene":
+    ) -> Scene:
         """With what lies under ``body`` in another frame, lit by this one.
 
         Worms are translucent, so it is their ratio to the mucosa round them that is carried over.
@@ -76,7 +76,7 @@ class Scene:
         cells = cv2.resize(shown, (MAP_SIZE, MAP_SIZE), interpolation=cv2.INTER_AREA)
         return np.minimum(1.5 * cells, 1).transpose(2, 0, 1)
 
-    def _with(self, view: Pixels, label: Label, cover: Array) -> "Scene":
+    def _with(self, view: Pixels, label: Label, cover: Array) -> Scene:
         worms = self.worms.copy()
         worms[..., WORMS.index(label)] = np.maximum(worms[..., WORMS.index(label)], cover)
         return Scene(view, self.pose, self.field, worms)

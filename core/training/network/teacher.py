@@ -72,7 +72,7 @@ class Components:
     axes: Tensor
 
     @classmethod
-    def of(cls, features: Tensor) -> "Components":
+    def of(cls, features: Tensor) -> Components:
         mean = features.mean(0)
         rows = (features - mean).permute(0, 2, 3, 1).flatten(0, 2)
         variances, axes = torch.linalg.eigh(rows.T @ rows / len(rows))
@@ -82,7 +82,7 @@ class Components:
 
 def tune(
     teacher: Teacher, tokens: Array, targets: Array, chances: Array, *, steps: int, checkpoint: Path
-) -> Generator[int, None, None]:
+) -> Generator[int]:
     """Fit the last blocks and the head, with some frames of judged contents in every batch."""
     judged = chances * ~np.isnan(targets[:, VISIBILITY])
     judged = judged / judged.sum() if judged.any() else chances

@@ -20,7 +20,7 @@ class Pose:
     """(2, 3): from a place in the result to its place in the view, both running from -1 to 1."""
 
     @classmethod
-    def random(cls, rng: np.random.Generator, *, zoom: float = 1.3) -> "Pose":
+    def random(cls, rng: np.random.Generator, *, zoom: float = 1.3) -> Pose:
         # Quarter turns move pixels without blurring them, as most frames arrive in use.
         exact = rng.random() < 0.3
         angle = rng.integers(4) * np.pi / 2 if exact else rng.uniform(0, 2 * np.pi)
