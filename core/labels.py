@@ -41,6 +41,11 @@ class Label(StrEnum):
         return Label.EXTRANEOUS if self is Label.FOREIGN_BODY else self
 
     @property
+    def gravity(self) -> int:
+        """How urgently a reader should see this label: 0 for no disease, and at most 5."""
+        return _GRAVITY.get(self, 0)
+
+    @property
     def colour(self) -> str:
         """The colour of this label's lane, as ``#rrggbb``."""
         return _COLOURS[self.lane]
@@ -79,4 +84,16 @@ _COLOURS = {
     Label.BUBBLES: "#b8c4cc",
     Label.EXTRANEOUS: "#8c7a5b",
     Label.NORMAL: "#009e73",
+}
+_GRAVITY = {
+    Label.BLEEDING: 5,
+    Label.ULCER: 4,
+    Label.ANGIOECTASIA: 4,
+    Label.POLYP: 4,
+    Label.HOOKWORM: 3,
+    Label.LARGE_WORM: 3,
+    Label.LESION: 3,
+    Label.EROSION: 2,
+    Label.ERYTHEMA: 1,
+    Label.LYMPHANGIECTASIA: 1,
 }

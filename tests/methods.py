@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.analysis import Analysis, Candidate, Event, MethodName, Status
+from core.analysis.events import Sighting
 from core.analysis.evidence import Examined, blank_evidence
 from core.analysis.results import pack_candidates
 from core.labels import LANES, Label
@@ -23,6 +24,7 @@ class ThresholdMethod:
     def examine(self, frames):
         self.examined += [frame.index for frame in frames]
         rows = blank_evidence(len(frames))
+        rows["outside"] = 0
         for row, frame in zip(rows, frames, strict=True):
             row["scores"][[label.column for label in LANES]] = 0
             row["scores"][Label.LESION.column] = frame.pixels.mean() / 255
@@ -44,7 +46,7 @@ def candidate(x, y, score=0.9):
 def analysis_of(frames, scores=None, *, worms=None, status=None, stills=False, clips=(0,)):
     """An analysis from {label: {index: score}}, {index: [(x, y)]} and {index: status}."""
     rows = blank_evidence(frames)
-    rows["status"], rows["change"] = Status.OK, 0
+    rows["status"], rows["change"], rows["outside"] = Status.OK, 0, 0
     rows["scores"][:, [label.column for label in LANES]] = 0
     rows["scores"][:, Label.NORMAL.column] = 1
     worms = worms or {}
@@ -57,4 +59,4 @@ def analysis_of(frames, scores=None, *, worms=None, status=None, stills=False, c
 
 
 def event(start, stop, label=Label.LESION):
-    return Event(label, None, start, stop, start, None, 0.9)
+    return Event(label, None, (Sighting(start, stop, start, 0.9),))

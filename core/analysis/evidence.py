@@ -16,6 +16,8 @@ class Status(IntEnum):
     NOT_ASSESSABLE = 2
     """Black, washed out or outside the body: it keeps its scores but shows no label."""
     UNREADABLE = 3
+    OUTSIDE = 4
+    """Filmed outside the body, by a learnt model's judgement. It shows no label either."""
 
 
 EVIDENCE = np.dtype(
@@ -33,6 +35,10 @@ EVIDENCE = np.dtype(
         ("colour", "u1", 3),
         # How far the region that changed most differs from the frame before, 0 to 1.
         ("change", "<f4"),
+        # The chance that it was filmed outside the body; NaN where the model has not learnt that.
+        ("outside", "<f2"),
+        # The clock that is burnt into the frame, in seconds; NaN where none was read.
+        ("clock", "<f4"),
     ]
 )
 
@@ -40,7 +46,7 @@ EVIDENCE = np.dtype(
 def blank_evidence(frames: int) -> Array:
     """One ``EVIDENCE`` row for each frame, all pending."""
     rows = np.zeros(frames, EVIDENCE)
-    for field in ("scores", "places", "visibility", "change"):
+    for field in ("scores", "places", "visibility", "change", "outside", "clock"):
         rows[field] = np.nan
     return rows
 

@@ -11,6 +11,8 @@ from core.analysis.method import MethodName
 from core.arrays import Array, Mask
 from core.labels import Label
 
+SURELY_INSIDE = 0.1
+"""The chance of being outside the body below which a frame may be shown anonymously."""
 _LABELS = tuple(Label)
 _HEADER = struct.Struct("<BfII")  # Label, score, points in the outline, points in the centre line.
 _POINT = np.dtype(("<f4", 2))
@@ -47,6 +49,16 @@ class Analysis:
     @property
     def complete(self) -> bool:
         return not self.frames_that_are(Status.PENDING).any()
+
+    @property
+    def inside_body(self) -> Mask:
+        """The frames that a learnt model is sure were filmed inside the body."""
+        return self.frames_that_are(Status.OK) & (self.rows["outside"] < SURELY_INSIDE)
+
+    @property
+    def clock(self) -> Array:
+        """The clock that is burnt into each frame, in seconds; NaN where it is unknown."""
+        return self.rows["clock"]
 
     def frames_that_are(self, status: Status) -> Mask:
         return self.rows["status"] == status

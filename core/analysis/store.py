@@ -25,7 +25,7 @@ FORMAT = Format(
     "analysis",
     application_id=int.from_bytes(b"VilA"),
     # Raise this when EVIDENCE, or what the pass writes into it, changes.
-    version=1,
+    version=2,
     tables="""
         CREATE TABLE IF NOT EXISTS batches (start INTEGER PRIMARY KEY, rows BLOB NOT NULL);
         CREATE TABLE IF NOT EXISTS candidates (frame INTEGER PRIMARY KEY, packed BLOB NOT NULL)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from core.analysis import Event
+from core.analysis.events import Sighting
 from core.labels import Label
 from core.review.findings import Decision, Finding, Verdict, now
 from core.review.review import Review
@@ -101,7 +102,7 @@ def remove_finding(review: Review, finding: Finding, author: str) -> Review:
     """Remove a finding. If it came from an event, those frames now count as rejected."""
     if finding.suggested is not None:
         frames = Event(
-            finding.suggested, None, finding.start, finding.stop, finding.picture, None, 0
+            finding.suggested, None, (Sighting(finding.start, finding.stop, finding.picture, 0),)
         )
         review = decide(review, [frames], Verdict.REJECTED, author)
     return review.with_items("findings", (f for f in review.findings if f.id != finding.id))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from core.analysis import Analysis, Event, Sighting, Synopsis, find_worms
+from core.analysis.events import Sighting as Run
 from core.labels import WORMS
 from core.review.decisions import Ledger, decide
 from core.review.findings import Verdict, Worm, now
@@ -120,7 +121,7 @@ def _by_event(worms: Iterable[Worm], events: Sequence[Event]) -> dict[Event, lis
     inside = defaultdict(list)
     for worm in worms:
         best = worm.best
-        own = Event(best.label, None, best.index, best.index + 1, best.index, None, best.score)
+        own = Event(best.label, None, (Run(best.index, best.index + 1, best.index, best.score),))
         for event in {event_of(best) or own, *filter(None, map(event_of, worm.sightings))}:
             inside[event].append(worm)
     return inside

@@ -33,7 +33,7 @@ def write_demo(path: Path, indices: Iterable[int]) -> None:
         container.metadata["comment"] = SYNTHETIC
         options = {"preset": "superfast", "crf": "20", "g": "30", "bf": "0"}
         stream = container.add_stream("libx264", rate=RATE, options=options)
-        stream.width = stream.height = SIZE
+        stream.codec_context.width = stream.codec_context.height = SIZE
         # With more threads the file, and so its fingerprint, would depend on the machine.
         stream.codec_context.thread_count = 1
         for frame in _frames(list(indices)):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -10,9 +9,6 @@ from core.cores import usable_cores
 
 OnProgress = Callable[[str, int, int], None]
 """Told what is being done, how many steps of it are finished, and how many there are."""
-
-Step = TypeVar("Step")
-Result = TypeVar("Result")
 
 
 def quietly(task: str, done: int, total: int) -> None:
