@@ -62,11 +62,11 @@ def make_video(
         f"file:{path}", "w", format=container_format, container_options=container_options or {}
     ) as container:
         stream = container.add_stream(codec, rate=rate, options=options)
-        stream.pix_fmt = pixel_format
-        stream.codec_context.thread_count = 1
+        stream.cctx.pix_fmt = pixel_format
+        stream.cctx.thread_count = 1
         for index, picture in enumerate(pictures_of(frames, size, first)):
             if index == 0:
-                stream.height, stream.width = picture.shape[:2]
+                stream.cctx.height, stream.cctx.width = picture.shape[:2]
                 if prepare:
                     prepare(stream)
             frame = av.VideoFrame.from_ndarray(picture, format="rgb24")

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pydicom
@@ -15,8 +15,6 @@ from pydicom.valuerep import DA, DT, TM
 from core.arrays import Array
 from core.study.errors import reaching
 from core.study.source import Patient
-
-T = TypeVar("T")
 
 PLAYBACK_RATE = 20
 """A steady rate this high is a player's, copied from an exported video. No capsule keeps it up."""
@@ -101,7 +99,7 @@ class Header:
         playback = times is not None and count > 1 and np.diff(times).max() <= 1 / PLAYBACK_RATE
         return None if playback else times
 
-    def value(self, keyword: str, kind: Callable[[Any], T]) -> T | None:
+    def value[T](self, keyword: str, kind: Callable[[Any], T]) -> T | None:
         """None if it is absent, empty or malformed. pydicom parses a value when it is asked for."""
         with suppress(Exception):
             value = self.dataset.get(keyword)

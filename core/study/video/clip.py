@@ -28,7 +28,7 @@ class Video(Clip):
         self._file = file
         path = file.stored.path
         with file.opened() as stream:
-            check_size(path, stream.width, stream.height)
+            check_size(path, stream.cctx.width, stream.cctx.height)
             check_count(path, len(stream.index_entries))
             table = PacketTable.from_index(stream, file.stored.size)
             if table is None or not is_whole(stream, table):

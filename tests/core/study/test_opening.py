@@ -145,3 +145,14 @@ def test_a_folder_keeps_its_parts_when_more_are_added(tmp_path):
     later = open_study(make_stills(tmp_path, 2, first=3))
     assert later.parts[:3] == earlier.parts
     assert later.fingerprint != earlier.fingerprint
+
+
+@pytest.mark.parametrize("name", ["a.avi", "a.mp4", "a.mkv"])
+def test_a_video_whose_tags_are_not_utf_8_opens(name, tmp_path):
+    def tag(stream):
+        stream.metadata["title"] = stream.container.metadata["comment"] = "M?ller"
+
+    path = make_video(tmp_path / name, 3, prepare=tag)
+    assert b"M?ller" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"M?ller", "Müller".encode("cp1252")))
+    assert indices_in(open_study(path)) == [0, 1, 2]
