@@ -1,7 +1,7 @@
 """A study's frames: where they come from, their field of view and their time."""
 
 from core.study.errors import SeveralClips, StudyUnavailable
-from core.study.field import FieldOfView
+from core.study.field import Box, FieldOfView
 from core.study.frame import Frame
 from core.study.opening import find_studies, open_study
 from core.study.source import Part, Patient
@@ -10,6 +10,7 @@ from core.study.time import CAPSULES, Clock, Reading, Timing, study_clock
 
 __all__ = [
     "CAPSULES",
+    "Box",
     "Clock",
     "FieldOfView",
     "Frame",

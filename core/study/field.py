@@ -1,5 +1,6 @@
 """The part of a frame that holds the camera's picture."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -25,6 +26,11 @@ class FieldOfView:
     """Of the circle, in halves of the box's longer side."""
     diagonal: float = 2.0
     """The greatest |x| + |y| inside the diamond, where the box runs from -1 to 1."""
+    pane: Box | None = None
+    """The part of the frame that belongs to this camera: its half of a two-camera export, or just
+    the box in a screen recording. None where it is the whole frame."""
+    found: bool = True
+    """False if the picture showed no rim, so that the field is a guess."""
 
     def mask(self, size: int) -> Mask:
         """Which pixels of a view hold picture, (size, size). Shared, so it cannot be written."""
@@ -56,6 +62,18 @@ class FieldOfView:
 
     def _step(self, size: int) -> Array:
         return np.subtract(self.box[2:], self.box[:2]) / size
+
+
+def around(boxes: Iterable[Box]) -> Box:
+    """The smallest box that holds all of them."""
+    lefts, tops, rights, bottoms = zip(*boxes, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def crop(pixels: Pixels, box: Box) -> Pixels:
+    """The pixels in a box, not copied."""
+    left, top, right, bottom = box
+    return pixels[top:bottom, left:right]
 
 
 def reach(x: Array, y: Array, box: Box) -> tuple[Array, Array]:

@@ -51,7 +51,7 @@ def find_shared_field(pictures: Iterable[Pixels]) -> FieldOfView | None:
 
 
 def _unlit(pixels: Pixels) -> FieldOfView:
-    return FieldOfView((0, 0, pixels.shape[1], pixels.shape[0]), *_CIRCLE)
+    return FieldOfView((0, 0, pixels.shape[1], pixels.shape[0]), *_CIRCLE, found=False)
 
 
 def _area(box: Box) -> int:

@@ -86,8 +86,16 @@ class Source(ABC):
     def cursor(self) -> Cursor: ...
 
     @abstractmethod
-    def field_of(self, pixels: Pixels) -> FieldOfView:
-        """The field of view of one of its frames."""
+    def fields_of(self, pixels: Pixels) -> tuple[FieldOfView, ...]:
+        """The field of view of each camera in one of its frames."""
+
+    @property
+    def cameras(self) -> int:
+        return 1
+
+    @property
+    def is_screen_recording(self) -> bool:
+        return False
 
     def key_frame_before(self, index: int) -> int:
         return index
@@ -108,7 +116,7 @@ class Clip(Source):
     def parts(self) -> tuple[Part, ...]:
         return (Part(self.digest, self.frame_count),)
 
-    def field_of(self, pixels: Pixels) -> FieldOfView:
+    def fields_of(self, pixels: Pixels) -> tuple[FieldOfView, ...]:
         with self._finding_field:
             if pixels.shape not in self._fields:
                 with closing(self.cursor()) as cursor:
@@ -116,7 +124,7 @@ class Clip(Source):
                     self._fields[pixels.shape] = find_shared_field(
                         p for p in sampled if p is not None and p.shape == pixels.shape
                     )
-        return self._fields[pixels.shape] or find_field(pixels)
+        return (self._fields[pixels.shape] or find_field(pixels),)
 
     def samples(self) -> Iterator[int]:
         """The frames in which to look for the field of view, until enough are lit."""
@@ -153,8 +161,8 @@ class SinglePictures(Source):
     def file(self, index: int) -> Path:
         return self._folder / self._files[index].name
 
-    def field_of(self, pixels: Pixels) -> FieldOfView:
-        return find_field(pixels)
+    def fields_of(self, pixels: Pixels) -> tuple[FieldOfView, ...]:
+        return (find_field(pixels),)
 
 
 def scattered(count: int) -> Iterator[int]:

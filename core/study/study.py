@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Self
 
 from core.study.errors import check_count
-from core.study.frame import Frame
+from core.study.field import Box, FieldOfView
+from core.study.frame import NO_FIELD, Frame
 from core.study.source import Cursor, Part, Patient, Source
 from core.study.stored import digest_of
 
@@ -16,8 +17,10 @@ from core.study.stored import digest_of
 class Study:
     """Holds no file open, and is safe to share by threads. Made by ``open_study``."""
 
-    def __init__(self, path: Path, sources: Sequence[Source]) -> None:
+    def __init__(self, path: Path, sources: Sequence[Source], drawn: Sequence[Box] = ()) -> None:
         self.path = path
+        self.drawn = tuple(drawn)
+        """The box that a reader drew around each camera's field; empty if they drew none."""
         self.sources = tuple(sources)
         *starts, self.frame_count = accumulate((s.frame_count for s in sources), initial=0)
         check_count(path, self.frame_count)
@@ -29,6 +32,20 @@ class Study:
     @property
     def name(self) -> str:
         return self.path.name
+
+    def with_drawn(self, boxes: Sequence[Box]) -> Study:
+        """The same study with the fields that a reader drew. With no boxes they are found again."""
+        return Study(self.path, self.sources, boxes)
+
+    @cached_property
+    def cameras(self) -> int:
+        """1 or 2. The first use decodes a few frames."""
+        return len(self.drawn) or max(source.cameras for source in self.sources)
+
+    @cached_property
+    def is_screen_recording(self) -> bool:
+        """Whether the pictures lie in a program's window. The first use decodes a few frames."""
+        return any(source.is_screen_recording for source in self.sources)
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
@@ -115,6 +132,9 @@ class FrameReader:
             self.close()
             self._source, self._cursor = source, source.cursor()
         pixels = self._cursor.read(index - start, remember=remember)
-        if pixels is None:
-            return Frame(index, None)
-        return Frame(index, pixels, source.field_of(pixels))
+        fields: tuple[FieldOfView, ...] = ()
+        if pixels is not None:
+            drawn = tuple(FieldOfView(box, pane=box) for box in self._study.drawn)
+            fields = drawn or source.fields_of(pixels)
+        first, second, *_ = *fields, NO_FIELD, NO_FIELD
+        return Frame(index, pixels, first, second if self._study.cameras == 2 else None)
