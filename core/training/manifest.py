@@ -36,6 +36,8 @@ class Sample:
     visibility: int | None = None
     numbered: bool = True
     """False where the row gave no frame number, which only a single picture can do without."""
+    also: frozenset[str] = frozenset()
+    """Further findings, spelt as labels are (``lymph_follicle``). They need not be labels."""
 
     def truth(self, label: Label) -> bool | None:
         """Whether the frame shows this label, or None where nobody judged that."""
@@ -140,9 +142,8 @@ def _sample(cells: Mapping[str, str], folder: Path) -> Sample:
         group=cells["group"],
         fold=_NO_FOLD if fold is None else fold,
         sequence=cells.get("sequence") or None,
-        labels=frozenset(
-            _label(name) for name in re.split("[;,]", cells["labels"]) if name.strip()
-        ),
+        labels=frozenset(map(_label, _names(cells["labels"]))),
+        also=frozenset(_names(cells.get("also", ""))),
         box=_box(cells["box"]) if cells.get("box") else None,
         contents={
             label: bool(shown)
@@ -154,11 +155,17 @@ def _sample(cells: Mapping[str, str], folder: Path) -> Sample:
     )
 
 
+def _names(cell: str) -> list[str]:
+    """The names that a cell lists, in lower case and with underscores between their words."""
+    names = (name.strip().lower() for name in re.split("[;,]", cell))
+    return [re.sub(r"[\s-]+", "_", name) for name in names if name]
+
+
 def _label(name: str) -> Label:
     try:
-        return Label(re.sub(r"[\s-]+", "_", name.strip().lower()))
+        return Label(name)
     except ValueError:
-        raise ValueError(f"{name.strip()!r} is not a label. Use {', '.join(Label)}") from None
+        raise ValueError(f"{name!r} is not a label. Use {', '.join(Label)}") from None
 
 
 def _whole_number(

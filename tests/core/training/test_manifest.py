@@ -70,6 +70,14 @@ def test_what_nobody_judged_is_unknown_and_not_absent(read):
     assert [pill.truth(label) for label in asked] == [False, False, None, True]
 
 
+def test_further_findings_are_kept_by_name_though_they_be_no_labels(read):
+    listed, plain = read(
+        "path,group,labels,also\nin/a.png,g,ulcer,Lymph follicle; polyp\nin/a.png,g,ulcer,"
+    )
+    assert (listed.also, listed.labels) == ({"lymph_follicle", "polyp"}, {Label.ULCER})
+    assert plain.also == set()
+
+
 def test_without_folds_a_rare_labels_groups_are_dealt_apart(read):
     rows = [f"in/a.png,{group:02},{'normal' if group % 5 else 'polyp'}" for group in range(15)]
     samples = read("\n".join(["path,group,labels", *rows, *rows]))
