@@ -21,7 +21,7 @@ from core.analysis.table import write_frame_table
 from core.errors import VillusError
 from core.review import RecordInUse, Review, earlier_review, open_record
 from core.study import Study, find_studies, open_study
-from core.study.outputs import refuse_to_overwrite
+from core.study.outputs import check_outputs
 from core.study.time import Timing, study_clock
 
 
@@ -41,6 +41,7 @@ class Request:
 
 def run(paths: Sequence[Path], request: Request) -> int:
     """Analyse every study, going on past a bad one, and give the exit status."""
+    check_outputs(request.csv, request.summary, inputs=paths)
     found = list(_find(paths, request.join))
     if request.csv and len(found) > 1:
         raise typer.BadParameter(
@@ -90,8 +91,6 @@ def _attempt(
 def _analyse(
     study: Study, method: Method, request: Request, examiner: Examiner | None, count: str
 ) -> Outcome:
-    for output in filter(None, (request.csv, request.summary)):
-        refuse_to_overwrite(study, output)
     review = _review(study, request.timing)
     steps = analyse(study, method, stills=request.stills, force=request.force, examiner=examiner)
     analysis = follow(steps, count + study.name)

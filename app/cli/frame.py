@@ -23,13 +23,13 @@ def frame(
     """Write one frame as the viewer shows it, at its own size."""
     if output.suffix.lower() != ".png":
         raise typer.BadParameter("the name must end in .png", param_hint="-o")
-    from core.pictures import encode_png
+    from core.pictures import exported_png
     from core.review import open_record
     from core.study import open_study
-    from core.study.outputs import refuse_to_overwrite
+    from core.study.outputs import Output, check_outputs
 
     study = open_study(path, join=join)
-    refuse_to_overwrite(study, output)
+    check_outputs(output, kind=Output.PNG, inputs=[study.path])
     if not 1 <= number <= study.frame_count:
         raise VillusError(f"There is no frame {number}. Choose from 1 to {study.frame_count}.")
     with study.reader() as reader:
@@ -47,4 +47,4 @@ def frame(
         with open_record(study, read_only=True) as record:
             synopsis = summarise(analysis, method, sensitivity=record.review.sensitivity)
         pixels = frame_overlay(pixels, analysis, synopsis, number - 1)
-    write_file(output, encode_png(pixels))
+    write_file(output, exported_png(pixels))

@@ -13,8 +13,8 @@ from core.errors import VillusError
 
 if TYPE_CHECKING:
     from app.report.exporting import Export
+    from core.export.pacs import Server
     from core.report import Case
-    from core.report.pacs import Server
 
 Anonymous = Annotated[
     bool,
@@ -94,15 +94,14 @@ def _case(path: Path, *, join: bool, anonymous: bool) -> Iterator[Case]:
 def _write(case: Case, destinations: dict[Export, Path]) -> None:
     from app.report import exporting
 
+    exporting.check_destinations(case, destinations)
     for kind, destination in destinations.items():
-        exporting.check_destination(kind, case.study, destination)
-    for kind, destination in destinations.items():
-        files = list(exporting.export(kind, case, destination))
+        files = list(exporting.write(kind, case, destination))
         typer.echo(exporting.summary(kind, case, destination, len(files)))
 
 
 def _server(address: str, own_title: str) -> Server:
-    from core.report.pacs import Server
+    from core.export.pacs import Server
 
     try:
         return Server.parse(address, own_title)
@@ -112,7 +111,7 @@ def _server(address: str, own_title: str) -> Server:
 
 def _send(case: Case, server: Server) -> None:
     from app.report.exporting import send_to_pacs
-    from core.report.pacs import outcome
+    from core.export.pacs import outcome
 
     deliveries = []
     for delivery in send_to_pacs(case, server):

@@ -90,7 +90,7 @@ class ExportMenu(QMenu):
         dialog = QFileDialog(
             self._dialog, kind.caption, str(settings().value("exports", documents))
         )
-        if kind.suffix:
+        if not kind.is_folder:
             dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
             dialog.setNameFilter(f"{kind.suffix[1:].upper()} files (*{kind.suffix})")
             dialog.setDefaultSuffix(kind.suffix)

@@ -1,53 +1,62 @@
 """Every export, as the window and the command line both call it."""
 
-from collections.abc import Generator
+from collections import defaultdict
+from collections.abc import Generator, Mapping
 from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from core.errors import VillusError
+from core.export import files as exports
+from core.export.folder import check_folder
 from core.files import write_file
-from core.report import Case, exports
+from core.report import Case
 from core.report.gather import gather
 from core.review import Signature
-from core.study import Study
-from core.study.outputs import refuse_to_overwrite
+from core.study.outputs import Output, check_outputs
 from core.words import counted
 
 if TYPE_CHECKING:
-    from core.report.pacs import Delivery, Server
+    from core.export.pacs import Delivery, Server
 
 
 class Export(Enum):
-    """Each has its caption, and its file's suffix; none if it fills a folder."""
+    """Each has its caption, the suffix of its files, and whether it fills a folder."""
 
     PDF = ("Report as PDF", ".pdf")
     HTML = ("Report as a web page", ".html")
     JSON = ("Review as JSON", ".json")
     CSV = ("Findings as CSV", ".csv")
-    STILLS = ("Pictures", "")
-    CLIPS = ("Video clips", "")
-    DICOM = ("DICOM files", "")
+    STILLS = ("Pictures", ".png", True)
+    CLIPS = ("Video clips", ".mp4", True)
+    DICOM = ("DICOM files", ".dcm", True)
 
-    def __init__(self, caption: str, suffix: str) -> None:
-        self.caption, self.suffix = caption, suffix
+    def __init__(self, caption: str, suffix: str, is_folder: bool = False) -> None:
+        self.caption, self.suffix, self.is_folder = caption, suffix, is_folder
 
 
-def check_destination(kind: Export, study: Study, path: Path) -> None:
-    """Refuse what would change the study, or is bound to fail."""
-    if kind.suffix:
-        if path.is_dir():
-            raise VillusError(f"{path} is a folder. Give the name of a file.")
-        refuse_to_overwrite(study, path)
-    elif path.is_file():
-        raise VillusError(f"{path} is a file. Give a folder.")
-    elif path.resolve() == study.path.resolve():
-        raise VillusError(f"New files in {path} would change the study. Choose another folder.")
+def check_destinations(case: Case, destinations: Mapping[Export, Path]) -> None:
+    """Refuse what would change a study, mix two exports in a folder, or is bound to fail."""
+    inputs = [case.study.path]
+    single = {kind: path for kind, path in destinations.items() if not kind.is_folder}
+    check_outputs(single.pop(Export.PDF, None), kind=Output.PDF, inputs=inputs)
+    check_outputs(*single.values(), inputs=inputs)
+    suffixes = defaultdict(set)
+    for kind, path in destinations.items():
+        if kind.is_folder:
+            suffixes[path.resolve()].add(kind.suffix)
+    for folder, written in suffixes.items():
+        check_folder(folder, exports.origin_of(case, gather(case)), written, inputs=inputs)
 
 
 def export(kind: Export, case: Case, path: Path) -> Generator[Path]:
     """Write one export, yielding each file. Closing this early leaves none of a folder's files."""
-    check_destination(kind, case.study, path)
+    check_destinations(case, {kind: path})
+    yield from write(kind, case, path)
+
+
+def write(kind: Export, case: Case, path: Path) -> Generator[Path]:
+    """The same, to a destination that ``check_destinations`` has passed."""
     match kind:
         case Export.PDF:
             write_file(path, _pdf(case))
@@ -65,13 +74,13 @@ def export(kind: Export, case: Case, path: Path) -> Generator[Path]:
             yield from exports.write_clips(path, case, gather(case))
         case Export.DICOM:
             yield from exports.write_dicom(path, case, gather(case), _pdf(case))
-    if kind.suffix:
+    if not kind.is_folder:
         yield path
 
 
 def export_signed(case: Case, signature: Signature, path: Path) -> Generator[Path]:
     """Write the PDF of any signed version, exactly as it was signed."""
-    check_destination(Export.PDF, case.study, path)
+    check_destinations(case, {Export.PDF: path})
     kept = case.record.signed_report(signature)
     if kept is None:
         raise VillusError(f"This record does not hold version {signature.version}. Try a backup.")
@@ -81,7 +90,7 @@ def export_signed(case: Case, signature: Signature, path: Path) -> Generator[Pat
 
 def summary(kind: Export, case: Case, path: Path, files: int) -> str:
     """What an export wrote, and what it had to leave out."""
-    wrote = f"Wrote {path}" if kind.suffix else f"Wrote {counted(files, 'file')} to {path}"
+    wrote = f"Wrote {counted(files, 'file')} to {path}" if kind.is_folder else f"Wrote {path}"
     if not case.anonymous or kind in (Export.JSON, Export.CSV):
         return wrote
     withheld = sum(picture.withheld for picture in gather(case).pictures)
@@ -93,8 +102,8 @@ def summary(kind: Export, case: Case, path: Path, files: int) -> str:
 
 
 def send_to_pacs(case: Case, server: Server) -> Generator[Delivery]:
-    from core.report.dicom import dicom_objects
-    from core.report.pacs import send
+    from core.export.dicom import dicom_objects
+    from core.export.pacs import send
 
     yield from send(server, list(dicom_objects(case, gather(case), _pdf(case))))
 

@@ -17,8 +17,8 @@ from app.report.exporting import send_to_pacs
 from app.settings import settings
 from app.widgets.controls import STRETCH, column, label, row
 from core.errors import VillusError
+from core.export.pacs import OWN_TITLE, Delivery, Server, check_connection, outcome
 from core.report import Case
-from core.report.pacs import OWN_TITLE, Delivery, Server, check_connection, outcome
 
 
 class PacsDialog(QDialog):

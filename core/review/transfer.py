@@ -16,7 +16,7 @@ from core.review.findings import Finding, Verdict
 from core.review.record import LOCK_FILE, Record, lock_folder
 from core.review.review import Review
 from core.review.worklist import CARD_IN_HAND
-from core.study.outputs import refuse_to_overwrite
+from core.study.outputs import Output, check_outputs
 
 SUFFIX = ".villus"
 
@@ -28,7 +28,7 @@ def back_up(record: Record, path: Path) -> None:
     """Save a review as one file, with its pictures and signed reports."""
     if record.database is None:
         raise VillusError("This study has no review yet, so there is nothing to back up.")
-    refuse_to_overwrite(record.study, path)
+    check_outputs(path, kind=Output.BACKUP, inputs=[record.study.path])
     if not record.read_only:
         list(record.keep_pictures())
     with atomic_write(path) as draft:

@@ -1,15 +1,145 @@
-"""Study files are only ever read, whatever name a user gives to an output."""
+"""The guard that every output passes: whatever it is named, it changes no study and no record."""
 
+import mimetypes
+from collections.abc import Iterable
+from contextlib import suppress
+from enum import Enum
 from pathlib import Path
 
+from PIL import Image
+
 from core.errors import VillusError
-from core.study.study import Study
+from core.home import studies_folder, study_folder
+from core.pictures import WRITTEN_BY_VILLUS
+from core.study.opening import open_study
+
+_HEAD = 16_384
+_FEWEST_STILLS = 3
+_STILLS_SAMPLED = 12
 
 
-def refuse_to_overwrite(study: Study, output: Path) -> None:
-    if not output.exists():
-        return
-    inside = output.resolve().parent == study.path.resolve()
-    names = (study.file_name(index).casefold() for index in range(study.frame_count))
-    if output.resolve() == study.path.resolve() or (inside and output.name.casefold() in names):
-        raise VillusError(f"{output} is part of the study. Choose another name for the output.")
+class Output(Enum):
+    """What is to be written. A file replaces only text, or a file that starts as it would."""
+
+    TEXT = ()
+    PDF = (b"%PDF",)
+    BACKUP = (b"PK\3\4", b"SQLite format 3")
+    PNG = (b"\x89PNG",)
+
+
+def check_outputs(
+    *paths: Path | None, kind: Output = Output.TEXT, inputs: Iterable[Path] = ()
+) -> None:
+    """Raise ``VillusError`` if writing these files could harm an input, any study or a record.
+
+    ``inputs`` are the files and folders that the command reads. Call it before the long work.
+    """
+    outputs, inputs = [path for path in paths if path], list(inputs)
+    for number, path in enumerate(outputs):
+        if any(_same(path, other) for other in outputs[:number]):
+            raise VillusError(f"Two outputs are named {path}. Give each its own name.")
+        if path.is_dir():
+            raise VillusError(f"{path} is a folder. Give the name of a file.")
+        if any(_same(path, each) for each in inputs):
+            raise VillusError(f"{path} is one of the inputs. Choose another name for the output.")
+        _refuse_records(path)
+        if path.is_file() and not _replaceable(path, kind):
+            raise VillusError(
+                f"{path} already exists, and may be part of a study or another kind of file. "
+                "Choose another name for the output, or delete that file first."
+            )
+        folder = path.resolve().parent
+        if (kind is Output.PNG or _named_as_pictures(path)) and _holds_study(folder, inputs):
+            raise _would_change(folder)
+
+
+def check_output_folder(folder: Path, *, inputs: Iterable[Path] = ()) -> None:
+    """Raise ``VillusError`` if new files in this folder could harm a study or a record."""
+    if folder.exists() and not folder.is_dir():
+        raise VillusError(f"{folder} is a file. Give a folder.")
+    _refuse_records(folder)
+    if _within_input(folder, inputs) or _has_records(folder):
+        raise _would_change(folder)
+
+
+def holds_pictures(file: Path) -> bool:
+    """Whether a file is a picture, a video or DICOM, and so could be part of a study."""
+    return _named_as_pictures(file) or head_of(file)[128:132] == b"DICM"
+
+
+def head_of(file: Path) -> bytes:
+    """A file's first bytes; none if it cannot be read."""
+    with suppress(OSError), file.open("rb") as opened:
+        return opened.read(_HEAD)
+    return b""
+
+
+def _would_change(folder: Path) -> VillusError:
+    return VillusError(f"New files in {folder} would change the study. Choose another folder.")
+
+
+def _same(first: Path, second: Path) -> bool:
+    with suppress(OSError):
+        return first.samefile(second)
+    return first.resolve() == second.resolve()
+
+
+def _refuse_records(path: Path) -> None:
+    if path.resolve().is_relative_to(studies_folder().resolve()):
+        raise VillusError(f"{path} lies among Villus's own records. Choose another folder.")
+
+
+def _named_as_pictures(path: Path) -> bool:
+    return _media_type(path).startswith(("image/", "video/", "application/dicom"))
+
+
+def _replaceable(file: Path, kind: Output) -> bool:
+    head = head_of(file)
+    if not head:
+        return file.stat().st_size == 0
+    if kind is Output.PNG or holds_pictures(file):
+        return kind is Output.PNG and WRITTEN_BY_VILLUS in head
+    return head.startswith(kind.value) or (b"\0" not in head and not head.startswith(b"%PDF"))
+
+
+def _holds_study(folder: Path, inputs: list[Path]) -> bool:
+    """Whether a new picture in this folder could become a frame of a study."""
+    return _within_input(folder, inputs) or _looks_like_stills(folder) or _has_records(folder)
+
+
+def _within_input(folder: Path, inputs: Iterable[Path]) -> bool:
+    """A DICOM study takes in the folders below its own. Videos and stills do not."""
+    for each in filter(Path.is_dir, inputs):
+        below = any(_same(parent, each) for parent in folder.resolve().parents)
+        if _same(folder, each) or (below and not _files_of(each, ("image/", "video/"))):
+            return True
+    return False
+
+
+def _looks_like_stills(folder: Path) -> bool:
+    """Whether a folder's pictures are all of one size, and were not written by Villus."""
+    pictures, sizes = _files_of(folder, ("image/",)), []
+    for file in pictures[:: max(1, len(pictures) // _STILLS_SAMPLED)]:
+        if WRITTEN_BY_VILLUS not in head_of(file):
+            with suppress(OSError, Image.DecompressionBombError), Image.open(file) as picture:
+                sizes.append(picture.size)
+    return len(sizes) >= _FEWEST_STILLS and len(set(sizes)) == 1
+
+
+def _has_records(folder: Path) -> bool:
+    """Whether this folder's stills or DICOM files have been read or analysed as one study."""
+    # A snapshot beside a video is no part of that video.
+    if folder.is_dir() and not _files_of(folder, ("video/",)):
+        with suppress(VillusError):
+            return study_folder(open_study(folder).fingerprint).is_dir()
+    return False
+
+
+def _files_of(folder: Path, media: tuple[str, ...]) -> list[Path]:
+    with suppress(OSError):
+        return [file for file in folder.iterdir() if _media_type(file).startswith(media)]
+    return []
+
+
+def _media_type(path: Path) -> str:
+    return mimetypes.guess_file_type(path)[0] or ""

@@ -80,3 +80,35 @@ def test_a_pacs_that_does_not_answer_is_status_1(villus, reviewed, qapp):
         ours.bind(("127.0.0.1", 0))
         ran = villus("export", reviewed, "--pacs", "ARCHIVE@{}:{}".format(*ours.getsockname()))
     assert ran.status == 1 and ran.err.count("\n") == 1 and "Nothing answers" in ran.err
+
+
+def test_a_frame_is_not_written_among_a_studys_stills(villus, tmp_path):
+    folder = make_stills(tmp_path / "stills", 2)
+    ran = villus("frame", folder, 1, "-o", folder / "new.png")
+    assert ran.status == 1 and not (folder / "new.png").exists()
+
+
+@pytest.mark.parametrize("option", ["--summary", "--csv"])
+def test_a_table_replaces_neither_the_study_nor_another(villus, video, tmp_path, option):
+    for study in (video, make_video(tmp_path / "other.mp4", 3)):
+        before = study.read_bytes()
+        assert villus("analyze", video, option, study).status == 1
+        assert study.read_bytes() == before
+
+
+def test_an_export_folder_holds_one_version_of_one_study(villus, reviewed, tmp_path, qapp):
+    out = tmp_path / "out"
+    options = ("--pictures", out, "--clips", out, "--dicom", out)
+    assert villus("export", reviewed, *options).status == 0
+    (out / "notes.txt").write_text("The user's own")
+    first = sorted(out.iterdir())
+    other = make_video(tmp_path / "other.mp4", 3)
+    for refused in ((other, *options), (reviewed, *options, "--anonymous")):
+        assert "Choose a new folder" in villus("export", *refused).err
+    with open_record(open_study(reviewed)) as record:
+        record.save(replace(record.review, findings=(finding(7),)))
+    assert "another version" in villus("export", reviewed, "--pictures", out).err
+    assert sorted(out.iterdir()) == first
+    assert villus("export", reviewed, *options).status == 0
+    assert set(out.iterdir()) & set(first) == {out / "notes.txt"}
+    assert len(list(out.iterdir())) == len(first)

@@ -16,10 +16,10 @@ from pypdf import PdfReader
 
 from app.report.exporting import Export, export
 from app.report.signing import sign, with_signature
+from core.export.dicom import dicom_objects
 from core.labels import Label
 from core.pictures import encode_png
 from core.report import Case
-from core.report.dicom import dicom_objects
 from core.report.gather import gather
 from core.report.wording import acknowledgement
 from core.review import (
@@ -98,7 +98,9 @@ def everything_written(case, folder):
         pictures.extend(image.image for page in pdf.pages for image in page.images)
 
     for kind in Export:
-        for file in list(export(kind, case, folder / f"{kind.name}{kind.suffix}")):
+        for file in list(
+            export(kind, case, folder / f"{kind.name}{kind.suffix * (not kind.is_folder)}")
+        ):
             data = file.read_bytes()
             embedded = re.findall(rb"base64,([^\"]+)", data) if kind is Export.HTML else []
             pictures += [Image.open(io.BytesIO(base64.b64decode(each))) for each in embedded]

@@ -16,7 +16,7 @@ from pynetdicom import AE, evt
 from app.report.exporting import send_to_pacs
 from app.report.pacs_dialog import PacsDialog
 from core.errors import VillusError
-from core.report.pacs import Server, check_connection, outcome
+from core.export.pacs import Server, check_connection, outcome
 from tests.reports import edited, finding, pages_of
 from tests.workstation import until
 

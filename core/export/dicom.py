@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from copy import deepcopy
 from datetime import date
+from pathlib import Path
 
 from pydicom import Dataset
 from pydicom.dataset import FileMetaDataset
@@ -40,6 +41,12 @@ def dicom_objects(case: Case, contents: Contents, pdf: bytes) -> Iterator[tuple[
     for number, (picture, pixels) in enumerate(stills(case, contents), 1):
         image = _instance(study, VLEndoscopicImageStorage, series, number)
         yield picture.name, _with_picture(image, contents, picture, pixels)
+
+
+def save_dicom(dataset: Dataset, path: Path, *, preamble: str) -> None:
+    """A file's first 128 bytes are free for its writer's own use (PS3.10, 7.1)."""
+    dataset.preamble = preamble.encode().ljust(128, b"\0")
+    dataset.save_as(path, enforce_file_format=True)
 
 
 def _study(case: Case, contents: Contents) -> Dataset:

@@ -6,15 +6,15 @@ all are written, so a failure or a cancellation leaves the folder as it was.
 
 import hashlib
 import json
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Generator, Iterator
 from functools import partial
 from pathlib import Path
 
-from core.files import atomic_write, write_csv, write_file
-from core.pictures import encode_png
+from core.export.clips import write_clip
+from core.export.folder import Origin, fill_folder
+from core.files import write_csv, write_file
+from core.pictures import exported_png
 from core.report.case import Case
-from core.report.clips import write_clip
 from core.report.contents import Contents, ReportedFinding
 from core.report.stills import stills
 
@@ -55,42 +55,43 @@ def write_findings_csv(path: Path, contents: Contents) -> None:
     write_csv(path, CSV_COLUMNS, map(_row, contents.findings), encoding="utf-8-sig")
 
 
+def origin_of(case: Case, contents: Contents) -> Origin:
+    version = repr(case.review.signature or contents)
+    return Origin(case.study.fingerprint, version, case.anonymous)
+
+
 def write_stills(folder: Path, case: Case, contents: Contents) -> Written:
+    origin = origin_of(case, contents)
     files = (
-        (f"{picture.name}.png", partial(Path.write_bytes, data=encode_png(pixels)))
+        (picture.name, partial(Path.write_bytes, data=exported_png(pixels, origin.tag)))
         for picture, pixels in stills(case, contents)
     )
-    return _write_together(folder, files)
+    return fill_folder(folder, origin, ".png", files)
 
 
 def write_clips(folder: Path, case: Case, contents: Contents) -> Written:
+    origin = origin_of(case, contents)
+    write = partial(write_clip, case=case, contents=contents, comment=origin.tag)
     files = (
-        (f"{picture.name}.mp4", partial(write_clip, case=case, contents=contents, picture=picture))
+        (picture.name, partial(write, picture=picture))
         for picture in contents.subjects
         if not picture.withheld
     )
-    return _write_together(folder, files)
+    return fill_folder(folder, origin, ".mp4", files)
 
 
 def write_dicom(folder: Path, case: Case, contents: Contents, pdf: bytes) -> Written:
-    """A file's name ends in a digest of its UID, so it never replaces another object."""
-    from core.report.dicom import dicom_objects
+    from core.export.dicom import dicom_objects, save_dicom
 
+    origin = origin_of(case, contents)
     files = (
         (
-            f"{name}-{hashlib.sha256(dataset.SOPInstanceUID.encode()).hexdigest()[:8]}.dcm",
-            partial(dataset.save_as, enforce_file_format=True),
+            f"{name}-{hashlib.sha256(dataset.SOPInstanceUID.encode()).hexdigest()[:8]}",
+            partial(save_dicom, dataset, preamble=origin.tag),
         )
         for name, dataset in dicom_objects(case, contents, pdf)
     )
-    return _write_together(folder, files)
-
-
-def _write_together(folder: Path, files: Iterable[tuple[str, Callable[[Path], object]]]) -> Written:
-    with ExitStack() as drafts:
-        for name, write in files:
-            write(drafts.enter_context(atomic_write(folder / name)))
-            yield folder / name
+    return fill_folder(folder, origin, ".dcm", files)
 
 
 def _row(finding: ReportedFinding) -> Iterator[object]:

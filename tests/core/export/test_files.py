@@ -15,10 +15,10 @@ from hypothesis import strategies as st
 from pydicom.uid import EncapsulatedPDFStorage, VLEndoscopicImageStorage
 
 from core.errors import VillusError
+from core.export import files as exports
+from core.export.dicom import dicom_objects
 from core.pictures import decode_png
-from core.report import exports
 from core.report.contents import Contents
-from core.report.dicom import dicom_objects
 from core.report.gather import gather
 from core.review import Mark, Shape
 from core.study import open_study

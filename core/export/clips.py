@@ -30,16 +30,21 @@ def clip_frames(case: Case, picture: Picture) -> range:
     )
 
 
-def write_clip(path: Path, case: Case, contents: Contents, picture: Picture) -> None:
+def write_clip(path: Path, case: Case, contents: Contents, picture: Picture, comment: str) -> None:
     """Write an H.264 MP4. A frame that is unreadable says so; one that is withheld is left out."""
     frames = clip_frames(case, picture)
-    with case.study.reader() as reader, av.open(f"file:{path}", "w", format="mp4") as container:
+    header_first = {"movflags": "faststart"}
+    with (
+        case.study.reader() as reader,
+        av.open(f"file:{path}", "w", format="mp4", container_options=header_first) as container,
+    ):
+        container.metadata["comment"] = comment
         own = case.picture(picture.index)
         height, width = (256, 256) if own is None else own.shape[:2]
         stream = container.add_stream("libx264", RATE, {"crf": "18", "preset": "veryfast"})
-        stream.width, stream.height = width + width % 2, height + height % 2
+        stream.cctx.width, stream.cctx.height = width + width % 2, height + height % 2
         # The matrix that the conversion from RGB uses. Players guess another for large frames.
-        stream.codec_context.colorspace = 6
+        stream.cctx.colorspace = 6
         for frame in reader.frames(frames.start, frames.stop):
             if not case.may_show(frame.index):
                 continue
@@ -49,5 +54,7 @@ def write_clip(path: Path, case: Case, contents: Contents, picture: Picture) -> 
             elif frame.index == picture.index:
                 pixels = marked(picture, pixels)
             rgb = av.VideoFrame.from_ndarray(stamped(pixels, words), format="rgb24")
-            container.mux(stream.encode(rgb.reformat(stream.width, stream.height, "yuv420p")))
+            container.mux(
+                stream.encode(rgb.reformat(stream.cctx.width, stream.cctx.height, "yuv420p"))
+            )
         container.mux(stream.encode())

@@ -1,0 +1,76 @@
+import os
+
+import numpy as np
+import pytest
+
+from core.errors import VillusError
+from core.home import private_folder, study_folder
+from core.pictures import exported_png
+from core.study import open_study
+from core.study.outputs import Output, check_output_folder, check_outputs
+from tests.studies import make_stills, make_video
+
+PICTURE = exported_png(np.zeros((8, 8, 3), np.uint8))
+
+
+@pytest.mark.parametrize("kind", Output)
+@pytest.mark.parametrize("name", ["other.mp4", "other", "other.csv"])
+def test_no_output_replaces_a_video_whatever_it_is_called(tmp_path, name, kind):
+    video = make_video(tmp_path / "made.mp4", 2).rename(tmp_path / name)
+    with pytest.raises(VillusError, match="already exists"):
+        check_outputs(video, kind=kind)
+
+
+def test_an_input_is_known_by_any_of_its_names(tmp_path):
+    manifest = tmp_path / "labels.csv"
+    manifest.write_text("path,group,labels")
+    os.link(manifest, tmp_path / "linked.csv")
+    with pytest.raises(VillusError, match="one of the inputs"):
+        check_outputs(tmp_path / "linked.csv", inputs=[manifest])
+
+
+def test_two_outputs_cannot_share_a_name(tmp_path):
+    with pytest.raises(VillusError, match="Two outputs"):
+        check_outputs(tmp_path / "a.csv", None, tmp_path / "below" / ".." / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "earlier", "kind"),
+    [
+        ("a.csv", b"frame\n1\n", Output.TEXT),
+        ("a.pdf", b"%PDF-1.4\0", Output.PDF),
+        ("a.villus", b"PK\3\4\0", Output.BACKUP),
+        ("a.png", PICTURE, Output.PNG),
+    ],
+)
+def test_an_output_replaces_only_an_earlier_one_of_its_kind(tmp_path, name, earlier, kind):
+    (tmp_path / name).write_bytes(earlier)
+    check_outputs(tmp_path / name, kind=kind)
+    if kind is not Output.TEXT:
+        with pytest.raises(VillusError, match="already exists"):
+            check_outputs(tmp_path / name)
+
+
+def test_no_picture_joins_or_replaces_the_stills_of_any_study(tmp_path):
+    own, unopened, read = (make_stills(tmp_path / str(n), n) for n in (1, 4, 2))
+    private_folder(study_folder(open_study(read).fingerprint))
+    for folder in (own, unopened, read):
+        for path in (folder / "new.png", next(folder.iterdir())):
+            with pytest.raises(VillusError):
+                check_outputs(path, kind=Output.PNG, inputs=[own])
+        check_outputs(folder / "frames.csv", inputs=[own])
+
+
+def test_pictures_may_be_written_beside_a_video_and_beside_each_other(tmp_path):
+    video = make_video(tmp_path / "study.mp4", 2)
+    private_folder(study_folder(open_study(video).fingerprint))
+    for number in range(5):
+        check_outputs(tmp_path / f"{number}.png", kind=Output.PNG, inputs=[video])
+        (tmp_path / f"{number}.png").write_bytes(PICTURE)
+
+
+def test_nothing_is_written_among_the_records():
+    with pytest.raises(VillusError, match="own records"):
+        check_outputs(study_folder("abc") / "card.json")
+    with pytest.raises(VillusError, match="own records"):
+        check_output_folder(study_folder("abc"))
