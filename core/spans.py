@@ -1,6 +1,6 @@
 """Sets of frames, as sorted half-open ranges that neither overlap nor touch."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Iterable
 from operator import itemgetter
 
@@ -26,12 +26,24 @@ def mask_of(spans: Iterable[Span], length: int) -> Mask:
     return chosen
 
 
-def with_span(spans: Spans, start: int, stop: int) -> Spans:
-    """Add a range. The very same tuple comes back if it held the range already."""
-    first = bisect_left(spans, start, key=itemgetter(1))
-    last = bisect_right(spans, stop, key=itemgetter(0))
-    if first < last:
-        start, stop = min(start, spans[first][0]), max(stop, spans[last - 1][1])
-        if spans[first] == (start, stop):
-            return spans
-    return (*spans[:first], (start, stop), *spans[last:])
+def union(spans: Iterable[Span]) -> Spans:
+    """The frames of any of these ranges, which here may overlap and come in any order."""
+    joined: list[Span] = []
+    for start, stop in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(stop, joined[-1][1])
+        elif start < stop:
+            joined.append((start, stop))
+    return tuple(joined)
+
+
+def difference(spans: Spans, others: Spans) -> Spans:
+    """The frames of ``spans`` that are not in ``others``."""
+    left = []
+    for start, stop in spans:
+        place = bisect_right(others, start, key=itemgetter(1))
+        while place < len(others) and others[place][0] < stop:
+            left.append((start, others[place][0]))
+            start, place = others[place][1], place + 1
+        left.append((start, stop))
+    return tuple((start, stop) for start, stop in left if start < stop)

@@ -16,7 +16,7 @@ commands = typer.Typer(help="List, back up, import and delete records.", no_args
 @commands.command("list")
 def list_studies(join: Join = False) -> None:
     """Print the worklist: id, state, patient and path, separated by tabs."""
-    from core.review import worklist
+    from core.records import worklist
 
     for entry in worklist():
         card = entry.card
@@ -32,7 +32,7 @@ def backup(
     join: Join = False,
 ) -> None:
     """Save a study's review as one file."""
-    from core.review import back_up, open_record
+    from core.records import back_up, open_record
     from core.study import open_study
 
     study = open_study(path, join=join)
@@ -48,7 +48,7 @@ def import_file(
     join: Join = False,
 ) -> None:
     """Merge a saved review into a study's own. Newer work stays."""
-    from core.review import import_review, open_record
+    from core.records import import_review, open_record
     from core.study import open_study
 
     with open_record(open_study(path, join=join)) as record:
@@ -59,7 +59,7 @@ def import_file(
 @commands.command()
 def adopt(path: StudyArgument, join: Join = False) -> None:
     """Carry over the review of a folder from before files were added."""
-    from core.review import adopt_review, earlier_review, open_record
+    from core.records import adopt_review, earlier_review, open_record
     from core.study import open_study
 
     study = open_study(path, join=join)
@@ -80,7 +80,7 @@ def delete(
     join: Join = False,
 ) -> None:
     """Delete a study's review, signed reports and analyses."""
-    from core.review import delete_records, worklist
+    from core.records import delete_records, worklist
     from core.study import open_study
 
     listed = {entry.card.fingerprint[:SHORT_ID]: entry.card.fingerprint for entry in worklist()}

@@ -1,12 +1,11 @@
 """One pass over a study, its results, and the events drawn from them."""
 
-from core.analysis.events import Event, Synopsis, places, summarise
+from core.analysis.events import Event, Sighting, Synopsis, places, summarise
 from core.analysis.evidence import Candidate, Status
 from core.analysis.method import NEVER_DETECTED, Method, MethodName, load_method
 from core.analysis.results import Analysis
 from core.analysis.run import Progress, analyse, stored_analysis
 from core.analysis.selections import ReadingMode, caveat, select_frames
-from core.analysis.sightings import Sighting, find_worms
 
 __all__ = [
     "NEVER_DETECTED",
@@ -22,7 +21,6 @@ __all__ = [
     "Synopsis",
     "analyse",
     "caveat",
-    "find_worms",
     "load_method",
     "places",
     "select_frames",

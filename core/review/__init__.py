@@ -1,74 +1,82 @@
-"""Findings, landmarks, scores and coverage, and the record that keeps them."""
+"""What a review is: values and functions that touch no disk. ``core.records`` keeps them."""
 
+from core.review.comparison import Comparison, blind_readers, compare
+from core.review.conflicts import Conflict, Side, conflicts
 from core.review.coverage import SKIM_RATE, Coverage, Viewed, next_unseen
-from core.review.decisions import decide, decisions_on, remove_finding
+from core.review.decisions import decide, decide_findings, remove_findings
 from core.review.details import INDICATIONS, Details, Letterhead, Patient
-from core.review.earlier import adopt_review, earlier_review
+from core.review.editing import Action, Edit
+from core.review.events import Judged, judge
 from core.review.findings import (
     FINDING_TYPES,
     BleedingPotential,
     Decision,
     Finding,
     Mark,
+    Picture,
     Shape,
     Verdict,
-    Worm,
-    default_reader,
 )
 from core.review.landmarks import Landmark, Landmarks, Transit
-from core.review.record import Record, RecordInUse, open_record
-from core.review.review import Review, Signature
+from core.review.overruled import Overruled, overruled
+from core.review.readers import Reader, Refused, Role
+from core.review.regrouping import merge_events, merge_findings, split_event, split_finding
+from core.review.review import Review
 from core.review.scores import Cecdai, CecdaiHalf, Lewis, LewisRow, Scores, propose_cleanliness
-from core.review.transfer import back_up, delete_records, import_review
-from core.review.worklist import Card, Entry, State, worklist
-from core.review.worms import decide_worms, merge_worms, split_worm, worm_gallery
+from core.review.signatures import Amendment, HandOver, Signature
+from core.review.stretches import Stretch
 
 __all__ = [
     "FINDING_TYPES",
     "INDICATIONS",
     "SKIM_RATE",
+    "Action",
+    "Amendment",
     "BleedingPotential",
-    "Card",
     "Cecdai",
     "CecdaiHalf",
+    "Comparison",
+    "Conflict",
     "Coverage",
     "Decision",
     "Details",
-    "Entry",
+    "Edit",
     "Finding",
+    "HandOver",
+    "Judged",
     "Landmark",
     "Landmarks",
     "Letterhead",
     "Lewis",
     "LewisRow",
     "Mark",
+    "Overruled",
     "Patient",
-    "Record",
-    "RecordInUse",
+    "Picture",
+    "Reader",
+    "Refused",
     "Review",
+    "Role",
     "Scores",
     "Shape",
+    "Side",
     "Signature",
-    "State",
+    "Stretch",
     "Transit",
     "Verdict",
     "Viewed",
-    "Worm",
-    "adopt_review",
-    "back_up",
+    "blind_readers",
+    "compare",
+    "conflicts",
     "decide",
-    "decide_worms",
-    "decisions_on",
-    "default_reader",
-    "delete_records",
-    "earlier_review",
-    "import_review",
-    "merge_worms",
+    "decide_findings",
+    "judge",
+    "merge_events",
+    "merge_findings",
     "next_unseen",
-    "open_record",
+    "overruled",
     "propose_cleanliness",
-    "remove_finding",
-    "split_worm",
-    "worklist",
-    "worm_gallery",
+    "remove_findings",
+    "split_event",
+    "split_finding",
 ]

@@ -1,14 +1,14 @@
 """Which frames a reader has really had on screen."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
-from typing import Self
 
 import numpy as np
 
 from core.arrays import Array
-from core.spans import Spans, mask_of, with_span
+from core.review.readers import Reader
+from core.spans import Spans, difference, mask_of, union
 
 SKIM_RATE = 20
 """Above this many views a second, frames count as skimmed."""
@@ -24,19 +24,31 @@ class Viewed(IntEnum):
 class Coverage:
     """One reader's frames. A frame that is in both lists was seen."""
 
-    reader: str
+    reader: Reader
     seen: Spans = ()
     skimmed: Spans = ()
+    seconds: float = 0
+    """The time that they spent reading."""
 
     @property
     def id(self) -> str:
-        return self.reader
+        return self.reader.key
 
-    def adding(self, spans: Iterable[tuple[int, int]], *, skimmed: bool) -> Self:
-        known = self.skimmed if skimmed else self.seen
-        for start, stop in spans:
-            known = with_span(known, start, stop)
-        return replace(self, skimmed=known) if skimmed else replace(self, seen=known)
+    def plus(self, others: Sequence[Coverage]) -> Coverage:
+        return Coverage(
+            self.reader,
+            union(span for each in (self, *others) for span in each.seen),
+            union(span for each in (self, *others) for span in each.skimmed),
+            round(sum(each.seconds for each in (self, *others)), 3),
+        )
+
+    def minus(self, earlier: Coverage) -> Coverage:
+        return Coverage(
+            self.reader,
+            difference(self.seen, earlier.seen),
+            difference(self.skimmed, earlier.skimmed),
+            max(0, round(self.seconds - earlier.seconds, 3)),
+        )
 
 
 def viewed_frames(coverage: Iterable[Coverage], frame_count: int) -> Array:

@@ -1,149 +1,191 @@
-"""Deciding events. A decision belongs to a label and to the frames that the reader saw."""
+"""Giving a verdict on events, and on findings."""
 
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from operator import attrgetter
 
-from core.analysis import Event
-from core.analysis.events import Sighting
-from core.labels import Label
-from core.review.findings import Decision, Finding, Verdict, now
+from core.review.events import Judged, verdict_on
+from core.review.findings import Decision, Finding, Judgement, Picture, Verdict, new_id
+from core.review.readers import Refused
 from core.review.review import Review
-
-_START, _STOP, _TIME = attrgetter("start"), attrgetter("stop"), attrgetter("time")
-_PICTURE = attrgetter("picture")
-
-
-class Ledger:
-    """Decisions by label and frame. Those of one label never overlap."""
-
-    def __init__(self, decisions: Iterable[Decision] = ()) -> None:
-        self._lanes: dict[Label, list[Decision]] = {label: [] for label in Label}
-        for decision in decisions:
-            self._lanes[decision.label].append(decision)
-
-    def decisions(self) -> list[Decision]:
-        return [decision for lane in self._lanes.values() for decision in lane]
-
-    def on(self, label: Label, start: int, stop: int) -> Decision | None:
-        """The latest decision on these frames, if every one of them has the same verdict."""
-        touching = self._lanes[label][self._touching(label, start, stop)]
-        covered = sum(min(each.stop, stop) - max(each.start, start) for each in touching)
-        if covered < stop - start or len({each.verdict for each in touching}) != 1:
-            return None
-        return max(touching, key=_TIME)
-
-    def enter(self, decision: Decision) -> None:
-        self.clear(decision.label, decision.start, decision.stop)
-        place = self._touching(decision.label, decision.start, decision.stop)
-        self._lanes[decision.label][place] = [decision]
-
-    def clear(self, label: Label, start: int, stop: int) -> None:
-        """Forget what was decided on these frames, and keep what was decided beside them."""
-        place = self._touching(label, start, stop)
-        touching = self._lanes[label][place]
-        self._lanes[label][place] = [
-            *(replace(each, stop=start) for each in touching if each.start < start),
-            *(replace(each, start=stop) for each in touching if each.stop > stop),
-        ]
-
-    def _touching(self, label: Label, start: int, stop: int) -> slice:
-        lane = self._lanes[label]
-        return slice(bisect_right(lane, start, key=_STOP), bisect_left(lane, stop, key=_START))
-
-
-def decisions_on(review: Review, events: Iterable[Event]) -> list[Decision | None]:
-    """Each event's decision. An event that has gained frames since is undecided again."""
-    ledger = Ledger(review.decisions)
-    return [ledger.on(event.label, event.start, event.stop) for event in events]
+from core.review.stretches import Stretches, StretchIndex, id_of, in_order, stretches_of, without
 
 
 def decide(
     review: Review,
-    events: Sequence[Event],
+    items: Sequence[Judged],
     verdict: Verdict | None,
-    author: str,
     *,
     relabel: str | None = None,
-    by_worm: bool = False,
+    picture: int | None = None,
 ) -> Review:
     """Give events a verdict, or take it back with None.
 
-    A confirmed event becomes a finding, of the type ``relabel`` if that is given. Any other verdict
-    removes the finding that came from those frames.
+    Confirming makes a finding, of the type ``relabel`` and with the frame ``picture`` if those are
+    given; an event that holds a finding already adds its frames to that one. Rejecting removes a
+    finding only when these are all the events that show it, its picture among them.
     """
-    time = now()
-    ledger = Ledger(review.decisions)
-    findings = {finding.id: finding for finding in review.findings}
-    suggested = _Suggested(review.findings)
-    for event in events:
-        label, start, stop = event.label, event.start, event.stop
-        if verdict is None:
-            ledger.clear(label, start, stop)
-        else:
-            ledger.enter(Decision(label, start, stop, verdict, author, time, relabel, by_worm))
-        earlier = suggested.pictured_in(event)
+    own = [stretches_of(item.event) for item in items]
+    draft = Draft(review, own)
+    chosen = Counter(finding.id for item in items for finding in item.findings)
+    for item, stretches in zip(items, own, strict=True):
         if verdict is Verdict.CONFIRMED:
-            fresh = Finding(start, stop, event.best, event.caption, author, time, suggested=label)
-            covering = earlier or suggested.around(event)
-            findings |= {each.id: each for each in _confirmed(fresh, covering, relabel)}
+            _confirm(draft, item, stretches, relabel, picture)
+        elif verdict is Verdict.DEFERRED:
+            _refer(draft, item, stretches)
         else:
-            for finding in earlier:
-                findings.pop(finding.id, None)
-    if not by_worm:
-        review = _without_worm_verdicts(review, events)
-    decided = review.with_items("decisions", ledger.decisions())
-    return decided.with_items("findings", findings.values())
+            whole = {id for id in chosen if chosen[id] >= item.events_of.get(id, 0)}
+            _withdraw(draft, stretches, whole, own)
+            if verdict is Verdict.REJECTED:
+                draft.decide(draft.outside_findings(stretches), verdict, item)
+    return draft.review()
 
 
-def remove_finding(review: Review, finding: Finding, author: str) -> Review:
-    """Remove a finding. If it came from an event, those frames now count as rejected."""
-    if finding.suggested is not None:
-        frames = Event(
-            finding.suggested, None, (Sighting(finding.start, finding.stop, finding.picture, 0),)
-        )
-        review = decide(review, [frames], Verdict.REJECTED, author)
-    return review.with_items("findings", (f for f in review.findings if f.id != finding.id))
+def decide_findings(
+    review: Review, findings: Iterable[Finding], verdict: Verdict, *, relabel: str | None = None
+) -> Review:
+    """Confirm findings as this reader's own, leave them for the physician, or remove them.
+
+    The frames of a removed finding that came from an event then count as rejected.
+    """
+    ids = {each.id for each in findings}
+    present = [each for each in review.findings if each.id in ids]
+    draft = Draft(review, [each.stretches for each in present])
+    for finding in present:
+        if verdict is Verdict.REJECTED:
+            del draft.findings[finding.id]
+            suggested = tuple(each for each in finding.stretches if each.label)
+            draft.decide(draft.outside_findings(suggested), verdict)
+        else:
+            referred = verdict is Verdict.DEFERRED
+            draft.keep(replace(finding, type=relabel or finding.type, referred=referred))
+            draft.clear_decisions(finding.stretches)
+    return draft.review()
 
 
-class _Suggested:
-    """The findings that came from events, by label and frame."""
-
-    def __init__(self, findings: Iterable[Finding]) -> None:
-        self._lanes = defaultdict(list)
-        for finding in sorted(findings, key=_PICTURE):
-            self._lanes[finding.suggested].append(finding)
-
-    def pictured_in(self, event: Event) -> list[Finding]:
-        lane = self._lanes[event.label]
-        start, stop = (bisect_left(lane, at, key=_PICTURE) for at in (event.start, event.stop))
-        return lane[start:stop]
-
-    def around(self, event: Event) -> list[Finding]:
-        """The finding that an event has shrunk into, away from its picture."""
-        lane = self._lanes[event.label]
-        place = bisect_left(lane, event.best, key=_PICTURE)
-        nearest = lane[max(place - 1, 0) : place + 1]
-        return [each for each in nearest if each.start <= event.best < each.stop]
+def remove_findings(review: Review, findings: Iterable[Finding]) -> Review:
+    return decide_findings(review, findings, Verdict.REJECTED)
 
 
-def _confirmed(fresh: Finding, earlier: list[Finding], relabel: str | None) -> list[Finding]:
-    """Earlier findings on the same frames keep their notes and pictures, and grow to fit."""
-    findings = list(earlier) or [fresh]
-    findings[0] = replace(findings[0], start=min(findings[0].start, fresh.start))
-    findings[-1] = replace(findings[-1], stop=max(findings[-1].stop, fresh.stop))
-    return [replace(finding, type=relabel or finding.type) for finding in findings]
+class Draft:
+    """A review's findings and decisions while one edit changes those near some frames."""
 
+    def __init__(self, review: Review, near: Sequence[Stretches]) -> None:
+        self._review = review
+        self.findings = {each.id: each for each in review.findings}
+        self.decisions = {each.id: each for each in review.decisions}
+        start = min((s.start for each in near for s in each), default=0)
+        stop = max((s.stop for each in near for s in each), default=0)
 
-def _without_worm_verdicts(review: Review, events: Sequence[Event]) -> Review:
-    """A verdict on a whole event overrules those on the worms in it."""
-    if not review.worms:
+        def index(items: Iterable[Judgement]) -> StretchIndex[str]:
+            return StretchIndex(
+                (j.id, j.stretches) for j in items if j.start < stop and start < j.stop
+            )
+
+        self._near_findings, self._near_decisions = index(review.findings), index(review.decisions)
+
+    def findings_on(self, stretches: Stretches) -> list[Finding]:
+        return _present(self.findings, self._near_findings.touching(stretches), stretches)
+
+    def decisions_on(self, stretches: Stretches) -> list[Decision]:
+        return _present(self.decisions, self._near_decisions.touching(stretches), stretches)
+
+    def outside_findings(self, stretches: Stretches) -> Stretches:
+        return without(stretches, [s for f in self.findings_on(stretches) for s in f.stretches])
+
+    def keep(self, finding: Finding) -> None:
+        self.findings[finding.id] = self._review.stamped(finding)
+        self._near_findings.add(finding.id, finding.stretches)
+
+    def decide(self, stretches: Stretches, verdict: Verdict, item: Judged | None = None) -> None:
+        if stretches:
+            self.clear_decisions(stretches)
+            id = free_id(stretches, self.decisions)
+            decision = Decision(stretches, verdict, item.event.kind if item else None, id=id)
+            self.decisions[id] = self._review.stamped(decision)
+            self._near_decisions.add(id, stretches)
+
+    def clear_decisions(self, stretches: Stretches) -> None:
+        """Forget what was decided on these frames, and keep what was decided beside them."""
+        for decision in self.decisions_on(stretches):
+            if left := without(decision.stretches, stretches):
+                self.decisions[decision.id] = replace(decision, stretches=left)
+            else:
+                del self.decisions[decision.id]
+
+    def review(self) -> Review:
+        review = self._review
+        for name, items in (("findings", self.findings), ("decisions", self.decisions)):
+            if tuple(items.values()) != getattr(review, name):
+                review = review.with_items(name, items.values())
         return review
-    frames = {(event.label, index) for event in events for index in range(event.start, event.stop)}
-    worms = (
-        replace(worm, verdict=None) if (worm.label, worm.best.index) in frames else worm
-        for worm in review.worms
-    )
-    return replace(review, worms=tuple(worms))
+
+
+def free_id(stretches: Stretches, taken: Iterable[str]) -> str:
+    return new_id() if (id := id_of(stretches)) in taken else id
+
+
+def _present[Item: Judgement](
+    items: dict[str, Item], ids: Iterable[str], stretches: Stretches
+) -> list[Item]:
+    """Those that the edit has not yet removed, or moved off these frames."""
+    left = (items[id] for id in dict.fromkeys(ids) if id in items)
+    return [each for each in left if without(stretches, each.stretches) != stretches]
+
+
+def _confirm(
+    draft: Draft, item: Judged, own: Stretches, relabel: str | None, shown: int | None
+) -> None:
+    event = item.event
+    picture = Picture(event.best, event.camera)
+    if shown is not None and Picture(shown, event.camera).lies_in(own):
+        picture = Picture(shown, event.camera)
+    gained = draft.outside_findings(own)
+    fresh = Finding(own, event.caption, (picture,), id=free_id(own, draft.findings))
+    for finding in draft.findings_on(own) or [fresh]:
+        stretches, gained = in_order(finding.stretches + gained), ()
+        draft.keep(
+            replace(finding, stretches=stretches, type=relabel or finding.type, referred=False)
+        )
+    draft.clear_decisions(own)
+
+
+def _refer(draft: Draft, item: Judged, own: Stretches) -> None:
+    if draft.outside_findings(own):
+        draft.decide(own, Verdict.DEFERRED, item)
+    else:
+        for finding in draft.findings_on(own):
+            draft.keep(replace(finding, referred=True))
+
+
+def _withdraw(draft: Draft, own: Stretches, whole: set[str], chosen: Sequence[Stretches]) -> None:
+    """Take an event's frames out of its decisions and, if it is all decided, its findings."""
+    findings = draft.findings_on(own)
+    dismissals = [each for each in draft.decisions_on(own) if each.verdict is Verdict.REJECTED]
+    draft.clear_decisions(own)
+    # An event that has grown round a finding is shown as undecided, for the sake of its new frames.
+    if verdict_on(own, findings, dismissals) is None:
+        return
+    doomed = [
+        finding
+        for finding in findings
+        if finding.id in whole and any(finding.pictures[0].lies_in(each) for each in chosen)
+    ]
+    if len(doomed) > 1:
+        raise Refused(f"This event holds {len(doomed)} findings. Delete each among the findings.")
+    for finding in findings:
+        if finding in doomed:
+            del draft.findings[finding.id]
+        else:
+            draft.keep(_trimmed(finding, own))
+
+
+def _trimmed(finding: Finding, frames: Stretches) -> Finding:
+    """The finding without some frames. If its pictures were on them, it takes another."""
+    left = without(finding.stretches, frames)
+    if not left:
+        own = tuple(replace(each, label=None) for each in finding.stretches)
+        return replace(finding, stretches=own)
+    best = max(left, key=lambda each: each.confidence)
+    pictures = tuple(each for each in finding.pictures if each.lies_in(left))
+    return replace(finding, stretches=left, pictures=pictures or (Picture(best.best, best.camera),))

@@ -39,6 +39,8 @@ class Details:
     preparation: str = ""
     complications: str = ""
     conclusion: str = ""
+    conclusion_basis: str = ""
+    """The draft conclusion as it stood when the reader wrote their own."""
     recommendation: str = ""
     pre_reader: str = ""
     physician: str = ""

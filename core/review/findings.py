@@ -1,13 +1,14 @@
 """What a person found, and what they decided about the machine's suggestions."""
 
-import getpass
 import secrets
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
+from typing import Self
 
-from core.analysis import Sighting
 from core.labels import Label
+from core.review.readers import Entered, Refused
+from core.review.stretches import Stretch, Stretches, in_order
 
 FINDING_TYPES = {
     "Lumen": ("Stenosis", "Dilatation", "Diverticulum", "Previous surgery"),
@@ -20,19 +21,6 @@ FINDING_TYPES = {
 """Common findings under the six CEST headings. Any other may be typed."""
 
 _LABELS = {label.caption.casefold(): label for label in Label}
-
-
-def now() -> datetime:
-    """This moment, in this computer's time zone."""
-    return datetime.now(UTC).astimezone()
-
-
-def default_reader() -> str:
-    """The login name, for a reader who has not given their own."""
-    try:
-        return getpass.getuser()
-    except ImportError, KeyError, OSError:  # ImportError: Windows, with no USERNAME
-        return "Reader"
 
 
 def new_id() -> str:
@@ -69,42 +57,101 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Decision:
-    """A verdict on one label over the frames that the reader saw, whatever event they are in."""
+class Picture:
+    """A frame that illustrates a finding."""
 
-    label: Label
-    start: int
-    stop: int
-    verdict: Verdict
-    author: str
-    time: datetime
-    relabel: str | None = None
-    """The type of finding that the reader saw instead."""
-    by_worm: bool = False
-    """It follows from verdicts on single worms, so it says nothing of the other worms there."""
+    index: int
+    camera: int = 0
+    marks: tuple[Mark, ...] = ()
 
-    @property
-    def id(self) -> str:
-        return f"{self.label}-{self.start}"
+    def lies_in(self, stretches: Stretches) -> bool:
+        return any(s.camera == self.camera and s.start <= self.index < s.stop for s in stretches)
 
 
 @dataclass(frozen=True)
-class Finding:
-    """Something that a person confirmed or captured."""
+class Judgement(Entered):
+    """What a person said of some frames."""
 
-    start: int
-    stop: int
-    picture: int
-    """The index of the frame that illustrates it."""
+    stretches: Stretches
+    """In frame order."""
+    id: str = field(default_factory=new_id, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if not self.stretches:
+            raise ValueError("a judgement needs frames")
+
+    @cached_property
+    def start(self) -> int:
+        return min(each.start for each in self.stretches)
+
+    @cached_property
+    def stop(self) -> int:
+        return max(each.stop for each in self.stretches)
+
+    @property
+    def suggested(self) -> Label | None:
+        """The label of the event that it came from; none for the reader's own finding."""
+        return next((each.label for each in self.stretches if each.label), None)
+
+
+@dataclass(frozen=True)
+class Decision(Judgement):
+    """Frames that a reader rejected, or left for the physician. Confirming makes a finding."""
+
+    verdict: Verdict
+    kind: Label | None = None
+    """The kind of lesion that the machine had named."""
+
+
+@dataclass(frozen=True)
+class Grouping(Judgement):
+    """Sightings that a reader says are one event, having split or merged the machine's."""
+
+    kind: Label | None = None
+
+
+@dataclass(frozen=True)
+class Finding(Judgement):
+    """One lesion or one worm that a person confirmed or captured."""
+
     type: str
-    author: str
-    time: datetime = field(default_factory=now)
-    id: str = field(default_factory=new_id)
+    pictures: tuple[Picture, ...]
+    """The first one stands for the finding, and gives its place."""
     bleeding_potential: BleedingPotential | None = None
     note: str = ""
-    marks: tuple[Mark, ...] = ()
-    suggested: Label | None = None
-    """The label of the event that it was confirmed from; none for the reader's own."""
+    facts: tuple[tuple[str, str], ...] = ()
+    """Pairs of a name and an answer, such as size or extent."""
+    referred: bool = False
+    """The pre-reader asks the physician to look at this one."""
+    merged: tuple[str, ...] = ()
+    """The ids of the findings that were merged into this one."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.pictures:
+            raise ValueError("a finding needs a picture")
+
+    @classmethod
+    def captured(cls, type: str, picture: Picture, frames: tuple[int, int] | None = None) -> Self:
+        """The reader's own finding, on one frame or on a range that holds it."""
+        start, stop = frames or (picture.index, picture.index + 1)
+        return cls(
+            (Stretch(start, stop, picture.index, 0, camera=picture.camera),), type, (picture,)
+        )
+
+    @property
+    def picture(self) -> int:
+        """The index of the first picture's frame."""
+        return self.pictures[0].index
+
+    @property
+    def camera(self) -> int:
+        return self.pictures[0].camera
+
+    @property
+    def marks(self) -> tuple[Mark, ...]:
+        """Those on the first picture."""
+        return self.pictures[0].marks
 
     @property
     def label(self) -> Label | None:
@@ -119,33 +166,22 @@ class Finding:
                 return heading
         return None
 
+    def with_picture(self, picture: Picture, *, first: bool = False) -> Self:
+        """Add a picture, or replace the one of its frame. That frame joins the finding."""
+        pictures = {(each.index, each.camera): each for each in self.pictures}
+        place = picture.index, picture.camera
+        pictures = ({place: picture} if first else {}) | pictures | {place: picture}
+        stretches = self.stretches
+        if not picture.lies_in(stretches):
+            stretches = in_order(stretches + self.captured(self.type, picture).stretches)
+        return replace(self, stretches=stretches, pictures=tuple(pictures.values()))
 
-@dataclass(frozen=True)
-class Worm:
-    """The views of one worm, in frame order."""
-
-    sightings: tuple[Sighting, ...]
-    verdict: Verdict | None = None
-    author: str = ""
-    time: datetime | None = None
-
-    @property
-    def id(self) -> str:
-        first = self.sightings[0]
-        return "-".join([first.label, str(first.index), *(f"{edge:.1f}" for edge in first.box)])
-
-    @property
-    def label(self) -> Label:
-        return self.best.label
-
-    @property
-    def best(self) -> Sighting:
-        return max(self.sightings, key=lambda sighting: sighting.score)
-
-    @property
-    def start(self) -> int:
-        return self.sightings[0].index
-
-    @property
-    def stop(self) -> int:
-        return self.sightings[-1].index + 1
+    def without_picture(self, picture: Picture) -> Self:
+        """Drop a picture. A frame that was in the finding only for its sake goes with it."""
+        place = picture.index, picture.camera
+        pictures = tuple(each for each in self.pictures if (each.index, each.camera) != place)
+        if not pictures:
+            raise Refused("A finding needs one picture. Add another first, or delete the finding.")
+        [own] = self.captured(self.type, picture).stretches
+        stretches = tuple(each for each in self.stretches if each != own)
+        return replace(self, stretches=stretches or self.stretches, pictures=pictures)

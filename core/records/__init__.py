@@ -1,0 +1,40 @@
+"""Reviews on disk: their journals and blobs, the unit's folder, backups and the worklist."""
+
+from core.records.deletion import delete_records
+from core.records.earlier import adopt_review, earlier_review
+from core.records.facts import Facts
+from core.records.folders import NotSaved, UnitAway, choose_unit, current_unit
+from core.records.index import Card, Row, State
+from core.records.opening import find_record, open_by_id, open_listed, open_record
+from core.records.record import CONTENTS, HTML, PDF, SYNC_EVERY, Record
+from core.records.shelf import DamagedBlob
+from core.records.transfer import SUFFIX, back_up, import_review
+from core.records.worklist import worklist
+
+__all__ = [
+    "CONTENTS",
+    "HTML",
+    "PDF",
+    "SUFFIX",
+    "SYNC_EVERY",
+    "Card",
+    "DamagedBlob",
+    "Facts",
+    "NotSaved",
+    "Record",
+    "Row",
+    "State",
+    "UnitAway",
+    "adopt_review",
+    "back_up",
+    "choose_unit",
+    "current_unit",
+    "delete_records",
+    "earlier_review",
+    "find_record",
+    "import_review",
+    "open_by_id",
+    "open_listed",
+    "open_record",
+    "worklist",
+]

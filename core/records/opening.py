@@ -1,0 +1,108 @@
+"""Opening a record: by the study's content, or by its id where the study's files are gone."""
+
+import re
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from core.errors import VillusError
+from core.home import studies_folder
+from core.records.deletion import deletions, follow_deletion
+from core.records.facts import Facts, facts_in, first_entries
+from core.records.folders import current_unit, files_in
+from core.records.index import SHORT_ID, read_local_card, write_local_card
+from core.records.loading import Loaded, load
+from core.records.record import Record
+from core.records.shelf import Shelf
+from core.review import Reader, Review
+from core.review.deriving import review_of
+from core.review.journal import Journal, adapter
+from core.study import Study, open_study
+
+_ID = re.compile(f"[0-9a-f]{{{SHORT_ID},}}")
+
+
+def open_record(study: Study, reader: Reader | None = None, *, read_only: bool = False) -> Record:
+    """Open a study's record for a reader, and put the study on the worklist.
+
+    Any number of windows and computers may edit it at once.
+    """
+    loaded = _load(study.fingerprint, study.frame_count)
+    first = first_entries(study, loaded.journal)
+    if first and not read_only:
+        loaded.shelf.write_file(first)
+    journal = loaded.journal.adding(first)
+    facts = facts_in(journal) or Facts.of(study)
+    facts = replace(facts, frame_count=study.frame_count)
+    _note_place(study, facts, review_of(Journal().adding(first), Reader("")))
+    return Record(replace(loaded, journal=journal), facts, _named(reader), study, read_only)
+
+
+def open_by_id(id: str, reader: Reader | None = None, *, read_only: bool = True) -> Record:
+    """Open a record without the study's files. The id is a fingerprint, or the start of one."""
+    if (fingerprint := find_record(id)) is None:
+        raise VillusError(f"No record has the id {id}. `villus records list` gives the ids.")
+    loaded = _load(fingerprint, None)
+    return Record(loaded, known_facts(loaded), _named(reader), None, read_only)
+
+
+def find_record(id: str | Path) -> str | None:
+    """The fingerprint of the record that an id names; None if it is no id, or names none."""
+    if not _ID.fullmatch(id := str(id).strip().lower()):
+        return None
+    names = set(files_in(studies_folder()))
+    if unit := current_unit():
+        unit.reach()
+        with unit.in_plain_words():
+            names.update(files_in(unit.studies))
+    matching = [name for name in names if name.startswith(id)]
+    if len(matching) > 1:
+        raise VillusError(f"The id {id} fits {len(matching)} studies. Give the study's path.")
+    return matching[0] if matching else None
+
+
+def open_listed(fingerprint: str, path: Path | None = None) -> Study:
+    """Open the study that a record is of: where it was last opened, or at ``path``.
+
+    Another study that now has that path is refused.
+    """
+    card = read_local_card(fingerprint)
+    if path is None and not card.get("path"):
+        raise VillusError("This computer has not opened that study yet. Open its file or folder.")
+    path = path or Path(str(card["path"]))
+    study = open_study(path, join=known_facts(_load(fingerprint, None)).join)
+    if study.fingerprint != fingerprint:
+        raise VillusError(
+            f"{path} now holds another study than the one listed. Find the listed study’s file, "
+            "and open that."
+        )
+    return study
+
+
+def known_facts(loaded: Loaded) -> Facts:
+    """From the journal, or else from this computer's note of a study that nobody has read."""
+    if facts := facts_in(loaded.journal):
+        return facts
+    try:
+        noted: Facts = adapter(Facts).validate_python(read_local_card(loaded.shelf.fingerprint))
+    except ValueError:
+        return Facts("", 0)
+    return noted
+
+
+def _load(fingerprint: str, frame_count: int | None) -> Loaded:
+    if unit := current_unit():
+        unit.reach()
+        follow_deletion(fingerprint, deletions(unit).get(fingerprint, []))
+    return load(Shelf(fingerprint, unit), frame_count)
+
+
+def _named(reader: Reader | None) -> Reader:
+    if reader and not reader.name:
+        raise VillusError("A read needs the reader’s name. Type it.")
+    return reader or Reader.logged_in()
+
+
+def _note_place(study: Study, facts: Facts, said: Review) -> None:
+    """Keep where the study is, and what the worklist needs while it has no journal."""
+    card = asdict(facts) | {"path": str(study.path.absolute()), "patient": asdict(said.patient)}
+    write_local_card(study.fingerprint, card | {"study_date": said.details.study_date})

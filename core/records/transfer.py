@@ -1,0 +1,185 @@
+"""A review as one ``.villus`` file: a zip of its journal files and blobs."""
+
+import json
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.errors import VillusError
+from core.files import atomic_write
+from core.records.facts import PARTS, PICTURES
+from core.records.folders import BLOBS, JOURNAL
+from core.records.index import read_local_card
+from core.records.lines import FORMAT, NewerFormat, Parser, header, line_of, whole_lines
+from core.records.record import Record
+from core.records.shelf import DamagedBlob, digest_of
+from core.review.checks import is_sound
+from core.review.journal import Entry
+from core.review.subjects import field_of
+from core.study.outputs import Output, check_outputs
+
+SUFFIX = ".villus"
+MANIFEST = "villus.json"
+MOST_FILES = 100_000
+MOST_BYTES = 8 * 2**30
+"""What a review may unpack to: ten times one of 2,000 findings."""
+MOST_JOURNAL_BYTES = 128 * 2**20
+MOST_BLOB_BYTES = 2**30
+_MEMBER = re.compile(rf"{MANIFEST}|{JOURNAL}/[^/\\:]+\.jsonl|{BLOBS}/[0-9a-f]{{64}}")
+
+
+def back_up(record: Record, path: Path) -> list[str]:
+    """Save a review as one file, with its pictures and signed reports.
+
+    It returns what had to be left out because it is damaged, which is usually nothing.
+    """
+    place = record.study.path if record.study else read_local_card(record.fingerprint).get("path")
+    check_outputs(path, kind=Output.BACKUP, inputs=[Path(place)] if place else [])
+    if not record.read_only:
+        list(record.keep_pictures())
+    with atomic_write(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        left_out = pack(record, archive)
+    return left_out
+
+
+def pack(record: Record, archive: zipfile.ZipFile) -> list[str]:
+    """Write a review into an open zip, and return what is left out as damaged."""
+    record.sync()
+    files: dict[str, bytes] = {}
+    with record.shelf.in_plain_words():
+        for file in record.shelf.journal_files():
+            with suppress(FileNotFoundError):
+                files[file.name] = max(files.get(file.name, b""), Path(file).read_bytes(), key=len)
+    if not files:
+        raise VillusError("This study has no review yet, so there is nothing to back up.")
+    said = {"villus": "review", "format": FORMAT, "study": record.fingerprint}
+    archive.writestr(MANIFEST, json.dumps(said))
+    entries = []
+    for name, data in sorted(files.items()):
+        parser = Parser(record.fingerprint)
+        entries += (sound := parser.feed(data))
+        if parser.fault:
+            data = header(record.fingerprint) + line_of(sound)
+            name = f"{digest_of(data)[:16]}.jsonl"
+        archive.writestr(f"{JOURNAL}/{name}", whole_lines(data), zipfile.ZIP_DEFLATED)
+    left_out = [str(each) for each in record.damaged_files]
+    for digest in sorted(blobs_named_by(entries)):
+        try:
+            archive.writestr(f"{BLOBS}/{digest}", record.shelf.blob(digest))
+        except DamagedBlob as error:
+            left_out.append(str(error))
+    return left_out
+
+
+def blobs_named_by(entries: list[Entry]) -> set[str]:
+    digests = set()
+    for entry in entries:
+        if field_of(entry.subject) in (PICTURES, PARTS):
+            digests.add(str(entry.value))
+        elif field_of(entry.subject) == "signatures" and isinstance(entry.value, dict):
+            digests.update(digest for _, digest in entry.value.get("files", ()))
+    return digests
+
+
+def import_review(record: Record, path: Path) -> int:
+    """Add a saved review's entries to this one's, and say how many were new.
+
+    Nothing is replaced: where the two disagree, both stand, as a conflict. A damaged file of the
+    record that the saved review holds whole is set aside.
+    """
+    with saved_review(path) as saved:
+        return take_saved(record, saved)
+
+
+@dataclass(frozen=True)
+class Saved:
+    """A saved review whose journal has been read and checked."""
+
+    name: str
+    fingerprint: str
+    entries: list[Entry]
+    files: set[str]
+    """The names of the record's files that it was made from."""
+    blobs: Iterator[bytes]
+
+
+def take_saved(record: Record, saved: Saved) -> int:
+    if saved.fingerprint != record.fingerprint:
+        raise VillusError(f"{saved.name} is the review of another study. Open that study first.")
+    frame_count = record.facts.frame_count or 2**31
+    if not all(is_sound(entry, frame_count) for entry in saved.entries):
+        raise VillusError(
+            f"{saved.name} holds entries that do not fit the study. Use another copy."
+        )
+    record.check_writable()
+    for data in saved.blobs:
+        record.shelf.keep(data)
+    new = record.take(saved.entries)
+    if mended := [each for each in record.damaged_files if each.path.name in saved.files]:
+        record.set_aside(mended)
+    return new
+
+
+@contextmanager
+def saved_review(path: Path) -> Iterator[Saved]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            yield unpack(archive, path.name)
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+        raise _damaged(path.name) from error
+    except OSError as error:
+        raise VillusError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
+
+
+def unpack(archive: zipfile.ZipFile, name: str) -> Saved:
+    members = [each for each in archive.infolist() if not each.is_dir()]
+    _check_limits(members, name)
+    try:
+        said = json.loads(archive.read(MANIFEST))
+        version, fingerprint = int(said["format"]), str(said["study"])
+    except KeyError, TypeError, ValueError:
+        raise _damaged(name) from None
+    if version > FORMAT:
+        raise NewerFormat(f"{name} was saved by a newer version of Villus. Update Villus first.")
+    entries, files = [], set()
+    for member in members:
+        if member.filename.startswith(JOURNAL):
+            parser = Parser(fingerprint)
+            entries += parser.feed(archive.read(member))
+            files.add(member.filename.partition("/")[2])
+            if parser.fault:
+                raise _damaged(name)
+
+    def blobs() -> Iterator[bytes]:
+        for member in members:
+            if member.filename.startswith(BLOBS):
+                if not member.filename.endswith(digest_of(data := archive.read(member))):
+                    raise _damaged(name)
+                yield data
+
+    return Saved(name, fingerprint, entries, files, blobs())
+
+
+def _check_limits(members: list[zipfile.ZipInfo], name: str) -> None:
+    """From the zip's directory alone. Python reads no more of a member than that declares."""
+    journal = sum(each.file_size for each in members if not each.filename.startswith(BLOBS))
+    sizes = [each.file_size for each in members] or [0]
+    if (
+        len(members) > MOST_FILES
+        or sum(sizes) > MOST_BYTES
+        or max(sizes) > MOST_BLOB_BYTES
+        or journal > MOST_JOURNAL_BYTES
+    ):
+        raise VillusError(f"{name} would unpack to far more than any review. Use another copy.")
+    for member in members:
+        usual = member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+        if not usual or not _MEMBER.fullmatch(member.filename):
+            raise VillusError(f"{name} holds files that are no part of a review. Use another copy.")
+
+
+def _damaged(name: str) -> VillusError:
+    return VillusError(f"{name} is damaged, or is not a Villus review. Use another copy.")
