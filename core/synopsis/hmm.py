@@ -1,16 +1,14 @@
-"""The two-state hidden Markov model of one class (Zhao 2014, section 3.2).
-
-It is decoded by hmmlearn's compiled Viterbi, called directly: hmmlearn's classes import
-scikit-learn, which takes longer than decoding a whole study. That name is private, so hmmlearn is
-pinned, and a test holds the result against its public decoder.
-"""
+"""The two-state hidden Markov model of one class (Zhao 2014, section 3.2)."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from hmmlearn import _hmmc
 
 from core.arrays import Array, Mask
+
+# Stand-ins for a chance of 0 and for infinite evidence, which keep every sum finite.
+_NEVER = 1e-300
+_CERTAIN = 1e4
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +56,32 @@ def viterbi(evidence: Array, transitions: Array, start: Array) -> Mask:
     """The likeliest path of two states, given each frame's log likelihood ratio."""
     if not len(evidence):
         return np.zeros(0, bool)
-    _, states = _hmmc.viterbi(
-        start, transitions, np.column_stack([np.zeros(len(evidence)), evidence])
-    )
-    return states.astype(bool)
+    (stay_0, enter), (leave, stay_1) = np.log(np.maximum(transitions, _NEVER)).tolist()
+    start_0, start_1 = np.log(np.maximum(start, _NEVER)).tolist()
+    # Against a path that stays negative, each positive frame has a gain and each change a cost.
+    gains = np.clip(evidence, -_CERTAIN, _CERTAIN, dtype=np.float64)
+    gains[0] += start_1 - start_0
+    gains[1:] += stay_1 - stay_0
+    # Where states tend to last, a path gains nothing by changing among frames that all lean the
+    # same way. Each such run is therefore one step, and a whole study has few.
+    begins = np.ones(len(gains), bool)
+    if stay_1 > enter:
+        leaning = gains > 0
+        begins[2:] = leaning[2:] != leaning[1:-1]
+    firsts = begins.nonzero()[0]
+    states = _best_states(np.add.reduceat(gains, firsts).tolist(), stay_1 - enter, stay_0 - leave)
+    return np.array(states)[begins.cumsum() - 1]
+
+
+def _best_states(gains: list[float], entering: float, leaving: float) -> list[bool]:
+    """Which steps to make positive, for the most gain after the costs of entering and leaving."""
+    # How far the best path that is positive at a step leads the best one that is negative there.
+    leads = [lead := gains[0]]
+    for gain in gains[1:]:
+        lead = gain + max(lead, -entering) - max(lead - leaving, 0.0)
+        leads.append(lead)
+    states = [positive := leads.pop() > 0]
+    for lead in reversed(leads):
+        positive = lead > (-entering if positive else leaving)
+        states.append(positive)
+    return states[::-1]

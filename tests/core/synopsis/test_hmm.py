@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.synopsis.hmm import Hmm, encode
+from core.synopsis.hmm import Hmm, encode, viterbi
 from core.training.hmm import Observed, as_hmmlearn, baum_welch, counted_hmm, refined_hmm
 
 STICKY = Hmm(np.array([[0.99, 0.01], [0.05, 0.95]]), np.array([[0.8, 0.2], [0.2, 0.8]]))
@@ -22,6 +22,23 @@ def test_decoding_finds_a_path_as_likely_as_hmmlearns(seed, alphabet, frames):
     ]
     best, _ = as_hmmlearn(hmm).decode(symbols[:, None], algorithm="viterbi")
     assert np.log(np.concatenate(steps)).sum() == pytest.approx(best)
+
+
+def test_a_whole_study_is_decoded_to_the_same_states_as_by_hmmlearn():
+    rng = np.random.default_rng(0)
+    hmm = Hmm(STICKY.transitions, rng.dirichlet(np.ones(8), 2))
+    symbols, _ = as_hmmlearn(hmm).sample(5_000, random_state=0)
+    symbols = np.resize(symbols, 50_001)
+    _, states = as_hmmlearn(hmm).decode(symbols[:, None], algorithm="viterbi")
+    assert 0.05 < states.mean() < 0.5
+    np.testing.assert_array_equal(hmm.decode(symbols), states)
+
+
+def test_certain_evidence_and_impossible_transitions_are_obeyed():
+    certain = np.array([-9, np.inf, -np.inf, -1, 30])
+    assert viterbi(certain, STICKY.transitions, STICKY.start).tolist() == [0, 1, 0, 0, 1]
+    never_left = np.array([[0.5, 0.5], [0, 1]])
+    assert viterbi(np.array([-9, 9, -1, -1]), never_left, STICKY.start).tolist() == [0, 1, 1, 1]
 
 
 def test_three_answers_are_eight_symbols():
