@@ -1,5 +1,11 @@
-"""Runs slow work on a thread pool and hands its results back on the window's thread."""
+"""Runs slow work on other threads and hands its results back on the window's thread.
 
+Each job has a thread of its own, never one from a ``QThreadPool``. A pool's thread gets a new
+Python thread state for every job, while a compiled module may keep the state of the job that first
+imported it, and then crash in a later one. With no pool, a job also never waits for a free thread.
+"""
+
+import atexit
 import logging
 import threading
 from collections.abc import Callable, Generator
@@ -7,21 +13,21 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QThreadPool, Signal
+from PySide6.QtCore import QObject, Qt, QThread, QThreadPool, Signal
 
 from core.errors import VillusError
 
 log = logging.getLogger(__name__)
 
-# Qt sizes its own pool by the cores, where a short job could queue behind two long ones.
-_POOL = QThreadPool(maxThreadCount=8)
+_STACK_BYTES = 16 << 20
+"""What Python gives its own threads on macOS, where Qt's would get half a megabyte."""
 _running: set[Job] = set()
 
 
-class Job(QObject):
+class Job(QThread):
     """One piece of work, started at once.
 
-    ``work`` is called on a worker thread. If it returns a generator, each value goes to
+    ``work`` is called on the job's thread. If it returns a generator, each value goes to
     ``on_progress`` and is a place to cancel; ``on_done`` gets the last one. The callbacks run on
     the thread that made the job, and never after ``cancel`` or once ``owner`` is destroyed.
     ``on_failure`` gets one line in plain words; the details go to the log.
@@ -40,17 +46,22 @@ class Job(QObject):
         on_failure: Callable[[str], object],
         on_done: Callable[[Any], object] | None = None,
         on_progress: Callable[[Any], object] | None = None,
-        pool: QThreadPool = _POOL,
+        pool: QThreadPool | None = None,
     ) -> None:
         super().__init__()
         self._work = work
+        self.owners = (owner, owner.parent()) if isinstance(owner, Latest) else (owner,)
         self._on_done, self._on_progress, self._on_failure = on_done, on_progress, on_failure
         self._cancelled = threading.Event()
         self._reported.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._returned.connect(self._end, Qt.ConnectionType.QueuedConnection)
         self._owner_gone = owner.destroyed.connect(self.cancel)
         _running.add(self)
-        pool.start(self._run)
+        self.setStackSize(_STACK_BYTES)
+        if pool:
+            pool.start(self.run)
+        else:
+            self.start()
 
     @property
     def running(self) -> bool:
@@ -59,7 +70,7 @@ class Job(QObject):
     def cancel(self) -> None:
         self._cancelled.set()
 
-    def _run(self) -> None:
+    def run(self) -> None:
         try:
             if not self._cancelled.is_set():
                 self._reported.emit(self._on_done, [self._result()])
@@ -85,6 +96,7 @@ class Job(QObject):
             callback(*boxed)
 
     def _end(self) -> None:
+        self.wait()  # for a moment at most: Qt aborts if a thread is deleted before it has ended
         _running.discard(self)
         # Now, before the next job starts. PySide may wait for the GIL while it holds a lock of
         # Qt's to disconnect, which deadlocks with a worker that is laying out a report.
@@ -102,7 +114,7 @@ class Latest(QObject):
         *,
         on_failure: Callable[[str], object],
         on_done: Callable[[Any], object] | None = None,
-        pool: QThreadPool = _POOL,
+        pool: QThreadPool | None = None,
     ) -> None:
         super().__init__(owner)
         self._start = partial(Job, owner=self, on_done=on_done, on_failure=on_failure, pool=pool)
@@ -140,8 +152,17 @@ def plain_words(error: BaseException) -> str:
     return "Something went wrong inside Villus. Your saved work is safe; the log has the details."
 
 
+def wait_for_jobs(owner: QObject) -> None:
+    """Block until the work of this owner's jobs has ended, those of its ``Latest`` included."""
+    for job in tuple(_running):
+        if owner in job.owners:
+            job.wait()
+
+
+@atexit.register
 def stop_all() -> None:
-    """Cancel every job and wait for the workers, before the program ends."""
+    """Cancel every job and wait until all have ended."""
     for job in tuple(_running):
         job.cancel()
-    _POOL.waitForDone()
+    for job in tuple(_running):
+        job.wait()

@@ -1,9 +1,10 @@
 import itertools
 import threading
+import time
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QThread
 
-from app.jobs import Job
+from app.jobs import Job, Latest, wait_for_jobs
 from core.errors import VillusError
 from tests.workstation import until
 
@@ -57,3 +58,30 @@ def test_only_failures_meant_for_users_are_quoted(qtbot):
         until(lambda job=job: not job.running)
     assert heard[0] == "No such study."
     assert "secret" not in heard[1]
+
+
+def test_no_thread_serves_a_second_job(qtbot):
+    owner, threads = QObject(), []
+    for _ in range(3):
+        job = Job(QThread.currentThread, owner=owner, on_done=threads.append, on_failure=print)
+        until(lambda job=job: not job.running)
+    assert len(set(map(id, threads))) == 3
+
+
+def test_jobs_that_wait_for_one_another_all_finish(qtbot):
+    owner, heard, everyone = QObject(), [], threading.Barrier(30, timeout=20)
+    for _ in range(everyone.parties):
+        Job(everyone.wait, owner=owner, on_done=heard.append, on_failure=heard.append)
+    until(lambda: len(heard) == everyone.parties)
+    assert set(heard) == set(range(everyone.parties))
+
+
+def test_an_owner_waits_for_its_own_jobs_alone(qtbot):
+    owner, other, done, release = QObject(), QObject(), [], threading.Event()
+    foreign = Job(lambda: done.append(release.wait(20)), owner=other, on_failure=print)
+    Job(lambda: done.append(time.sleep(0.05)), owner=owner, on_failure=print)
+    Latest(owner, on_failure=print).run(lambda: done.append(time.sleep(0.1)))
+    wait_for_jobs(owner)
+    assert done == [None, None]
+    release.set()
+    until(lambda: not foreign.running)
