@@ -82,9 +82,11 @@ class Reader:
         return self.settle()
 
     def press(self, *keys):
-        """Each is an ``Act``, whose key is pressed, or a key's name. Then all is let settle."""
-        self.hurry(*keys)
-        return self.settle()
+        """Each is an ``Act``, whose key is pressed, or a key's name. The window settles after each."""
+        for key in keys:
+            self.hurry(key)
+            self.settle()
+        return self
 
     def hurry(self, *keys):
         for key in keys:

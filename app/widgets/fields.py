@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -9,8 +10,9 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from app.widgets.controls import column, label, set_options
+from app.widgets.typed import plain_text
 from core.errors import VillusError
-from core.report.dates import day, parse_date
+from core.report.dates import day
 from core.review import Review
 
 Changes = dict[str, Any]
@@ -57,6 +59,54 @@ class Choice(QComboBox):
         event.ignore()
 
 
+class TypedLine[Value](QWidget):
+    """A line whose text is read when it is left. Refused text leaves ``value`` as it was."""
+
+    accepted = Signal()
+    """Typing has changed ``value``."""
+
+    def __init__(
+        self, name: str, parse: Callable[[str], Value], write: Callable[[Value], str]
+    ) -> None:
+        """``parse`` raises ``VillusError`` with the reason for refusing a text."""
+        super().__init__()
+        self.value: Value | None = None
+        self._parse, self._write = parse, write
+        self.line = QLineEdit()
+        self.line.setAccessibleName(name)
+        self.problem = label(role="warning", wrap=True)
+        self.setLayout(column(self.line, self.problem, gap=2))
+        self.setFocusProxy(self.line)
+        self.problem.hide()
+        self.line.editingFinished.connect(self.finish)
+
+    def show_value(self, value: Value | None) -> None:
+        self.value = value
+        self.line.setText("" if value is None else self._write(value))
+        self.problem.hide()
+
+    def finish(self) -> str:
+        """Take what has been typed. Gives the reason if it is refused."""
+        before = self.value
+        written = "" if before is None else self._write(before)
+        try:
+            self.show_value(
+                before if self.line.text() == written else self._parse(self.line.text())
+            )
+        except VillusError as error:
+            self.problem.setText(f"{error} It stays {written}." if written else str(error))
+            self.problem.show()
+            return str(error)
+        if self.value != before:
+            self.accepted.emit()
+        return ""
+
+    def check(self) -> None:
+        """Take what has been typed, or raise ``VillusError`` with this line's name."""
+        if reason := self.finish():
+            raise VillusError(f"{self.line.accessibleName()}: {reason}")
+
+
 class Form(QWidget):
     """Rows of fields. It shows a review and says what was typed, but changes nothing itself."""
 
@@ -68,7 +118,7 @@ class Form(QWidget):
         self.rows = QFormLayout(self)
         self.rows.setContentsMargins(0, 0, 0, 0)
         self.rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self._dates: dict[str, QLineEdit] = {}
+        self._typed: list[TypedLine[Any]] = []
         self._fields: dict[str, tuple[Callable[[], Any], Callable[[Any], None]]] = {}
 
     def show_review(self, review: Review) -> None:
@@ -82,13 +132,15 @@ class Form(QWidget):
     def values(self) -> Changes:
         return {key: read() for key, (read, _) in self._fields.items()}
 
+    def finish(self) -> None:
+        """Take what is half typed, as if its field had been left."""
+        for each in self._typed:
+            each.finish()
+
     def check(self) -> None:
-        """Raise ``VillusError`` if a date cannot be read, which ``values`` gives as None."""
-        for caption, line in self._dates.items():
-            try:
-                parse_date(line.text())
-            except VillusError as error:
-                raise VillusError(f"{caption}: {error}") from error
+        """As ``finish``, but raise ``VillusError`` if a field's text is refused."""
+        for each in self._typed:
+            each.check()
 
     def tie(
         self, key: str, read: Callable[[], Any], show: Callable[[Any], None], *signals: Any
@@ -111,7 +163,7 @@ class Form(QWidget):
         line = QLineEdit()
         line.setAccessibleName(caption)
         self.add_row(caption, line)
-        self.tie(key, line.text, line.setText, line.textEdited)
+        self.tie(key, lambda: plain_text(line.text()), line.setText, line.textEdited)
 
     def add_usual(self, key: str, caption: str, usual: Iterable[str]) -> None:
         """A line that offers the usual answers, and takes any other."""
@@ -120,7 +172,7 @@ class Form(QWidget):
         box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         box.setCurrentIndex(-1)
         self.add_row(caption, box)
-        self.tie(key, box.currentText, box.setEditText, box.editTextChanged)
+        self.tie(key, lambda: plain_text(box.currentText()), box.setEditText, box.editTextChanged)
 
     def add_choice(self, key: str, caption: str, items: Iterable[tuple[str, Any]] = ()) -> Choice:
         box = Choice(caption, items)
@@ -128,33 +180,12 @@ class Form(QWidget):
         self.tie(key, box.value, box.show_value, box.activated)
         return box
 
-    def add_date(self, key: str, caption: str) -> None:
-        line = QLineEdit(placeholderText="day month year")
-        line.setAccessibleName(caption)
-        problem = label(role="warning", wrap=True)
-        problem.hide()
-
-        def read() -> Any:
-            try:
-                return parse_date(line.text())
-            except VillusError:
-                return None
-
-        def explain() -> None:
-            try:
-                show(parse_date(line.text()))
-            except VillusError as error:
-                problem.setText(str(error))
-                problem.show()
-
-        def show(value: Any) -> None:
-            line.setText(day(value) if value else "")
-            problem.hide()
-
-        line.editingFinished.connect(explain)
-        self._dates[caption] = line
-        self.add_row(caption, column(line, problem, gap=2))
-        self.tie(key, read, show, line.textEdited)
+    def add_date(self, key: str, caption: str, parse: Callable[[str], date | None]) -> None:
+        field = TypedLine(caption, parse, lambda when: day(when) if when else "")
+        field.line.setPlaceholderText("day month year")
+        self._typed.append(field)
+        self.add_row(caption, field)
+        self.tie(key, lambda: field.value, field.show_value, field.accepted)
 
 
 def paragraphs(name: str) -> QPlainTextEdit:

@@ -1,7 +1,7 @@
 """A list of things with pictures, as rows or as a grid, that stays quick with thousands."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import (
     QEvent,
@@ -22,7 +22,6 @@ from app.workstation.panels.card import CAPTION_HEIGHT, ROW_HEIGHT, Card
 from app.workstation.state.pictures import Pictures, Request
 from core.spans import mask_of, spans_of
 
-Item = TypeVar("Item")
 Index = QModelIndex | QPersistentModelIndex
 
 MOST_AWAITED = 60
@@ -161,6 +160,11 @@ class CardList[Item](QListView):
             self.select(0)
         else:
             super().keyPressEvent(event)
+
+    def selectAll(self) -> None:
+        super().selectAll()
+        if self.current is not None:
+            self.chosen.emit(self.current)
 
     def keyboardSearch(self, _search: str) -> None:
         """Letters are commands here."""

@@ -1,16 +1,15 @@
 """What the lists of events and of worms have in common: decide, and move on to the next."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import chain
-from typing import Generic
 
 from PySide6.QtWidgets import QWidget
 
 from app.widgets.controls import choice
 from app.workstation.actions import Act
 from app.workstation.panels.card import VERDICTS
-from app.workstation.panels.card_list import CardList, Item
+from app.workstation.panels.card_list import CardList
 from app.workstation.state.editor import Edit
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
@@ -25,7 +24,7 @@ _FILTERS: dict[str, tuple[Verdict | None, ...]] = {
 }
 
 
-class DecidingPanel(QWidget, Generic[Item]):
+class DecidingPanel[Item](QWidget):
     noun: str
     cards: CardList[Item]
 
@@ -42,6 +41,9 @@ class DecidingPanel(QWidget, Generic[Item]):
     def frame_of(self, item: Item) -> int:
         raise NotImplementedError
 
+    def shows(self, item: Item, index: int) -> bool:
+        raise NotImplementedError
+
     def edit_for(self, items: Sequence[Item], verdict: Verdict) -> Edit:
         raise NotImplementedError
 
@@ -54,13 +56,26 @@ class DecidingPanel(QWidget, Generic[Item]):
         )
 
     def decide(self, verdict: Verdict) -> None:
-        self.apply(_VERBS[verdict], lambda items: self.edit_for(items, verdict))
+        if items := self.on_screen():
+            self.apply(_VERBS[verdict], items, self.edit_for(items, verdict))
 
-    def apply(self, verb: str, edit_for: Callable[[Sequence[Item]], Edit]) -> None:
-        if not (items := self.cards.selected):
-            key = Act.NEXT_UNDECIDED.key
-            self._session.said.emit(f"No {self.noun} is chosen. {key} goes to the next undecided.")
-        elif self._session.editor.edit(f"{verb} {counted(len(items), self.noun)}", edit_for(items)):
+    def on_screen(self) -> list[Item]:
+        """The selected items if the viewer rests on one of them. Otherwise say why not."""
+        session, items = self._session, self.cards.selected
+        if session.playback.direction:
+            session.playback.hold()
+            session.said.emit("Paused, and nothing was decided. Check the picture and press again.")
+        elif picture := session.hold():
+            if any(self.shows(item, picture.index) for item in items):
+                return items
+            session.said.emit(
+                f"No chosen {self.noun} is on screen, so nothing was changed. "
+                f"{Act.NEXT_UNDECIDED.key} goes to the next undecided."
+            )
+        return []
+
+    def apply(self, verb: str, items: Sequence[Item], edit: Edit) -> None:
+        if self._session.editor.edit(f"{verb} {counted(len(items), self.noun)}", edit):
             self._unsaved.update(map(self.cards.key, items))
             self.next_undecided()
 

@@ -1,6 +1,8 @@
 """The machine's suggestions, to be confirmed or rejected one key at a time."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QMenu
 
@@ -15,6 +17,7 @@ from app.workstation.state.editor import Edit
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from app.workstation.state.suggestions import Judged
+from core.analysis import Event
 from core.labels import DISEASES, LESION_KINDS, Label
 from core.review import FINDING_TYPES, Verdict, decide
 from core.words import counted, joined
@@ -31,6 +34,14 @@ _ORDERS: dict[str, Callable[[Judged], float]] = {
     "Longest first": lambda each: each.event.start - each.event.stop,
 }
 _RELABELS = (*(label for label in DISEASES if label is not Label.LESION), *LESION_KINDS)
+
+
+def _pictured_by(event: Event, index: int) -> Event:
+    """The event with this frame as its best, if it is one of its own."""
+    sightings = (
+        replace(s, best=index) if s.start <= index < s.stop else s for s in event.sightings
+    )
+    return replace(event, sightings=tuple(sightings))
 
 
 class EventsPanel(DecidingPanel[Judged]):
@@ -76,12 +87,18 @@ class EventsPanel(DecidingPanel[Judged]):
     def frame_of(self, item: Judged) -> int:
         return item.event.best
 
+    def shows(self, item: Judged, index: int) -> bool:
+        return any(one.start <= index < one.stop for one in item.event.sightings)
+
     def edit_for(self, items: Sequence[Judged], verdict: Verdict, kind: str | None = None) -> Edit:
-        events, reader = [each.event for each in items], self._session.reader
+        events = [_pictured_by(each.event, self._session.index) for each in items]
+        reader = self._session.reader
         return lambda review: decide(review, events, verdict, reader, relabel=kind)
 
     def ask_relabel(self) -> None:
         """Confirm as something else. A digit picks one of the model's own labels."""
+        if not (items := self.on_screen()):
+            return
         menu = named(QMenu(self), "Relabel as")
         for number, each in enumerate(_RELABELS, 1):
             menu.addAction(f"&{number}   {each.caption}").setData(each.caption)
@@ -91,7 +108,7 @@ class EventsPanel(DecidingPanel[Judged]):
             for kind in types:
                 under.addAction(kind).setData(kind)
         menu.addAction("&Other…")
-        menu.triggered.connect(lambda action: self._relabel(action.data()))
+        menu.triggered.connect(lambda action: self._relabel(items, action.data()))
         menu.aboutToHide.connect(menu.deleteLater)
         menu.popup(self.cards.mapToGlobal(self.cards.rect().topLeft()))
 
@@ -111,11 +128,11 @@ class EventsPanel(DecidingPanel[Judged]):
         if found := [place for place, each in enumerate(items) if holds(each)]:
             self.cards.select(max(found, key=urgency), quietly=True)
 
-    def _relabel(self, kind: str | None) -> None:
+    def _relabel(self, items: Sequence[Judged], kind: str | None) -> None:
         if kind is None:
-            ask_text(self, "Relabel", "What does it show?", self._relabel)
+            ask_text(self, "Relabel", "What does it show?", partial(self._relabel, items))
         elif kind:
-            self.apply("Relabel", lambda items: self.edit_for(items, Verdict.CONFIRMED, kind))
+            self.apply("Relabel", items, self.edit_for(items, Verdict.CONFIRMED, kind))
 
     def _follow_viewer(self) -> None:
         """At rest on a flagged frame, the keys decide the event that the reader is looking at."""

@@ -41,7 +41,8 @@ class FindingsPanel(QWidget):
         self._refresh()
 
     def capture(self) -> None:
-        self._await(marking.capture(self._session, self._session.index))
+        if picture := self._session.hold():
+            self._await(marking.capture(self._session, picture.index))
 
     def add_mark(self, index: int, mark: Mark) -> None:
         """A mark joins the finding that this frame illustrates, or else begins one."""

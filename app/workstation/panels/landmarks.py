@@ -63,7 +63,8 @@ class LandmarksPanel(QWidget):
         self._refresh()
 
     def mark(self, landmark: Landmark) -> None:
-        marking.set_landmark(self._session, landmark, self._session.index)
+        if picture := self._session.hold():
+            marking.set_landmark(self._session, landmark, picture.index)
 
     def toggle_not_reached(self) -> None:
         stated = self._session.review.landmarks.caecum_not_reached

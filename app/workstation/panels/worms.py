@@ -87,6 +87,9 @@ class WormsPanel(DecidingPanel[Worm]):
     def frame_of(self, item: Worm) -> int:
         return item.best.index
 
+    def shows(self, item: Worm, index: int) -> bool:
+        return any(view.index == index for view in item.sightings)
+
     def edit_for(self, items: Sequence[Worm], verdict: Verdict) -> Edit:
         reader, summary = self._session.reader, self._session.suggestions.summary
         assert summary is not None, "worms come from a summary"

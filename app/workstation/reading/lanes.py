@@ -75,6 +75,7 @@ class Lanes:
             else:
                 strength = columns.share(shown) * (0.45 if label is Label.NORMAL else 0.7)
             self._painter.fillRect(self._rectangle(row), QColor(theme.GROUND))
+            self._strip(row, theme.EDGE, columns.share(overview.unknown[label]))
             self._strip(row, label.colour, strength)
         self._painter.fillRect(self._rectangle(UNASSESSED), QColor(theme.GROUND))
         self._strip(UNASSESSED, theme.FAINT, columns.any(statuses[Status.NOT_ASSESSABLE]))

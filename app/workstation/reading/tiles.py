@@ -42,6 +42,15 @@ class Tile:
         scale = target.width() / (self.image.width() if self.image else 1)
         return QTransform(scale, 0, 0, scale, target.x() + scale / 2, target.y() + scale / 2)
 
+    def shows_whole_field(self, zoom: Zoom) -> bool:
+        room, placing = self.cell.adjusted(-1, -1, 1, 1), self.placing(zoom)
+        return all(
+            room.contains(
+                placing.mapRect(QRectF(left - 0.5, top - 0.5, right - left, bottom - top))
+            )
+            for left, top, right, bottom in (field.box for field in self.picture.fields)
+        )
+
     def pixel_at(self, point: QPointF, zoom: Zoom) -> tuple[float, float]:
         pixel = self.placing(zoom).inverted()[0].map(point)
         return pixel.x(), pixel.y()

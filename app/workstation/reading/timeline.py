@@ -45,7 +45,7 @@ class Timeline(pg.PlotWidget):
         plot.hideButtons()
         names = plot.getAxis("left")
         names.setTicks([[((row.top + row.bottom) / 2 - 0.1, row.name) for row in ROWS]])
-        names.setWidth(84)
+        names.setWidth(92)
         for axis in (names, plot.getAxis("bottom")):
             axis.setStyle(
                 tickFont=theme.font(10),

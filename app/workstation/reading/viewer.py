@@ -81,7 +81,9 @@ class Viewer(QWidget):
             if changes := self._changes():
                 tag(painter, QPointF(8, self.height() - 28), changes, theme.WARNING)
         if self.tiles:
-            self._playback.painted([t.picture.index for t in self.tiles if not t.picture.problem])
+            drawn = [tile for tile in self.tiles if not tile.picture.problem]
+            whole = [tile.picture.index for tile in drawn if tile.shows_whole_field(self.zoom)]
+            self._playback.painted([tile.picture.index for tile in drawn], whole)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
@@ -206,6 +208,9 @@ class Viewer(QWidget):
         look = self._session.look
         return joined(
             f"Zoom {self.zoom.factor:.1f}×" if self.zoom.factor > 1 else "",
+            ""
+            if all(t.shows_whole_field(self.zoom) for t in self.tiles)
+            else "not counted as seen",
             "Adjusted" if look.display != Display() else "",
             "" if look.overlays else "Outlines hidden",
         )

@@ -3,18 +3,19 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from app.widgets.controls import STRETCH, choice, column, label, named, row, slider
+from app.widgets.controls import STRETCH, choice, column, label, row, slider
 from app.widgets.dialogs import Question, ask_text
-from app.widgets.fields import changed
+from app.widgets.fields import TypedLine, changed
 from app.widgets.patient import PatientForm
+from app.widgets.typed import parse_rate, plain_text
 from app.workstation.actions import Act
 from app.workstation.reading.previews import Still
 from app.workstation.state.session import Session
 from core.review import Review
 from core.study import CAPSULES, Reading, Timing, study_clock
-from core.study.time import RATES, parse_time
+from core.study.time import parse_time
 from core.words import counted
 
 OTHER_CAPSULES = ("PillCam SB 3", "NaviCam", "OMOM")
@@ -40,17 +41,17 @@ class DetailsQuestion(Question):
         self.capsule.setEditText(review.details.capsule or timing.capsule or "")
         self.source = choice("Study time", SOURCES)
         self.source.setCurrentText(_source_of(timing))
-        self.rate = named(QDoubleSpinBox(suffix=" frames a second"), "Capture rate")
-        self.rate.setRange(*RATES)
-        self.rate.setValue(timing.rate or 2)
+        self.rate = TypedLine("Capture rate", parse_rate, "{:g} frames a second".format)
+        self.rate.show_value(timing.rate or 2)
         self.hint = label(role="small", wrap=True)
         self.hint.setMinimumHeight(52)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.excerpts = QCheckBox("Excerpts, not a whole recording")
         self.excerpts.setChecked(review.excerpts)
-        for field in (self.capsule, self.source, self.rate):
+        for field in (self.capsule, self.source):
             field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             self.patient.add_row(field.accessibleName(), field)
+        self.patient.add_row("Capture rate", self.rate)
         self.patient.rows.addRow("", self.hint)
         self.patient.rows.addRow("", self.excerpts)
         self.patient.setFixedWidth(400)
@@ -94,12 +95,14 @@ class DetailsQuestion(Question):
 
     def _save(self) -> None:
         self.patient.check()
-        capsule = self.capsule.currentText().strip()
+        capsule = plain_text(self.capsule.currentText())
         typed = self.patient.values() | {"details.capsule": capsule}
         source, excerpts = self.source.currentText(), self.excerpts.isChecked()
+        if source == RATE:
+            self.rate.check()
         timing = Timing(
             self._session.review.timing.readings if source == READINGS else (),
-            self.rate.value() if source == RATE else None,
+            self.rate.value if source == RATE else None,
             (capsule or "an unnamed capsule") if source == MODEL else None,
             source == STAMPS,
         )
@@ -114,8 +117,9 @@ class DetailsQuestion(Question):
 
 
 def ask_clock_reading(parent: QWidget, session: Session) -> None:
-    session.playback.pause()
-    index, timing = session.index, session.review.timing
+    if not (picture := session.hold()):
+        return
+    index, timing = picture.index, session.review.timing
     others = tuple(each for each in timing.readings if each.index != index)
 
     def enter(text: str) -> None:

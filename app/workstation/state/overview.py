@@ -6,7 +6,7 @@ import numpy as np
 
 from core.analysis import Analysis, Status, Synopsis
 from core.arrays import Array
-from core.labels import LANES, Label
+from core.labels import CONTENTS, LANES, Label
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,13 +16,19 @@ class Overview:
     colour: Array
     lanes: dict[Label, Array]
     statuses: dict[Status, Array]
+    unknown: dict[Label, Array]
+    """The frames of each lane that were examined, but of which it can say nothing."""
 
     @classmethod
     def of(cls, analysis: Analysis, synopsis: Synopsis) -> Overview:
+        skipped = ~(analysis.frames_that_are(Status.OK) | analysis.frames_that_are(Status.PENDING))
+        unscored = np.isnan(analysis.rows["scores"]) & analysis.frames_that_are(Status.OK)[:, None]
         return cls(
             np.ascontiguousarray(analysis.rows["colour"]),
             {label: np.ascontiguousarray(synopsis.lanes[:, label.column]) for label in LANES},
             {status: analysis.frames_that_are(status) for status in Status},
+            dict.fromkeys(LANES, skipped)
+            | {label: skipped | unscored[:, label.column] for label in CONTENTS},
         )
 
     @classmethod
@@ -32,6 +38,7 @@ class Overview:
             np.zeros((frame_count, 3), np.uint8),
             dict.fromkeys(LANES, nothing),
             dict.fromkeys(Status, nothing) | {Status.PENDING: ~nothing},
+            dict.fromkeys(LANES, nothing),
         )
 
 

@@ -15,7 +15,7 @@ from PySide6.QtGui import QImage
 from app.jobs import plain_words
 from app.workstation.state.display import to_image
 from core.arrays import Pixels
-from core.study import FrameReader, Study
+from core.study import FieldOfView, FrameReader, Study
 
 STRIDE = 12
 
@@ -36,6 +36,8 @@ class Picture:
     pixels: Pixels | None
     problem: str = ""
     """Why the study could not be read, where the fault is not in this frame."""
+    fields: tuple[FieldOfView, ...] = ()
+    """One for each camera."""
     _reduced: dict[int, QImage] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -136,15 +138,14 @@ class Pictures(QObject):
     def _decode(self, reader: FrameReader, request: Request) -> Picture:
         index = request.frame
         # Only ``read`` keeps the frames that it passes, for a quick step back after a jump.
-        pixels = (
-            next(reader.frames(index, index + 1)) if self._size else reader.read(index)
-        ).pixels
+        frame = next(reader.frames(index, index + 1)) if self._size else reader.read(index)
+        pixels = frame.pixels
         if pixels is not None and request.box:
             pixels = _square_around(pixels, request.box)
         if pixels is not None and self._size:
             enlarging = self._size > max(pixels.shape[:2])
             pixels = _scaled(pixels, self._size, cv2.INTER_CUBIC if enlarging else cv2.INTER_AREA)
-        return Picture(index, pixels)
+        return Picture(index, pixels, fields=() if self._size else (frame.field,))
 
     def _keep(self, request: Request, picture: Picture) -> None:
         with self._changed:

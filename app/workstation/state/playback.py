@@ -46,12 +46,14 @@ class Playback(QObject):
         self._block = 1
         self._asked: list[int] = []
         self._painted: Sequence[int] | None = None
+        self._whole: Sequence[int] = ()
+        self._painted_current: Picture | None = None
         self._scrubbed_to: int | None = None
         self._due = 0.0
         self._tick = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._tick.timeout.connect(self._play_on)
         self._dwell = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-        self._dwell.timeout.connect(lambda: self.viewed.emit(self._painted, False))
+        self._dwell.timeout.connect(lambda: self.viewed.emit(self._whole, False))
         pictures.arrived.connect(self._decoded)
         self.go_to(index)
 
@@ -64,6 +66,15 @@ class Playback(QObject):
     def settled(self) -> bool:
         """Whether that has been painted too."""
         return self._painted is not None and self.arrived and self._scrubbed_to is None
+
+    def hold(self) -> Picture | None:
+        """Stop on the picture that the reader sees, and give it. None if a jump is under way."""
+        if not self.direction:
+            return self.current if self.settled else None
+        if self._painted_current and not self.settled:
+            self.go_to(self._painted_current.index)
+        self.pause()
+        return self._painted_current
 
     def go_to(self, index: int) -> None:
         self.pause()
@@ -128,14 +139,15 @@ class Playback(QObject):
             self.order[after : after + each_side].tolist(),
         )
 
-    def painted(self, indices: Sequence[int]) -> None:
-        """The viewer says which frames of ``screen`` it has drawn."""
+    def painted(self, indices: Sequence[int], whole: Sequence[int]) -> None:
+        """The viewer has drawn these frames of ``screen``. Only the ``whole`` count as viewed."""
+        self._painted_current = self.current
         if self._scrubbed_to is not None:
             QTimer.singleShot(0, self, self._follow_drag)
-        if indices == self._painted:
+        if (indices, whole) == (self._painted, self._whole):
             return
-        self._painted = indices
-        self.viewed.emit(indices, not self.direction or self.rate > SKIM_RATE)
+        self._painted, self._whole = indices, whole
+        self.viewed.emit(whole, not self.direction or self.rate > SKIM_RATE)
         if not self.direction:
             self._start_dwell()
         elif not self._tick.isActive():

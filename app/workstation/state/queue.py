@@ -46,7 +46,14 @@ class Source:
         return cls(study.path.absolute(), len(study.clip_starts) > 1, study.fingerprint)
 
     def open(self) -> Study:
-        return open_study(self.path, join=self.join)
+        """Refuses a file that is not the study that was listed: it may be another patient's."""
+        study = open_study(self.path, join=self.join)
+        if self.fingerprint not in ("", study.fingerprint):
+            raise VillusError(
+                f"{study.name} has changed since it was listed, and may be another patient’s. "
+                "Open the study from where it is now, and its review will be found."
+            )
+        return study
 
 
 class AnalysisQueue(QObject):
@@ -154,6 +161,4 @@ class AnalysisQueue(QObject):
 
 def _analyse(source: Source, stop: threading.Event) -> Iterator[Progress]:
     study = source.open()
-    if study.fingerprint != source.fingerprint:
-        raise VillusError(f"{study.name} has changed since it was listed. Open it again.")
     return analyse(study, shipped_method(), examiner=partial(examine_in_background, stop=stop))

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from app.workstation.state.display import Display
 from app.workstation.state.editor import Editor
-from app.workstation.state.pictures import Box, Pictures
+from app.workstation.state.pictures import Box, Picture, Pictures
 from app.workstation.state.playback import Playback
 from app.workstation.state.suggestions import Suggestions
 from app.workstation.state.trail import Trail
@@ -81,6 +81,16 @@ class Session(QObject):
     def busy(self) -> bool:
         """Whether anything asked for is still on its way to the screen."""
         return self.editor.busy or self.suggestions.busy or not self.playback.settled
+
+    def hold(self) -> Picture | None:
+        """Stop on the picture that a key is to act on. If there is none, say why and give None."""
+        picture = self.playback.hold()
+        if picture is None:
+            self.said.emit("The picture was not on screen yet, so nothing was changed.")
+        elif picture.pixels is None:
+            self.said.emit("This frame cannot be shown, so nothing was changed.")
+            return None
+        return picture
 
     def case(self) -> Case:
         """A snapshot for the report."""

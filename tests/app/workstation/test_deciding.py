@@ -20,7 +20,7 @@ def verdicts(panel):
     return [panel.verdict_of(item) for item in panel.cards.items]
 
 
-def test_a_hundred_events_are_decided_by_keys_alone_however_fast(read, video):
+def test_a_hundred_events_are_decided_by_keys_alone(read, video):
     reader = read({Label.LESION: dict.fromkeys(range(0, 200, 2), 0.9)})
     assert reader.panels.events.count.text() == "100 of 100 left"
     reader.press(*[Act.CONFIRM, Act.REJECT, Act.REJECT, Act.REFER] * 25)

@@ -58,7 +58,7 @@ def test_landmarks_give_transit_times_once_study_time_is_known(read):
     assert panel.small_bowel.text() == "Needs study time"
     reader.press(Act.DETAILS)
     reader.question.source.setCurrentText("A rate that I give")
-    reader.question.rate.setValue(0.1)
+    reader.question.rate.line.setText("0,1")
     reader.answer("Save")
     assert (panel.gastric.text(), panel.small_bowel.text()) == ("5 min", "30 min")
     assert "0.1 frames a second, as entered" in reader.header.facts.text()

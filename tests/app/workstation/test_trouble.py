@@ -37,7 +37,9 @@ def test_edits_wait_out_a_full_disk_and_leaving_meanwhile_takes_a_question(read,
     reader = read(EVENTS).press(Act.NEXT_UNDECIDED)
     with monkeypatch.context() as patch:
         patch.setattr(Record, "save", full)
-        reader.hurry(Act.CONFIRM, Act.REJECT)
+        reader.hurry(Act.CONFIRM)
+        until(lambda: reader.playback.settled)
+        reader.hurry(Act.REJECT)
         until(reader.warnings.unsaved.isVisible)
         assert "The disk is full" in reader.warnings.unsaved.words.text()
         assert reader.review.decisions == ()

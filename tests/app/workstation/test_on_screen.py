@@ -1,0 +1,51 @@
+"""A key acts on what the reader sees, and only what was shown whole counts as seen."""
+
+from app.workstation.actions import Act
+from core.labels import Label
+from core.review import Viewed
+from tests.studies import make_video
+from tests.workstation import until, wait
+
+TWO_EVENTS = {Label.LESION: {10: 0.9, 11: 0.7, 12: 0.6, 150: 0.9}}
+
+
+def test_a_decision_during_play_only_pauses(read):
+    reader = read(TWO_EVENTS).press(Act.NEXT_UNDECIDED, Act.CONFIRM).go_to(11)
+    reader.hurry(Act.PLAY)
+    until(lambda: reader.index > 14)
+    reader.press(Act.REJECT)
+    assert not reader.playback.direction
+    assert "nothing was decided" in reader.toast.text()
+    assert "is on screen" in reader.press(Act.REJECT).toast.text()
+    assert len(reader.review.findings) == 1
+
+
+def test_a_key_that_outruns_its_picture_decides_nothing(read):
+    reader = read(TWO_EVENTS).press(Act.NEXT_UNDECIDED)
+    reader.hurry(Act.CONFIRM, Act.CONFIRM)
+    assert "not on screen yet" in reader.toast.text()
+    assert len(reader.settle().review.findings) == 1
+
+
+def test_a_finding_keeps_the_picture_that_was_confirmed(read):
+    reader = read(TWO_EVENTS).press(Act.NEXT_UNDECIDED, Act.STEP, Act.STEP, Act.CONFIRM)
+    assert [finding.picture for finding in reader.review.findings] == [12]
+
+
+def test_a_zoomed_corner_does_not_count_as_seen(read):
+    reader = read().press(*[Act.ZOOM_IN] * 4, Act.STEP)
+    wait(0.15)
+    assert reader.trail.own[1] == Viewed.UNSEEN
+    reader.press(Act.RESET_DISPLAY)
+    until(lambda: reader.trail.own[1] == Viewed.SEEN)
+
+
+def test_a_row_does_not_open_another_study_that_has_taken_its_path(read, tmp_path):
+    path = make_video(tmp_path / "export.mp4", 30)
+    reader = read(path=path).press(Act.WORKLIST)
+    make_video(path, 20, first=900)
+    until(lambda: reader.window.start.entry)
+    reader.hurry("Return")
+    until(reader.window.start.notice.isVisible)
+    assert "another patient" in reader.window.start.notice.words.text()
+    assert reader.window.session is None
