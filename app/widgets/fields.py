@@ -118,7 +118,7 @@ class Form(QWidget):
         self.rows = QFormLayout(self)
         self.rows.setContentsMargins(0, 0, 0, 0)
         self.rows.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self._typed: list[TypedLine[Any]] = []
+        self._typed_lines: list[TypedLine[Any]] = []
         self._fields: dict[str, tuple[Callable[[], Any], Callable[[Any], None]]] = {}
 
     def show_review(self, review: Review) -> None:
@@ -134,12 +134,12 @@ class Form(QWidget):
 
     def finish(self) -> None:
         """Take what is half typed, as if its field had been left."""
-        for each in self._typed:
+        for each in self._typed_lines:
             each.finish()
 
     def check(self) -> None:
         """As ``finish``, but raise ``VillusError`` if a field's text is refused."""
-        for each in self._typed:
+        for each in self._typed_lines:
             each.check()
 
     def tie(
@@ -183,7 +183,7 @@ class Form(QWidget):
     def add_date(self, key: str, caption: str, parse: Callable[[str], date | None]) -> None:
         field = TypedLine(caption, parse, lambda when: day(when) if when else "")
         field.line.setPlaceholderText("day month year")
-        self._typed.append(field)
+        self._typed_lines.append(field)
         self.add_row(caption, field)
         self.tie(key, lambda: field.value, field.show_value, field.accepted)
 
