@@ -2,10 +2,6 @@
 
 from collections.abc import Callable
 from functools import cache, wraps
-from typing import ParamSpec, TypeVar
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 def compiled[**Arguments, Result](loop: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

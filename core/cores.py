@@ -7,9 +7,7 @@ from threadpoolctl import threadpool_limits
 
 
 def usable_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def limit_library_threads() -> None:

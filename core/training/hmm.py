@@ -6,11 +6,12 @@ into "whatever the classifiers tend to say", and flags more false frames.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from hmmlearn.hmm import CategoricalHMM
 
 from core.arrays import Array, Mask
+from core.errors import VillusError
 from core.labels import CONTENTS, Label
 from core.synopsis.hmm import Hmm
 from core.training.metrics import Confusion
@@ -94,7 +95,14 @@ def refined_hmm(anchor: Hmm, sequences: Sequence[Observed]) -> Hmm:
     return anchor if kept is None else baum_welch(anchor, [one.symbols for one in sequences], kept)
 
 
-def as_hmmlearn(hmm: Hmm) -> CategoricalHMM:
+def as_hmmlearn(hmm: Hmm) -> Any:
+    """The same model as a ``CategoricalHMM``, set to learn for one round at a time."""
+    try:
+        from hmmlearn.hmm import CategoricalHMM
+    except ImportError:
+        raise VillusError(
+            "Fitting the HMMs needs hmmlearn. Install Villus with its 'fit' extra."
+        ) from None
     model = CategoricalHMM(
         2,
         n_features=hmm.emissions.shape[1],
