@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from app.widgets.dialogs import Question
 from app.workstation.actions import Act
+from app.workstation.analysis.queue import Source
 from app.workstation.reading.lanes import LABEL_ROWS, MUCOSA
-from app.workstation.state.queue import Source
 from app.workstation.window import Window
 
 LEFT = Qt.MouseButton.LeftButton

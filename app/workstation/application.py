@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.jobs import Job, plain_words, stop_all
 from app.widgets.theme import apply_theme
-from app.workstation.state.queue import Source, shipped_method
+from app.workstation.analysis.queue import Source, shipped_method
 from app.workstation.window import Window
 
 SWITCH_SECONDS = 0.0005

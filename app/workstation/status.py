@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton, QWidget
 from app.widgets import theme
 from app.widgets.controls import STRETCH, label, named, row
 from app.workstation.actions import Act, Actions
-from app.workstation.state.queue import AnalysisQueue, Source
+from app.workstation.analysis.queue import AnalysisQueue, Source
 from app.workstation.state.session import Session
 from app.workstation.words import coverage
 from core.words import duration, joined

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.jobs import Job
 from app.workstation import filing
 from app.workstation.actions import Act, Actions
-from app.workstation.start.details import DetailsQuestion, ask_clock_reading
+from app.workstation.reading.details import DetailsQuestion, ask_clock_reading
 from app.workstation.state.session import Session
 from core.review import Card, Review, earlier_review
 from core.study import Timing

@@ -1,4 +1,4 @@
-"""The one window: the start page or an open study, and the way between them."""
+"""The one window: the worklist or an open study, and the way between them."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -6,24 +6,25 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from app.jobs import Job
 from app.settings import settings
-from app.widgets.controls import label
+from app.widgets.controls import column, label
 from app.widgets.dialogs import Question, ask_files, ask_folder, ask_text
 from app.workstation import filing
 from app.workstation.actions import Act, Actions
+from app.workstation.analysis.queue import AnalysisQueue, Source
 from app.workstation.help import show_about, show_shortcuts
+from app.workstation.notices import Notice
 from app.workstation.reading.page import ReadingPage
-from app.workstation.start.joining import JoinQuestion
-from app.workstation.start.page import StartPage
-from app.workstation.start.worklist import source_of
-from app.workstation.state import opening
-from app.workstation.state.queue import AnalysisQueue, Source
 from app.workstation.state.session import Session
 from app.workstation.status import StatusBar
 from app.workstation.study_commands import bind_study_commands, welcome
+from app.workstation.worklist import opening
+from app.workstation.worklist.joining import JoinQuestion
+from app.workstation.worklist.page import WorklistPage
+from app.workstation.worklist.table import source_of
 from core.analysis import Progress
 from core.errors import VillusError
 from core.review import Entry, Record, State, default_reader, delete_records
@@ -37,19 +38,26 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.commands = Actions(self)
         self.queue = AnalysisQueue(self)
-        self.start = StartPage(self.commands, self.queue)
+        self.worklist = WorklistPage(self.commands, self.queue)
         self.reading: ReadingPage | None = None
         self.status = StatusBar(self.commands, self.queue)
         self.reader = str(settings().value("reader", default_reader()))
         self.status.show_reader(self.reader)
         self._pages = QStackedWidget()
-        self._pages.addWidget(self.start)
-        self.setCentralWidget(self._pages)
+        self._pages.addWidget(self.worklist)
+        self.announcement = Notice("Dismiss")
+        self.announcement.words.setTextInteractionFlags(
+            Qt.TextInteractionFlag.TextSelectableByMouse
+        )
+        self.setCentralWidget(QWidget())
+        self.centralWidget().setLayout(
+            column(self.announcement, self._pages, gap=0, grow=self._pages)
+        )
         self.setStatusBar(self.status)
         self._opening: Job | None = None
 
-        self.start.chosen.connect(self.open)
-        self.start.listed.connect(self._resume_waiting, Qt.ConnectionType.SingleShotConnection)
+        self.worklist.chosen.connect(self.open)
+        self.worklist.listed.connect(self._resume_waiting, Qt.ConnectionType.SingleShotConnection)
         self.queue.progressed.connect(self._progressed)
         self.queue.failed.connect(self._analysis_failed)
         self._bind()
@@ -57,7 +65,7 @@ class Window(QMainWindow):
         geometry = settings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.setWindowState(Qt.WindowState.WindowMaximized)
-        self.start.setFocus()
+        self.worklist.setFocus()
 
     @property
     def session(self) -> Session | None:
@@ -81,7 +89,7 @@ class Window(QMainWindow):
                 self.complain(str(found))
             else:
                 self.queue.add(found)
-                self.start.refresh()
+                self.worklist.refresh()
 
         work = partial(opening.enlist, paths)
         Job(work, owner=self, on_progress=listed, on_failure=self.complain)
@@ -101,9 +109,13 @@ class Window(QMainWindow):
         else:
             go()
 
+    def announce(self, words: str) -> None:
+        """Say something that stays on every page until it is dismissed."""
+        self.announcement.say(words)
+
     def complain(self, words: str) -> None:
-        self.start.show_busy("")
-        (self.session.said.emit if self.session else self.start.notice.say)(words)
+        self.worklist.show_busy("")
+        (self.session.said.emit if self.session else self.worklist.notice.say)(words)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.session:
@@ -156,15 +168,15 @@ class Window(QMainWindow):
 
     def _open(self, work: Callable[[], Record | SeveralClips], words: str) -> None:
         def begin() -> None:
-            self.start.notice.hide()
-            self.start.show_busy(words)
+            self.worklist.notice.hide()
+            self.worklist.show_busy(words)
             self._opening = Job(work, owner=self, on_done=self._opened, on_failure=self.complain)
 
         if not (self._opening and self._opening.running):
             self.leave(then=begin)
 
     def _opened(self, result: Record | SeveralClips) -> None:
-        self.start.show_busy("")
+        self.worklist.show_busy("")
         if isinstance(result, SeveralClips):
             join = partial(self.open, Source(result.clips[0].parent, join=True))
             JoinQuestion(self, result.clips, join=join, queue=partial(self.enlist, result.clips))
@@ -192,7 +204,7 @@ class Window(QMainWindow):
             page.session.close()
             self._bind()
             self._show_state()
-            self.start.setFocus()
+            self.worklist.setFocus()
 
     def _toggle_full_screen(self) -> None:
         if self.commands[Act.FULL_SCREEN].isChecked():
@@ -238,7 +250,7 @@ class Window(QMainWindow):
     def _ask_to_delete(self) -> None:
         if session := self.session:
             name, source = session.review.patient.name, Source.of(session.study)
-        elif entry := self.start.entry:
+        elif entry := self.worklist.entry:
             name, source = entry.card.patient.name, source_of(entry)
         else:
             return
@@ -247,7 +259,12 @@ class Window(QMainWindow):
     def _delete(self, source: Source) -> None:
         def delete() -> None:
             work = partial(delete_records, source.fingerprint)
-            Job(work, owner=self, on_done=lambda _: self.start.refresh(), on_failure=self.complain)
+            Job(
+                work,
+                owner=self,
+                on_done=lambda _: self.worklist.refresh(),
+                on_failure=self.complain,
+            )
 
         self._close_study()
         if analysing := self.queue.remove(source):

@@ -86,9 +86,9 @@ def main():
         original = study_folder(open_study(study).fingerprint)
         for number in range(options.studies - 1):
             shutil.copytree(original, studies_folder() / str(number), ignore=cards_only)
-        searched = "window.start.search.setText('study') or 1"
+        searched = "window.worklist.search.setText('study') or 1"
         say(
-            seconds(WINDOW, f"window.start.model.shown;{searched}", marks=2),
+            seconds(WINDOW, f"window.worklist.model.shown;{searched}", marks=2),
             *(f"The window with {options.studies:,} studies listed", "  and searched"),
         )
 

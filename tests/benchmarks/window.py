@@ -25,8 +25,8 @@ from PySide6.QtWidgets import QApplication
 
 from app.jobs import stop_all
 from app.workstation.actions import Act
+from app.workstation.analysis.queue import Source
 from app.workstation.application import prepare
-from app.workstation.state.queue import Source
 from app.workstation.window import Window
 from core.study import open_study
 from tests.workstation import until, wait

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.widgets.controls import column
 from app.widgets.dialogs import ask_text
 from app.workstation.actions import Act, Actions
+from app.workstation.analysis.queue import AnalysisQueue
 from app.workstation.notices import Toast
 from app.workstation.panels.tabs import Panels
 from app.workstation.reading.arrangement import Arrangement
@@ -21,7 +22,6 @@ from app.workstation.reading.viewer import Viewer
 from app.workstation.reading.warnings import Warnings
 from app.workstation.state import navigation
 from app.workstation.state.display import Display
-from app.workstation.state.queue import AnalysisQueue
 from app.workstation.state.session import Session
 from core.review import Shape
 

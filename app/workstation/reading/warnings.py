@@ -3,8 +3,8 @@
 from PySide6.QtWidgets import QWidget
 
 from app.widgets.controls import column
+from app.workstation.analysis.queue import AnalysisQueue, Source
 from app.workstation.notices import Notice
-from app.workstation.state.queue import AnalysisQueue, Source
 from app.workstation.state.session import Session
 from core.analysis import Status
 from core.words import counted

@@ -1,1 +1,1 @@
-"""What the window shows, kept apart from the widgets that show it."""
+"""The open study, kept apart from the widgets that show it."""

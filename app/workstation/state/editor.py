@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, QThreadPool, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from app.jobs import Job, Latest, plain_words
+from app.jobs import Job, Latest, plain_words, wait_for_jobs
 from core.errors import VillusError
 from core.review import Record, Review
 
@@ -32,9 +32,8 @@ class Editor(QObject):
         self.history = QUndoStack(self)
         self._waiting: deque[Edit] = deque()
         self._turn = threading.Lock()
-        self._pool = QThreadPool(self, maxThreadCount=3)
-        self._saving = Latest(self, on_done=self._done, on_failure=self._failed, pool=self._pool)
-        self._keeping = Latest(self, on_failure=self.refused.emit, pool=self._pool)
+        self._saving = Latest(self, on_done=self._done, on_failure=self._failed)
+        self._keeping = Latest(self, on_failure=self.refused.emit)
         self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
         self._retry.timeout.connect(self._save_soon)
         self._keep_pictures()
@@ -63,7 +62,7 @@ class Editor(QObject):
         """Save what is waiting, here and now. Gives the reason if that fails."""
         self._saving.cancel()
         self._keeping.cancel()
-        self._pool.waitForDone()
+        wait_for_jobs(self)
         try:
             self._done(self._save())
         except Exception as error:
@@ -94,13 +93,13 @@ class Editor(QObject):
                 self._show(self.record.review)
             on_done(result)
 
-        Job(alone, owner=self, on_done=done, on_failure=on_failure, pool=self._pool)
+        Job(alone, owner=self, on_done=done, on_failure=on_failure)
 
     def close(self) -> None:
         self._retry.stop()
         self._saving.cancel()
         self._keeping.cancel()
-        self._pool.waitForDone()
+        wait_for_jobs(self)
         self.record.close()
 
     def _save_soon(self) -> None:

@@ -8,9 +8,9 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.jobs import Latest
+from app.workstation.analysis.queue import shipped_method
 from app.workstation.state.editor import Editor
 from app.workstation.state.overview import Overview
-from app.workstation.state.queue import shipped_method
 from core.analysis import (
     Analysis,
     Candidate,

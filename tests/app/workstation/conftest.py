@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent
 
 from app.jobs import stop_all
 from app.widgets.theme import apply_theme
-from app.workstation.state import queue
+from app.workstation.analysis import queue
 from core.analysis.results import Batch
 from core.analysis.store import Store
 from core.analysis.threads import examine_on_threads

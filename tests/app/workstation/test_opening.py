@@ -39,11 +39,11 @@ def test_a_dropped_study_asks_whose_it_is_and_is_found_again_by_search(reader, v
     assert reader.header.chips["Excerpts"].isVisible()
 
     reader.go_to(77).press(Act.STEP, Act.WORKLIST)
-    table = reader.window.start.model
+    table = reader.window.worklist.model
     until(lambda: table.shown and table.shown[0].state is State.IN_REVIEW)
     reader.type("nobody")
     assert not table.shown
-    reader.window.start.search.setText("lima")
+    reader.window.worklist.search.setText("lima")
     reader.hurry("Return")
     until(lambda: reader.window.session)
     assert reader.settle().index == 77
@@ -53,7 +53,7 @@ def test_a_dropped_study_asks_whose_it_is_and_is_found_again_by_search(reader, v
 def test_a_foreign_file_is_refused_in_plain_words(reader, tmp_path):
     (tmp_path / "study.gvi").write_bytes(b"closed format" * 99)
     drop(reader, tmp_path / "study.gvi")
-    notice = reader.window.start.notice
+    notice = reader.window.worklist.notice
     until(notice.isVisible)
     assert "export video from the vendor" in notice.words.text()
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from app.workstation.state.queue import Source
+from app.workstation.analysis.queue import Source
 from core.errors import VillusError
 from core.home import home, private_folder
 from core.review import Record, RecordInUse, open_record

@@ -11,7 +11,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from app.jobs import Job
-from app.workstation.state.background import examine_in_background
+from app.workstation.analysis.background import examine_in_background
 from core.analysis import Method, Progress, analyse, load_method
 from core.errors import VillusError
 from core.study import Study, open_study

@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 
 from app.widgets import theme
-from app.workstation.state.queue import AnalysisQueue, Source
+from app.workstation.analysis.queue import AnalysisQueue, Source
 from core.review import Entry, State
 from core.words import joined
 

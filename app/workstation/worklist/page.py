@@ -8,16 +8,16 @@ from app.jobs import Latest
 from app.widgets import theme
 from app.widgets.controls import STRETCH, column, frame, label, named, row
 from app.workstation.actions import Act, Actions
+from app.workstation.analysis.queue import AnalysisQueue
 from app.workstation.notices import Notice
-from app.workstation.start.worklist import PATIENT, STUDY, Worklist, source_of
-from app.workstation.state.queue import AnalysisQueue
+from app.workstation.worklist.table import PATIENT, STUDY, Worklist, source_of
 from core.review import Entry, worklist
 
 REFRESH_MS = 3000
 WIDEST = 1180
 
 
-class StartPage(QWidget):
+class WorklistPage(QWidget):
     chosen = Signal(object)
     """The ``Source`` of a study to open."""
     listed = Signal(object)

@@ -1,1 +1,0 @@
-"""The start page: the worklist, and the questions asked on opening a study."""

@@ -1,0 +1,1 @@
+"""The worklist, and opening the studies on it."""
