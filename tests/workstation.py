@@ -82,7 +82,7 @@ class Reader:
         return self.settle()
 
     def press(self, *keys):
-        """Each is an ``Act``, whose key is pressed, or a key's name. The window settles after each."""
+        """Each is an ``Act``, or a key's name. The window settles after each."""
         for key in keys:
             self.hurry(key)
             self.settle()

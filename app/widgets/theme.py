@@ -27,6 +27,8 @@ CHOSEN = "#1d3b40"
 WARNING = "#f2c272"
 WARNING_GROUND = "#382d18"
 ALARM = "#ff7b72"
+OUTSIDE = "#a48be0"
+"""Frames that were filmed outside the body."""
 FOUND = "#7fe093"
 """What a person has confirmed or captured."""
 

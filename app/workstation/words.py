@@ -7,6 +7,7 @@ from core.review import Viewed
 UNASSESSED = {
     Status.PENDING: "Not analysed yet",
     Status.NOT_ASSESSABLE: "Not assessable",
+    Status.OUTSIDE: "Outside the body",
     Status.UNREADABLE: "Unreadable",
 }
 

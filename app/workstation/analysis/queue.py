@@ -14,7 +14,7 @@ from app.jobs import Job
 from app.workstation.analysis.background import examine_in_background
 from core.analysis import Method, Progress, analyse, load_method
 from core.errors import VillusError
-from core.study import Study, open_study
+from core.study import Box, Study, open_study
 
 _loading = threading.Lock()
 
@@ -40,10 +40,14 @@ class Source:
     join: bool = False
     fingerprint: str = ""
     """Once it is known. Other files may come to lie at the same path."""
+    drawn: tuple[Box, ...] = ()
+    """The fields of view, if a reader has drawn them."""
 
     @classmethod
     def of(cls, study: Study) -> Source:
-        return cls(study.path.absolute(), len(study.clip_starts) > 1, study.fingerprint)
+        return cls(
+            study.path.absolute(), len(study.clip_starts) > 1, study.fingerprint, study.drawn
+        )
 
     def open(self) -> Study:
         """Refuses a file that is not the study that was listed: it may be another patient's."""
@@ -53,7 +57,7 @@ class Source:
                 f"{study.name} has changed since it was listed, and may be another patient’s. "
                 "Open the study from where it is now, and its review will be found."
             )
-        return study
+        return study.with_drawn(self.drawn)
 
 
 class AnalysisQueue(QObject):

@@ -144,7 +144,7 @@ class CardList[Item](QListView):
             self._awaited.append(request)
             return None
         side = self.card_size().width() if self.cell else ROW_HEIGHT
-        return picture.reduced(round((side - 8) * self.devicePixelRatioF()))
+        return picture.views[0].reduced(round((side - 8) * self.devicePixelRatioF()))
 
     def event(self, event: QEvent) -> bool:
         # In a grid these keys move between cards, and not between frames.

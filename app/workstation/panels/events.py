@@ -169,7 +169,7 @@ class EventsPanel(DecidingPanel[Judged]):
         else:
             when = joined(clock.describe(event.start), length)
         return Card(
-            Request(event.best),
+            Request(event.best, event.camera),
             item.caption,
             when,
             f"{event.confidence:.2f}",

@@ -57,8 +57,10 @@ class Explanation(QWidget):
 
     def explain(self, picture: Picture, candidate: Candidate) -> None:
         self._picture, self.candidate = picture, candidate
-        if picture.pixels is not None:
-            self._working.run(partial(_uncurled, picture, picture.pixels, candidate))
+        for view in picture.views:
+            line = candidate.centre_line - view.corner
+            if view.pixels is not None and 0 <= line[:, 0].mean() < view.pixels.shape[1]:
+                self._working.run(partial(_uncurled, picture, candidate, view.pixels, line))
 
     def _follow(self) -> None:
         playback = self._session.playback
@@ -82,8 +84,8 @@ class Explanation(QWidget):
 
 
 def _uncurled(
-    picture: Picture, pixels: Pixels, candidate: Candidate
+    picture: Picture, candidate: Candidate, pixels: Pixels, centre_line: Array
 ) -> tuple[Picture, Candidate, Pixels, Array]:
     from core.hookworm.tubes import explain
 
-    return picture, candidate, *explain(Frame.of(pixels), candidate.centre_line)
+    return picture, candidate, *explain(Frame.of(pixels), centre_line)

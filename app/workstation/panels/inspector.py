@@ -55,7 +55,7 @@ class Inspector(QWidget):
         if judged is None:
             return
         event, decision = judged.event, judged.decision
-        self.clip.loop(event.best, range(event.start, event.stop), event.label.colour)
+        self.clip.loop(event.best, event.camera, range(event.start, event.stop), event.label.colour)
         if selected > 1:
             self.title.setText(counted(selected, "event"))
             self.detail.setText("A decision applies to them all")

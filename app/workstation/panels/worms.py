@@ -39,7 +39,7 @@ class WormsPanel(DecidingPanel[Worm]):
             "Views of the chosen worm",
             session.thumbnails,
             describe=lambda view: Card(
-                Request(view.index, view.box), "View", f"{view.index + 1:,}"
+                Request(view.index, 0, view.box), "View", f"{view.index + 1:,}"
             ),
             key=lambda view: view,
             cell=VIEW_SIDE,
@@ -148,7 +148,7 @@ class WormsPanel(DecidingPanel[Worm]):
         best = worm.best
         views = len(worm.sightings)
         return Card(
-            Request(best.index, best.box),
+            Request(best.index, 0, best.box),
             joined(worm.label.caption, counted(views, "view")),
             self._session.clock.describe(best.index),
             joined(f"×{views}" if views > 1 else "", f"{best.score:.2f}"),

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
-from app.widgets.controls import STRETCH, choice, column, label, row, slider
+from app.widgets.controls import STRETCH, choice, column, label, row
 from app.widgets.dialogs import Question, ask_text
 from app.widgets.fields import TypedLine, changed
 from app.widgets.patient import PatientForm
 from app.widgets.typed import parse_rate, plain_text
 from app.workstation.actions import Act
-from app.workstation.reading.previews import Still
+from app.workstation.reading.still import Still
 from app.workstation.state.session import Session
 from core.review import Review
 from core.study import CAPSULES, Reading, Timing, study_clock
@@ -56,15 +56,11 @@ class DetailsQuestion(Question):
         self.patient.rows.addRow("", self.excerpts)
         self.patient.setFixedWidth(400)
 
-        self.still = Still(session.frames, 440)
-        self.still.show_frame(session.playback.index)
-        browse = slider("Frame shown", 0, session.study.frame_count - 1)
-        browse.setValue(session.playback.index)
-        browse.valueChanged.connect(self.still.show_frame)
+        self.still = Still(session, QSize(440, 440))
         self.capsule.currentTextChanged.connect(self._capsule_changed)
         self.source.currentTextChanged.connect(self._explain)
         self._explain()
-        body = row(column(self.still, browse), column(self.patient, STRETCH), gap=20)
+        body = row(column(self.still, self.still.browser), column(self.patient, STRETCH), gap=20)
         self.ask(body, answers={"Later": None, "Save": self._save})
         self.patient.findChildren(QLineEdit)[0].setFocus()
 

@@ -21,6 +21,7 @@ class Filmstrip(QWidget):
         session.playback.showing.connect(self.update)
         session.playback.changed.connect(self.update)
         session.suggestions.summarised.connect(self.update)
+        session.look_changed.connect(self.update)
         session.frames.arrived.connect(self._arrived)
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
@@ -35,8 +36,9 @@ class Filmstrip(QWidget):
                 picture = session.frames.get(Request(index))
                 if picture is None:
                     self._awaited.add(index)
-                draw_fitted(painter, cell, picture.reduced(self._pixels(cell)) if picture else None)
-                for label in session.suggestions.labels(index)[:1]:
+                camera, side = session.look.camera, self._pixels(cell)
+                draw_fitted(painter, cell, picture.views[camera].reduced(side) if picture else None)
+                for label in session.suggestions.labels(index, camera=camera)[:1]:
                     painter.fillRect(cell.adjusted(-GAP, 0, -cell.width() - 2, 0), label.colour)
                 if index == session.playback.index:
                     painter.setPen(QPen(QColor(theme.ACCENT), 2))

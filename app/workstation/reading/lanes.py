@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPixmap
 
 from app.widgets import theme
+from app.workstation import words
 from app.workstation.state.overview import Columns, Overview
 from app.workstation.state.session import Session
 from core.analysis import Status
@@ -25,6 +27,11 @@ class Row:
     name: str
     top: float
     bottom: float
+
+    def divided(self, parts: int) -> list[Row]:
+        """One above another, for the cameras."""
+        edges = np.linspace(self.top, self.bottom, parts + 1).tolist()
+        return [Row(self.name, top, bottom) for top, bottom in pairwise(edges)]
 
 
 def _stack(*rows: tuple[str, float]) -> list[Row]:
@@ -69,19 +76,23 @@ class Lanes:
         pending = columns.any(statuses[Status.PENDING])
         self._strip(MUCOSA, columns.mean(overview.colour), ~pending)
         for label, row in LABEL_ROWS.items():
-            shown = overview.lanes[label]
-            if label in DISEASES:
-                strength = self._events(label, shown)
-            else:
-                strength = columns.share(shown) * (0.45 if label is Label.NORMAL else 0.7)
             self._painter.fillRect(self._rectangle(row), QColor(theme.GROUND))
             self._strip(row, theme.EDGE, columns.share(overview.unknown[label]))
-            self._strip(row, label.colour, strength)
+            cameras = overview.lanes[label]
+            for part, shown in zip(row.divided(len(cameras)), cameras, strict=True):
+                if label in DISEASES:
+                    strength = self._events(label, shown)
+                else:
+                    strength = columns.share(shown) * (0.45 if label is Label.NORMAL else 0.7)
+                self._strip(part, label.colour, strength)
         self._painter.fillRect(self._rectangle(UNASSESSED), QColor(theme.GROUND))
         self._strip(UNASSESSED, theme.FAINT, columns.any(statuses[Status.NOT_ASSESSABLE]))
+        outside = columns.share(statuses[Status.OUTSIDE])
+        self._strip(UNASSESSED, theme.OUTSIDE, outside > 0)
         damaged = columns.any(statuses[Status.UNREADABLE], spread=self._spread)
         self._strip(UNASSESSED, theme.ALARM, damaged)
-        self._hatch(pending)
+        self._hatch(outside > 0.5, words.UNASSESSED[Status.OUTSIDE])
+        self._hatch(pending, words.UNASSESSED[Status.PENDING])
 
     def _events(self, label: Label, shown: Array) -> Array:
         """Any one frame colours its column; what the reader has rejected fades."""
@@ -94,18 +105,18 @@ class Lanes:
         across = partial(self._columns.any, spread=self._spread)
         return np.maximum(0.25 * across(shown), across(standing))
 
-    def _hatch(self, pending: Array) -> None:
-        """An empty lane means nothing was found, so what is not analysed must not look empty."""
+    def _hatch(self, columns: Array, reason: str) -> None:
+        """An empty lane means nothing was found, so what was not searched must not look empty."""
         area = self._rectangle(MUCOSA).united(self._rectangle(UNASSESSED))
-        brush = QBrush(QColor(theme.EDGE), Qt.BrushStyle.BDiagPattern)
-        for start, stop in spans_of(pending):
+        brush = QBrush(QColor(theme.FAINT), Qt.BrushStyle.BDiagPattern)
+        for start, stop in spans_of(columns):
             area.setLeft(start / self.pixmap.devicePixelRatio())
             area.setRight(stop / self.pixmap.devicePixelRatio())
             self._painter.fillRect(area, brush)
-            if area.width() > 160:
-                self._painter.setPen(QColor(theme.MUTED))
+            if area.width() > 110:
+                self._painter.setPen(QColor(theme.TEXT))
                 self._painter.setFont(theme.font(12))
-                self._painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "Not analysed yet")
+                self._painter.drawText(area, Qt.AlignmentFlag.AlignCenter, reason)
 
     def _paint_coverage(self) -> None:
         trail, columns = self._session.trail, self._columns

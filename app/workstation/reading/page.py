@@ -63,7 +63,8 @@ class ReadingPage(QWidget):
         self._show_history()
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
-        self.timeline.setFixedHeight(min(max(round(0.2 * self.height()), 178), 230))
+        extra = 30 * (self.session.study.cameras - 1)
+        self.timeline.setFixedHeight(min(max(round(0.2 * self.height()), 178), 230) + extra)
 
     def _bind(self) -> None:
         session, history = self.session, self.session.editor.history
@@ -84,6 +85,10 @@ class ReadingPage(QWidget):
                 Act.RANGE: self._toggle_range,
             }
         )
+        if session.study.cameras > 1:
+            self._actions.bind(
+                {Act.CAMERA: lambda: session.set_look(camera=1 - session.look.camera)}
+            )
 
     def _travel(self, done: str, edit: str, go: Callable[[], None]) -> None:
         go()

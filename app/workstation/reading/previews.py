@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.widgets import theme
-from app.workstation.state.pictures import Pictures, Request
+from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from app.workstation.words import UNASSESSED
 from core.labels import LANES
@@ -25,15 +25,20 @@ CLIP_MS = 160
 CLIP_EACH_SIDE = 6
 
 
+def fitted(image: QImage, cell: QRectF) -> QRectF:
+    """Where a picture lies when it is as large as fits, in the middle of a cell."""
+    size = QSizeF(image.size()).scaled(cell.size(), Qt.AspectRatioMode.KeepAspectRatio)
+    target = QRectF(QPointF(), size)
+    target.moveCenter(cell.center())
+    return target
+
+
 def draw_fitted(painter: QPainter, cell: QRectF, image: QImage | None) -> None:
     """A picture in the middle of a cell; a blank while it is awaited or if it is unreadable."""
     painter.fillRect(cell, QColor(theme.BLACK if image else theme.RAISED))
     if image:
-        size = QSizeF(image.size()).scaled(cell.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        target = QRectF(QPointF(), size)
-        target.moveCenter(cell.center())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(target, image)
+        painter.drawImage(fitted(image, cell), image)
 
 
 class HoverPreview(QWidget):
@@ -42,7 +47,7 @@ class HoverPreview(QWidget):
     def __init__(self, session: Session, parent: QWidget) -> None:
         super().__init__(parent, accessibleName="Preview")
         self.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.resize(self.SIDE + 8, self.SIDE + 48)
+        self.resize(session.study.cameras * (self.SIDE + 4) + 4, self.SIDE + 48)
         self.hide()
         self._session = session
         self.index = 0
@@ -71,15 +76,15 @@ class HoverPreview(QWidget):
             painter.setPen(QColor(theme.FAINT))
             painter.setBrush(QColor(theme.RAISED))
             painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
-            draw_fitted(
-                painter, QRectF(4, 4, self.SIDE, self.SIDE), picture.image if picture else None
-            )
+            for camera in range(session.study.cameras):
+                cell = QRectF(4 + camera * (self.SIDE + 4), 4, self.SIDE, self.SIDE)
+                draw_fitted(painter, cell, picture.views[camera].image if picture else None)
             painter.setFont(theme.font(12))
             lines = (session.describe(self.index), theme.TEXT), (labels, theme.MUTED)
             for row, (text, colour) in enumerate(lines):
                 painter.setPen(QColor(colour))
                 text = painter.fontMetrics().elidedText(
-                    text, Qt.TextElideMode.ElideRight, self.SIDE - 6
+                    text, Qt.TextElideMode.ElideRight, self.width() - 14
                 )
                 painter.drawText(8, self.SIDE + 22 + 17 * row, text)
 
@@ -98,18 +103,19 @@ class ContextClip(QWidget):
         self.frames: Sequence[int] = ()
         self._session = session
         self._flagged = range(0)
+        self._camera = 0
         self._colour = theme.ACCENT
         self._place = 0
         self._timer = QTimer(self, interval=CLIP_MS)
         self._timer.timeout.connect(self._advance)
 
-    def loop(self, middle: int, flagged: range, colour: str) -> None:
+    def loop(self, middle: int, camera: int, flagged: range, colour: str) -> None:
         count = self._session.study.frame_count
         frames = range(max(middle - CLIP_EACH_SIDE, 0), min(middle + CLIP_EACH_SIDE + 1, count))
         self._flagged, self._colour = flagged, colour
-        if frames != self.frames:
-            self.frames, self._place = frames, 0
-            self._session.thumbnails.want(self, map(Request, frames))
+        if (frames, camera) != (self.frames, self._camera):
+            self.frames, self._camera, self._place = frames, camera, 0
+            self._session.thumbnails.want(self, (Request(index, camera) for index in frames))
         self.update()
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
@@ -127,9 +133,9 @@ class ContextClip(QWidget):
         side = min(self.width(), self.height() - 7)
         cell = QRectF((self.width() - side) // 2, 0, side, side)
         index = self.frames[self._place]
-        picture = self._session.thumbnails.get(Request(index))
+        picture = self._session.thumbnails.get(Request(index, self._camera))
         with QPainter(self) as painter:
-            draw_fitted(painter, cell, picture.image if picture else None)
+            draw_fitted(painter, cell, picture.views[0].image if picture else None)
             width = (side + 2) / len(self.frames)
             for place, frame in enumerate(self.frames):
                 colour = self._colour if frame in self._flagged else theme.EDGE
@@ -140,31 +146,6 @@ class ContextClip(QWidget):
         # Movement beside the viewer would draw the eye from a study that is playing.
         if self.frames and not self._session.playback.direction:
             following = (self._place + 1) % len(self.frames)
-            if self._session.thumbnails.get(Request(self.frames[following])):
+            if self._session.thumbnails.get(Request(self.frames[following], self._camera)):
                 self._place = following
-            self.update()
-
-
-class Still(QWidget):
-    """One whole frame, margin and lettering included."""
-
-    def __init__(self, pictures: Pictures, side: int) -> None:
-        super().__init__(accessibleName="A frame of the study")
-        self.setFixedSize(side, side)
-        self._pictures = pictures
-        self._request = Request(0)
-        pictures.arrived.connect(self._arrived)
-
-    def show_frame(self, index: int) -> None:
-        self._request = Request(index)
-        self._pictures.want(Still, [self._request])
-        self.update()
-
-    def paintEvent(self, _event: QPaintEvent) -> None:
-        picture = self._pictures.get(self._request)
-        with QPainter(self) as painter:
-            draw_fitted(painter, QRectF(self.rect()), picture.image if picture else None)
-
-    def _arrived(self, request: Request) -> None:
-        if request == self._request:
             self.update()

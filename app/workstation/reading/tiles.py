@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QTransform
 
-from app.workstation.state.pictures import Picture
+from app.workstation.state.pictures import Picture, View
 
 GAP = 4
 CLOSEST = 16.0
@@ -24,12 +24,19 @@ class Zoom:
 
 @dataclass(frozen=True, eq=False)
 class Tile:
+    """One camera's view of one frame, in its cell of the screen."""
+
     picture: Picture
+    camera: int
     image: QImage | None
     cell: QRectF
 
+    @property
+    def view(self) -> View:
+        return self.picture.views[self.camera]
+
     def target(self, zoom: Zoom) -> QRectF:
-        """Where the whole frame lies; zoomed in, that is beyond its cell."""
+        """Where the whole view lies; zoomed in, that is beyond its cell."""
         size = QSizeF(self.image.size()) if self.image else QSizeF(1, 1)
         fit = min(self.cell.width() / size.width(), self.cell.height() / size.height())
         size *= fit * zoom.factor
@@ -40,7 +47,10 @@ class Tile:
         """From the frame's pixels, with (0, 0) at the centre of the first, to the widget's."""
         target = self.target(zoom)
         scale = target.width() / (self.image.width() if self.image else 1)
-        return QTransform(scale, 0, 0, scale, target.x() + scale / 2, target.y() + scale / 2)
+        left, top = self.view.corner
+        return QTransform(scale, 0, 0, scale, target.x(), target.y()).translate(
+            0.5 - left, 0.5 - top
+        )
 
     def shows_whole_field(self, zoom: Zoom) -> bool:
         room, placing = self.cell.adjusted(-1, -1, 1, 1), self.placing(zoom)
@@ -48,7 +58,7 @@ class Tile:
             room.contains(
                 placing.mapRect(QRectF(left - 0.5, top - 0.5, right - left, bottom - top))
             )
-            for left, top, right, bottom in (field.box for field in self.picture.fields)
+            for left, top, right, bottom in (field.box for field in self.view.fields)
         )
 
     def pixel_at(self, point: QPointF, zoom: Zoom) -> tuple[float, float]:
@@ -76,8 +86,24 @@ class Tile:
         )
 
 
-def cells(area: QRectF, count: int, aspect: float) -> list[QRectF]:
-    """The full grid, in reading order, that shows ``count`` frames largest."""
+def cells(area: QRectF, frames: int, cameras: int, aspect: float) -> list[QRectF]:
+    """A cell for each camera of each frame. A frame's cameras stay side by side."""
+    if frames == 1:
+        return _grid(area, cameras, aspect)
+    return [
+        QRectF(
+            pair.x() + camera * pair.width() / cameras,
+            pair.y(),
+            pair.width() / cameras,
+            pair.height(),
+        )
+        for pair in _grid(area, frames, aspect * cameras)
+        for camera in range(cameras)
+    ]
+
+
+def _grid(area: QRectF, count: int, aspect: float) -> list[QRectF]:
+    """The full grid, in reading order, that shows ``count`` pictures largest."""
     if count == 1:
         return [area]
 

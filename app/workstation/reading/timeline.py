@@ -166,7 +166,9 @@ class Timeline(pg.PlotWidget):
             marked = np.array(sorted(self._session.review.pictures), int)
             return marked[(start <= marked) & (marked < stop)]
         if summary := self._session.suggestions.summary:
-            rows = {LABEL_ROWS[label]: summary.overview.lanes[label] for label in DISEASES}
+            rows = {
+                LABEL_ROWS[label]: summary.synopsis.lanes[:, label.column] for label in DISEASES
+            }
             rows[UNASSESSED] = summary.overview.statuses[Status.UNREADABLE]
             for row, chosen in rows.items():
                 if row.top <= height < row.bottom:

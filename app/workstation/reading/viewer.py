@@ -27,7 +27,7 @@ REACH = 0.025
 
 class Viewer(QWidget):
     marked = Signal(int, object)
-    """The reader has drawn a ``Mark`` on a frame."""
+    """The reader has drawn a ``Mark`` on a frame, in the camera that is now chosen."""
     candidate_clicked = Signal(object, object)
     """A ``Picture``, and the ``Candidate`` on it."""
 
@@ -73,17 +73,17 @@ class Viewer(QWidget):
                 painter.setClipRect(tile.cell)
                 self._paint_picture(painter, tile)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                if tile.picture.pixels is not None and self._session.look.overlays:
-                    self._paint_overlays(painter, tile, tile.picture.pixels)
+                if tile.view.pixels is not None and self._session.look.overlays:
+                    self._paint_overlays(painter, tile, tile.view.pixels)
                 roomy = tile.cell.width() - tile.target(Zoom()).width() > 2 * WORDS_WIDTH
                 (self._paint_words if roomy else self._paint_corner)(painter, tile)
             painter.setClipping(False)
             if changes := self._changes():
-                tag(painter, QPointF(8, self.height() - 28), changes, theme.WARNING)
+                tag(painter, QPointF(8, self.height() - 48), changes, theme.WARNING)
         if self.tiles:
-            drawn = [tile for tile in self.tiles if not tile.picture.problem]
-            whole = [tile.picture.index for tile in drawn if tile.shows_whole_field(self.zoom)]
-            self._playback.painted([tile.picture.index for tile in drawn], whole)
+            drawn = [each.index for each in self._playback.screen if not each.problem]
+            cut = {t.picture.index for t in self.tiles if not t.shows_whole_field(self.zoom)}
+            self._playback.painted(drawn, [index for index in drawn if index not in cut])
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
@@ -99,6 +99,7 @@ class Viewer(QWidget):
         tile = self._tile_at(event.position())
         if tile and event.button() == Qt.MouseButton.LeftButton:
             self._pressed = tile, event.position()
+            self._session.set_look(camera=tile.camera)
             if self._session.look.tool:
                 self._playback.pause()
 
@@ -134,13 +135,16 @@ class Viewer(QWidget):
 
     def _lay_out(self) -> None:
         look, screen = self._session.look, self._playback.screen
-        images = [
-            None if each.pixels is None else to_image(look.display.apply(each.pixels))
-            for each in screen
-        ]
+        cameras = self._session.study.cameras
+        views = [(picture, camera) for picture in screen for camera in range(cameras)]
+        pixels = (picture.views[camera].pixels for picture, camera in views)
+        images = [None if each is None else to_image(look.display.apply(each)) for each in pixels]
         aspect = next((image.width() / image.height() for image in images if image), 1.0)
-        grid = cells(QRectF(self.rect()), max(self._playback.per_screen, len(screen)), aspect)
-        self.tiles = list(map(Tile, screen, images, grid, strict=False))
+        frames = max(self._playback.per_screen, len(screen))
+        grid = cells(QRectF(self.rect()), frames, cameras, aspect)
+        self.tiles = [
+            Tile(*view, image, cell) for view, image, cell in zip(views, images, grid, strict=False)
+        ]
         self.setCursor(Qt.CursorShape.CrossCursor if look.tool else Qt.CursorShape.ArrowCursor)
         self.update()
 
@@ -167,22 +171,29 @@ class Viewer(QWidget):
     def _paint_overlays(self, painter: QPainter, tile: Tile, pixels: Pixels) -> None:
         index, summary = tile.picture.index, self._session.suggestions.summary
         marks = self._marks.get(index, [])
-        if self._pressed and self._pressed[0].picture is tile.picture and (mark := self._drawing()):
+        if self._pressed and self._pressed[0].view is tile.view and (mark := self._drawing()):
             marks = [*marks, mark]
         shown = pointers(summary.analysis, summary.synopsis, index) if summary else ((), ())
         lines = strokes(pixels.shape, outlines=shown[0], places=shown[1], marks=marks)
         placing, spotlight = tile.placing(self.zoom), self._session.look.spotlight
+        painter.save()
+        # What is drawn on the other camera lies outside this view, but may lie inside its cell.
+        painter.setClipRect(tile.target(self.zoom), Qt.ClipOperation.IntersectClip)
         draw_strokes(painter, placing, lines, 1.7 if tile.cell.height() > 300 else 1)
         if spotlight and spotlight[0] == index:
             left, top, right, bottom = spotlight[1]
             draw_spotlight(painter, placing.mapRect(QRectF(left, top, right - left, bottom - top)))
+        painter.restore()
 
     def _paint_words(self, painter: QPainter, tile: Tile) -> None:
         session, index = self._session, tile.picture.index
         # One under another, in the margin, to keep clear of the lettering burnt into the frame.
         words = [(word, theme.TEXT) for word in session.describe(index).split(" · ")]
         if session.look.overlays:
-            words += [(each.caption, each.colour) for each in session.suggestions.labels(index)]
+            words += [
+                (each.caption, each.colour)
+                for each in session.suggestions.labels(index, camera=tile.camera)
+            ]
         if unassessed := UNASSESSED.get(session.suggestions.status(index)):
             words.append((unassessed, theme.MUTED))
         for row, (word, colour) in enumerate(words):
@@ -190,15 +201,20 @@ class Viewer(QWidget):
 
     def _paint_corner(self, painter: QPainter, tile: Tile) -> None:
         """The frame's number and its labels as dots, in the corners that the field leaves free."""
-        index, cell = tile.picture.index, tile.cell
-        tag(painter, cell.topLeft(), f"{index + 1:,}", theme.MUTED, size=10)
+        session, index, cell = self._session, tile.picture.index, tile.cell
+        if len(self.tiles) <= 2:
+            words = joined(session.describe(index), session.name_camera(tile.camera))
+            words = joined(words, UNASSESSED.get(session.suggestions.status(index)))
+            tag(painter, cell.bottomLeft() - QPointF(0, 18), words, theme.TEXT, size=11)
+        else:
+            tag(painter, cell.topLeft(), f"{index + 1:,}", theme.MUTED, size=10)
         painter.setPen(Qt.PenStyle.NoPen)
-        if self._session.look.overlays:
-            for place, label in enumerate(self._session.suggestions.labels(index)):
+        if session.look.overlays:
+            for place, label in enumerate(session.suggestions.labels(index, camera=tile.camera)):
                 painter.setBrush(QColor(label.colour))
                 painter.drawEllipse(cell.topRight() + QPointF(-8 - 11 * place, 8), 4, 4)
-        choosing = self._playback.per_screen > 1 and not self._playback.direction
-        if choosing and tile.picture is self._playback.current:
+        chosen = tile.picture is self._playback.current and tile.camera == session.look.camera
+        if chosen and len(self.tiles) > 1 and not self._playback.direction:
             painter.setPen(QColor(theme.ACCENT))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(cell.adjusted(0.5, 0.5, -0.5, -0.5))

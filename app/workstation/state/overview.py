@@ -15,17 +15,22 @@ class Overview:
 
     colour: Array
     lanes: dict[Label, Array]
+    """Each is (cameras, frames)."""
     statuses: dict[Status, Array]
     unknown: dict[Label, Array]
     """The frames of each lane that were examined, but of which it can say nothing."""
 
     @classmethod
-    def of(cls, analysis: Analysis, synopsis: Synopsis) -> Overview:
+    def of(cls, analysis: Analysis, synopsis: Synopsis, first_gastric: int | None) -> Overview:
         skipped = ~(analysis.frames_that_are(Status.OK) | analysis.frames_that_are(Status.PENDING))
+        skipped[: first_gastric or 0] = True
         unscored = np.isnan(analysis.rows["scores"]) & analysis.frames_that_are(Status.OK)[:, None]
         return cls(
             np.ascontiguousarray(analysis.rows["colour"]),
-            {label: np.ascontiguousarray(synopsis.lanes[:, label.column]) for label in LANES},
+            {
+                label: np.ascontiguousarray(synopsis.camera_lanes[..., label.column])
+                for label in LANES
+            },
             {status: analysis.frames_that_are(status) for status in Status},
             dict.fromkeys(LANES, skipped)
             | {label: skipped | unscored[:, label.column] for label in CONTENTS},
@@ -36,7 +41,7 @@ class Overview:
         nothing = np.zeros(frame_count, bool)
         return cls(
             np.zeros((frame_count, 3), np.uint8),
-            dict.fromkeys(LANES, nothing),
+            dict.fromkeys(LANES, nothing[None]),
             dict.fromkeys(Status, nothing) | {Status.PENDING: ~nothing},
             dict.fromkeys(LANES, nothing),
         )

@@ -14,30 +14,32 @@ from PySide6.QtGui import QImage
 
 from app.jobs import plain_words
 from app.workstation.state.display import to_image
+from core.analysis.events import Box
 from core.arrays import Pixels
-from core.study import FieldOfView, FrameReader, Study
+from core.study import FieldOfView, Frame, FrameReader, Study
 
 STRIDE = 12
-
-Box = tuple[float, float, float, float]
 
 
 class Request(NamedTuple):
     frame: int
+    camera: int | None = None
+    """The one camera that is wanted; None for all."""
     box: Box | None = None
-    """The part to enlarge, as left, top, right and bottom."""
+    """The part of that camera's picture to enlarge."""
+    uncropped: bool = False
+    """For all the frame's pixels, with whatever a screen recording shows beside the field."""
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
-    """A frame with its own number, so that it cannot be shown under another."""
+class View:
+    """What one camera shows on a frame."""
 
-    index: int
     pixels: Pixels | None
-    problem: str = ""
-    """Why the study could not be read, where the fault is not in this frame."""
+    corner: tuple[int, int] = (0, 0)
+    """Where its top left pixel lies in the frame."""
     fields: tuple[FieldOfView, ...] = ()
-    """One for each camera."""
+    """The fields of view that it holds, in the frame's own pixels."""
     _reduced: dict[int, QImage] = field(default_factory=dict, repr=False)
 
     @cached_property
@@ -51,9 +53,20 @@ class Picture:
             self._reduced[side] = to_image(_scaled(coarse, side, cv2.INTER_AREA))
         return self._reduced.get(side)
 
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A frame with its own number, so that it cannot be shown under another."""
+
+    index: int
+    views: tuple[View, ...]
+    """One for each camera that was asked for."""
+    problem: str = ""
+    """Why the study could not be read, where the fault is not in this frame."""
+
     @property
     def bytes(self) -> int:
-        return 0 if self.pixels is None else self.pixels.nbytes
+        return sum(view.pixels.nbytes for view in self.views if view.pixels is not None)
 
 
 class Pictures(QObject):
@@ -67,6 +80,7 @@ class Pictures(QObject):
         super().__init__()
         self.budget = budget
         self._study = study
+        self._cameras = study.cameras
         self._size = size
         self._cache: OrderedDict[Request, Picture] = OrderedDict()
         self._held = 0
@@ -109,7 +123,8 @@ class Pictures(QObject):
                     if self._size or self._approach(reader, request):
                         self._keep(request, self._decode(reader, request))
                 except Exception as error:
-                    self._keep(request, Picture(request.frame, None, plain_words(error)))
+                    blanks = (View(None),) * self._cameras
+                    self._keep(request, Picture(request.frame, blanks, plain_words(error)))
 
     def _approach(self, reader: FrameReader, request: Request) -> bool:
         """Decode a stride towards a far frame, and say whether it is near now.
@@ -139,13 +154,22 @@ class Pictures(QObject):
         index = request.frame
         # Only ``read`` keeps the frames that it passes, for a quick step back after a jump.
         frame = next(reader.frames(index, index + 1)) if self._size else reader.read(index)
-        pixels = frame.pixels
-        if pixels is not None and request.box:
-            pixels = _square_around(pixels, request.box)
-        if pixels is not None and self._size:
-            enlarging = self._size > max(pixels.shape[:2])
-            pixels = _scaled(pixels, self._size, cv2.INTER_CUBIC if enlarging else cv2.INTER_AREA)
-        return Picture(index, pixels, fields=() if self._size else (frame.field,))
+        cameras = (frame,) if request.uncropped else frame.cameras()
+        if request.camera is not None:
+            cameras = cameras[request.camera : request.camera + 1] or (Frame(index, None),)
+        return Picture(index, tuple(self._view(camera, request) for camera in cameras))
+
+    def _view(self, frame: Frame, request: Request) -> View:
+        pixels = frame.pixels if request.uncropped else frame.picture()
+        left, top = (0, 0) if request.uncropped else frame.box[:2]
+        if pixels is None or not self._size:
+            return View(pixels, (left, top), frame.fields)
+        if box := request.box:
+            pixels = _square_around(
+                pixels, (box[0] - left, box[1] - top, box[2] - left, box[3] - top)
+            )
+        enlarging = self._size > max(pixels.shape[:2])
+        return View(_scaled(pixels, self._size, cv2.INTER_CUBIC if enlarging else cv2.INTER_AREA))
 
     def _keep(self, request: Request, picture: Picture) -> None:
         with self._changed:

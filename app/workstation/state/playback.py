@@ -209,7 +209,7 @@ class Playback(QObject):
         self._pictures.want(self, map(Request, [*self._asked, *after, *ahead, *before]))
 
     def _decoded(self, request: Request) -> None:
-        if request.frame in self._asked:
+        if request.frame in self._asked and request == Request(request.frame):
             self._show_if_ready()
             self._read_ahead()
 

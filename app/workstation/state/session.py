@@ -9,11 +9,12 @@ from PySide6.QtCore import QObject, Signal
 
 from app.workstation.state.display import Display
 from app.workstation.state.editor import Editor
-from app.workstation.state.pictures import Box, Picture, Pictures
+from app.workstation.state.pictures import Picture, Pictures
 from app.workstation.state.playback import Playback
 from app.workstation.state.suggestions import Suggestions
 from app.workstation.state.trail import Trail
 from core.analysis import ReadingMode
+from core.analysis.events import Box
 from core.arrays import Array
 from core.report import Case
 from core.review import Record, Review, Shape
@@ -34,7 +35,9 @@ class Look:
     range_start: int | None = None
     """Where the range that the next capture ends began."""
     spotlight: tuple[int, Box] | None = None
-    """A frame, and the one among its worms that a side panel is about."""
+    """A frame, and the place on it that a side panel is about."""
+    camera: int = 0
+    """The camera to which a capture applies, and which the filmstrip follows."""
 
 
 class Session(QObject):
@@ -87,7 +90,7 @@ class Session(QObject):
         picture = self.playback.hold()
         if picture is None:
             self.said.emit("The picture was not on screen yet, so nothing was changed.")
-        elif picture.pixels is None:
+        elif picture.views[self.look.camera].pixels is None:
             self.said.emit("This frame cannot be shown, so nothing was changed.")
             return None
         return picture
@@ -104,6 +107,10 @@ class Session(QObject):
         return (
             number if self.clock.at(index) is None else f"{self.clock.describe(index)} · {number}"
         )
+
+    def name_camera(self, camera: int) -> str:
+        """“camera 2”, or nothing in a study of one."""
+        return f"camera {camera + 1}" if self.study.cameras > 1 else ""
 
     def set_look(self, **changes: Any) -> None:
         self.look = replace(self.look, **changes)

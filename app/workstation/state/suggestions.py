@@ -91,10 +91,16 @@ class Suggestions(QObject):
         summary = self.summary
         return Status(summary.analysis.rows["status"][index]) if summary else Status.PENDING
 
-    def labels(self, index: int, among: Sequence[Label] = DISEASES) -> list[Label]:
-        """Those that the timeline shows on a frame."""
-        shown = self.summary.synopsis.lanes[index] if self.summary else None
-        return [] if shown is None else [label for label in among if shown[label.column]]
+    def labels(
+        self, index: int, among: Sequence[Label] = DISEASES, *, camera: int | None = None
+    ) -> list[Label]:
+        """Those that the timeline shows on a frame, for one camera or for any."""
+        if self.summary is None:
+            return []
+        synopsis = self.summary.synopsis
+        one_camera = camera is not None and camera < len(synopsis.camera_lanes)
+        shown = synopsis.camera_lanes[camera, index] if one_camera else synopsis.lanes[index]
+        return [label for label in among if shown[label.column]]
 
     def candidates(self, index: int) -> list[Candidate]:
         """Those that are outlined on a frame, best first."""
@@ -134,7 +140,8 @@ class Suggestions(QObject):
 
     def _summarise(self) -> None:
         self._rest.stop()
-        self._summarising.run(partial(_summary, self._analysis, self.sensitivity))
+        first_gastric = self._editor.review.landmarks.gastric
+        self._summarising.run(partial(_summary, self._analysis, self.sensitivity, first_gastric))
 
     def _take_summary(self, summary: Summary | None) -> None:
         if summary:
@@ -148,6 +155,8 @@ class Suggestions(QObject):
 
     def _review_changed(self, before: Review) -> None:
         review = self._editor.review
+        if review.landmarks.gastric != before.landmarks.gastric:
+            self._summarise()
         if review.decisions is not before.decisions or review.worms is not before.worms:
             self._judge()
             if self._watching_worms:
@@ -174,17 +183,19 @@ class Suggestions(QObject):
         self.worms_changed.emit()
 
 
-def _summary(fetch: Callable[[], Analysis | None], sensitivity: float) -> Summary | None:
+def _summary(
+    fetch: Callable[[], Analysis | None], sensitivity: float, first_gastric: int | None
+) -> Summary | None:
     analysis, method = fetch(), shipped_method()
     if analysis is None:
         return None
     began = time.thread_time()
-    synopsis = summarise(analysis, method, sensitivity=sensitivity)
+    synopsis = summarise(analysis, method, sensitivity=sensitivity, first_gastric=first_gastric)
     return Summary(
         method,
         analysis,
         synopsis,
-        Overview.of(analysis, synopsis),
+        Overview.of(analysis, synopsis, first_gastric),
         {mode: select_frames(mode, analysis, synopsis) for mode in ReadingMode},
         analysis.complete,
         time.thread_time() - began,

@@ -20,7 +20,8 @@ def open_for_reading(source: Source) -> Record | SeveralClips:
         record = open_record(study)
     except RecordInUse:
         record = open_record(study, read_only=True)
-    study_clock(study, record.review.timing)  # a file's timestamps are slow to read the first time
+    # Each of these is slow the first time, so it is not left to the window's thread.
+    _ = study_clock(study, record.review.timing), study.cameras, study.is_screen_recording
     return record
 
 

@@ -108,10 +108,10 @@ def test_a_shorter_read_says_what_it_holds_and_what_it_misses(read):
 
 def test_adjustments_touch_only_the_display_and_one_key_resets_them(read):
     reader = read()
-    plain, frame = pixels_of(reader.viewer), reader.playback.current.pixels.copy()
+    plain, frame = pixels_of(reader.viewer), reader.playback.current.views[0].pixels.copy()
     reader.press(Act.DISPLAY, "End", "Esc")
     assert pixels_of(reader.viewer).mean() > 1.1 * plain.mean()
-    assert np.array_equal(reader.playback.current.pixels, frame)
+    assert np.array_equal(reader.playback.current.views[0].pixels, frame)
     reader.press(Act.ZOOM_IN, Act.RESET_DISPLAY)
     assert np.array_equal(pixels_of(reader.viewer), plain)
 

@@ -71,7 +71,7 @@ def test_a_damaged_frame_never_shows_the_picture_before_it(reader, tmp_path):
     bar, red = reader.timeline, rgb(theme.ALARM)
     x, y = bar.point_of(15, UNASSESSED.top + 0.5).toTuple()
     until(lambda: tuple(pixels_of(bar.viewport())[y, x]) == red)
-    assert index_in(reader.go_to(21).playback.current.pixels) == 20
+    assert index_in(reader.go_to(21).playback.current.views[0].pixels) == 20
 
 
 def test_a_file_cut_short_says_so(reader, tmp_path):
@@ -89,5 +89,5 @@ def test_a_drive_that_vanishes_is_named_and_reading_goes_on_when_it_is_back(read
     assert not reader.trail.own[199]
     shutil.move(away, folder)
     reader.warnings.unreachable.button.click()
-    until(lambda: reader.playback.current.pixels is not None)
-    assert index_in(reader.playback.current.pixels) == 199
+    until(lambda: reader.playback.current.views[0].pixels is not None)
+    assert index_in(reader.playback.current.views[0].pixels) == 199
