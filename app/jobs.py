@@ -13,7 +13,7 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, QThread, QThreadPool, Signal
+from PySide6.QtCore import QObject, Qt, QThread, Signal
 
 from core.errors import VillusError
 
@@ -46,7 +46,6 @@ class Job(QThread):
         on_failure: Callable[[str], object],
         on_done: Callable[[Any], object] | None = None,
         on_progress: Callable[[Any], object] | None = None,
-        pool: QThreadPool | None = None,
     ) -> None:
         super().__init__()
         self._work = work
@@ -58,10 +57,7 @@ class Job(QThread):
         self._owner_gone = owner.destroyed.connect(self.cancel)
         _running.add(self)
         self.setStackSize(_STACK_BYTES)
-        if pool:
-            pool.start(self.run)
-        else:
-            self.start()
+        self.start()
 
     @property
     def running(self) -> bool:
@@ -114,10 +110,9 @@ class Latest(QObject):
         *,
         on_failure: Callable[[str], object],
         on_done: Callable[[Any], object] | None = None,
-        pool: QThreadPool | None = None,
     ) -> None:
         super().__init__(owner)
-        self._start = partial(Job, owner=self, on_done=on_done, on_failure=on_failure, pool=pool)
+        self._start = partial(Job, owner=self, on_done=on_done, on_failure=on_failure)
         self._job: Job | None = None
         self._next: Callable[[], Any] | None = None
 

@@ -16,9 +16,13 @@ from core.home import OWNER_ONLY_FILE, home, private_folder
 LARGEST_LOG = 1_000_000
 
 
+def log_path() -> Path:
+    return home() / "villus.log"
+
+
 def start_logging() -> Path:
     """Send warnings and errors to the log and nowhere else. It is made when first needed."""
-    path = home() / "villus.log"
+    path = log_path()
     handler = _PrivateFile(path, maxBytes=LARGEST_LOG, backupCount=1, delay=True)
     handler.setFormatter(_WithoutData())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)

@@ -8,13 +8,16 @@ import sys
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QApplication
 
+from app.crashes import log_earlier_crashes, watch_for_crash
 from app.jobs import Job, plain_words, stop_all
+from app.log import log_path
 from app.widgets.theme import apply_theme
 from app.workstation.analysis.queue import Source, shipped_method
 from app.workstation.window import Window
+from core.home import home
 
 SWITCH_SECONDS = 0.0005
 """How long a worker may keep Python from the window. The default, 5 ms, is paid at every call."""
@@ -26,6 +29,9 @@ _M_MMAP_THRESHOLD = -3
 def prepare(application: QApplication) -> None:
     application.setApplicationName("Villus")
     application.setDesktopFileName("villus")
+    # Qt's file dialog lists the folders last used in a file of its own, and they may name patients.
+    for kind in (QSettings.Format.NativeFormat, QSettings.Format.IniFormat):
+        QSettings.setPath(kind, QSettings.Scope.UserScope, str(home() / "cache"))
     apply_theme(application)
     sys.setswitchinterval(SWITCH_SECONDS)
     gc.freeze()  # what the libraries made is then left out of every collection
@@ -37,8 +43,30 @@ def prepare(application: QApplication) -> None:
 
 def run_application(study: Path | None, join: bool, demo: bool) -> int:
     application = QApplication(sys.argv[:1])
-    prepare(application)
-    window = Window()
+    crashed = log_earlier_crashes()
+    with watch_for_crash():
+        prepare(application)
+        window = Window()
+        _catch_errors_and_signals(window)
+        window.show()
+        if crashed:
+            window.announce(
+                "Villus did not close properly last time. Your saved work is safe. "
+                f"The log has the details: {log_path()}"
+            )
+        if demo:
+            window.open_demo()
+        elif study is not None:
+            window.open(Source(study, join))
+        else:
+            Job(shipped_method, owner=window, on_failure=window.complain)
+        status = application.exec()
+        stop_all()
+    return status
+
+
+def _catch_errors_and_signals(window: Window) -> None:
+    """Show an unforeseen error in the window, and close it in good order when asked to stop."""
 
     def report(_kind: type, error: BaseException, _traceback: TracebackType | None) -> None:
         window.complain(plain_words(error))
@@ -50,13 +78,3 @@ def run_application(study: Path | None, join: bool, demo: bool) -> int:
     wake = QTimer(window)
     wake.timeout.connect(lambda: None)
     wake.start(500)
-    window.show()
-    if demo:
-        window.open_demo()
-    elif study is not None:
-        window.open(Source(study, join))
-    else:
-        Job(shipped_method, owner=window, on_failure=window.complain)
-    status = application.exec()
-    stop_all()
-    return status
