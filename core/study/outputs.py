@@ -108,17 +108,14 @@ def _holds_study(folder: Path, inputs: list[Path]) -> bool:
 
 
 def _within_input(folder: Path, inputs: Iterable[Path]) -> bool:
-    """A DICOM study takes in the folders below its own. Videos and stills do not."""
-    for each in filter(Path.is_dir, inputs):
-        below = any(_same(parent, each) for parent in folder.resolve().parents)
-        if _same(folder, each) or (below and not _files_of(each, ("image/", "video/"))):
-            return True
-    return False
+    """A study that is a folder can take in the folders below it."""
+    above = [folder, *folder.resolve().parents]
+    return any(_same(parent, each) for each in inputs if each.is_dir() for parent in above)
 
 
 def _looks_like_stills(folder: Path) -> bool:
     """Whether a folder's pictures are all of one size, and were not written by Villus."""
-    pictures, sizes = _files_of(folder, ("image/",)), []
+    pictures, sizes = _files_of(folder, "image/"), []
     for file in pictures[:: max(1, len(pictures) // _STILLS_SAMPLED)]:
         if WRITTEN_BY_VILLUS not in head_of(file):
             with suppress(OSError, Image.DecompressionBombError), Image.open(file) as picture:
@@ -129,15 +126,16 @@ def _looks_like_stills(folder: Path) -> bool:
 def _has_records(folder: Path) -> bool:
     """Whether this folder's stills or DICOM files have been read or analysed as one study."""
     # A snapshot beside a video is no part of that video.
-    if folder.is_dir() and not _files_of(folder, ("video/",)):
+    if not _files_of(folder, "video/") and any(map(holds_pictures, _files_of(folder))):
         with suppress(VillusError):
             return study_folder(open_study(folder).fingerprint).is_dir()
     return False
 
 
-def _files_of(folder: Path, media: tuple[str, ...]) -> list[Path]:
+def _files_of(folder: Path, media: str = "") -> list[Path]:
     with suppress(OSError):
-        return [file for file in folder.iterdir() if _media_type(file).startswith(media)]
+        named = (file for file in folder.iterdir() if _media_type(file).startswith(media))
+        return [file for file in named if file.is_file()]
     return []
 
 

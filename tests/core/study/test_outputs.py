@@ -61,6 +61,12 @@ def test_no_picture_joins_or_replaces_the_stills_of_any_study(tmp_path):
         check_outputs(folder / "frames.csv", inputs=[own])
 
 
+def test_no_export_folder_lies_below_a_study(tmp_path):
+    stills = make_stills(tmp_path / "stills", 1)
+    with pytest.raises(VillusError, match="would change the study"):
+        check_output_folder(stills / "exports" / "pictures", inputs=[stills])
+
+
 def test_pictures_may_be_written_beside_a_video_and_beside_each_other(tmp_path):
     video = make_video(tmp_path / "study.mp4", 2)
     private_folder(study_folder(open_study(video).fingerprint))
