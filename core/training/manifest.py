@@ -1,19 +1,18 @@
 """A manifest: a table that lists labelled frames, one a row."""
 
-import csv
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core.errors import VillusError
 from core.labels import CONTENTS, DISEASES, LESION_KINDS, Label
+from core.training import manifest_table as table
 
 FOLDS = 5
 """How many folds the groups are dealt into where the manifest gives none."""
-REQUIRED = ("path", "group", "labels")
 _NO_FOLD = -1
+_LABELS = {table.plain_name(name): label for label in Label for name in (label.caption, label)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +52,7 @@ class Sample:
 
 def read_manifests(paths: Iterable[Path]) -> list[Sample]:
     """Every row of these manifests, in order. Paths are relative to their manifest."""
-    return _with_folds([sample for path in paths for sample in _read_manifest(path)])
+    return _with_folds(_spelt_alike([each for path in paths for each in _read_manifest(path)]))
 
 
 def sequences(samples: Sequence[Sample]) -> list[list[int]]:
@@ -72,7 +71,7 @@ def sequences(samples: Sequence[Sample]) -> list[list[int]]:
 
 def _read_manifest(path: Path) -> list[Sample]:
     samples = []
-    for line, cells in _rows(path):
+    for line, cells in table.rows(path):
         try:
             samples.append(_sample(cells, path.parent))
         except ValueError as error:
@@ -82,110 +81,65 @@ def _read_manifest(path: Path) -> list[Sample]:
     return samples
 
 
-def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """The numbered rows under the header, whichever separator a spreadsheet chose."""
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            lines = file.readlines()
-    except OSError as error:
-        raise VillusError(f"Cannot read {path} ({error.strerror}). Check its name.") from error
-    except UnicodeDecodeError as error:
-        raise VillusError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
-    try:
-        top, separator, names = _header(path, lines)
-        reader = csv.reader(lines[top + 1 :], delimiter=separator, skipinitialspace=True)
-        for row in reader:
-            line, cells = top + 1 + reader.line_num, [cell.strip() for cell in row]
-            if any(cells[len(names) :]):
-                raise VillusError(
-                    f"{path}, line {line}: there are more cells than columns. "
-                    f"Put quotes round a cell that holds {separator!r}."
-                )
-            if any(cells):
-                yield line, dict(zip(names, cells, strict=False))
-    except csv.Error as error:
-        raise VillusError(f"{path} is not a table ({error}). Save it as 'CSV UTF-8'.") from error
-
-
-def _header(path: Path, lines: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The header's line, separator and column names. A title may stand above it."""
-    missing = list(REQUIRED)
-    for top, line in enumerate(lines[:50]):
-        for separator in ",;\t|":
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            names = [cell.strip().lower() for cell in cells]
-            missing = min(missing, [name for name in REQUIRED if name not in names], key=len)
-            if missing:
-                continue
-            if twice := [name for name in names if name and names.count(name) > 1]:
-                raise VillusError(f"{path} has two columns named '{twice[0]}'. Remove one.")
-            return top, separator, names
-    raise VillusError(
-        f"{path} has no column named {' or '.join(map(repr, missing))}. "
-        "A manifest needs a header with path, group and labels."
-    )
-
-
 def _sample(cells: Mapping[str, str], folder: Path) -> Sample:
-    for name in REQUIRED:
-        if not cells.get(name, "").strip(";, "):
+    for name in table.REQUIRED:
+        if not table.listed(cells.get(name, "")):
             hint = ", with 'normal' for no disease" if name == "labels" else ""
             raise ValueError(f"'{name}' is empty. Fill it in{hint}")
-    path = folder / cells["path"].replace("\\", "/")
-    if not path.is_file():
-        raise ValueError(f"there is no file {path}. Give paths relative to the manifest")
-    fold = _whole_number(cells, "fold", 0)
+    fold = table.whole_number(cells, "fold", 0)
     return Sample(
-        path=path,
-        index=(_whole_number(cells, "frame", 1) or 1) - 1,
+        path=table.file_named(cells["path"], folder),
+        index=(table.whole_number(cells, "frame", 1) or 1) - 1,
         source=cells.get("source", ""),
         group=cells["group"],
         fold=_NO_FOLD if fold is None else fold,
         sequence=cells.get("sequence") or None,
-        labels=frozenset(map(_label, _names(cells["labels"]))),
-        also=frozenset(_names(cells.get("also", ""))),
-        box=_box(cells["box"]) if cells.get("box") else None,
+        labels=frozenset(map(_label, table.listed(cells["labels"]))),
+        also=frozenset(map(table.plain_name, table.listed(cells.get("also", "")))),
+        box=table.box(cells["box"]) if cells.get("box") else None,
         contents={
-            label: bool(shown)
+            label: shown
             for label in CONTENTS
-            if (shown := _whole_number(cells, label, 0, 1)) is not None
+            if (shown := table.yes_or_no(cells, label)) is not None
         },
-        visibility=_whole_number(cells, "visibility", 0, 3),
+        visibility=table.whole_number(cells, "visibility", 0, 3),
         numbered=bool(cells.get("frame")),
     )
 
 
-def _names(cell: str) -> list[str]:
-    """The names that a cell lists, in lower case and with underscores between their words."""
-    names = (name.strip().lower() for name in re.split("[;,]", cell))
-    return [re.sub(r"[\s-]+", "_", name) for name in names if name]
-
-
 def _label(name: str) -> Label:
     try:
-        return Label(name)
-    except ValueError:
+        return _LABELS[table.plain_name(name)]
+    except KeyError:
         raise ValueError(f"{name!r} is not a label. Use {', '.join(Label)}") from None
 
 
-def _whole_number(
-    cells: Mapping[str, str], name: str, least: int, most: int | None = None
-) -> int | None:
-    if not (text := cells.get(name)):
-        return None
-    # Spreadsheets write 7 as 7.0, but 7.000 may be seven thousand.
-    if match := re.fullmatch(r"(\d+)([.,]00?)?", text):
-        number = int(match[1])
-        if number >= least and (most is None or number <= most):
-            return number
-    span = f"from {least}" if most is None else f"from {least} to {most}"
-    raise ValueError(f"'{name}' is {text!r}. Give a whole number {span}, or leave it empty")
+def _spelt_alike(samples: list[Sample]) -> list[Sample]:
+    """Give each source, group and sequence its commonest spelling.
+
+    Otherwise the frames of ``P01`` and ``p01`` could land on both sides of a test.
+    """
+    sources = _commonest(sample.source for sample in samples)
+    groups = _commonest(sample.group for sample in samples)
+    runs = _commonest(sample.sequence or "" for sample in samples)
+    return [
+        replace(
+            sample,
+            source=sources[sample.source],
+            group=groups[sample.group],
+            sequence=sample.sequence and runs[sample.sequence],
+        )
+        for sample in samples
+    ]
 
 
-def _box(text: str) -> tuple[float, ...]:
-    if not re.fullmatch(r"(-?\d+(\.\d+)?\s+){3}-?\d+(\.\d+)?", text):
-        raise ValueError(f"'box' is {text!r}. Give four numbers, x0 y0 x1 y1")
-    return tuple(map(float, text.split()))
+def _commonest(names: Iterable[str]) -> dict[str, str]:
+    """For each spelling, the commonest spelling of the same name."""
+    usual: dict[str, str] = {}
+    return {
+        name: usual.setdefault(table.plain_name(name), name)
+        for name, _ in Counter(names).most_common()
+    }
 
 
 def _with_folds(samples: Sequence[Sample]) -> list[Sample]:

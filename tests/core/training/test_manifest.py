@@ -29,6 +29,8 @@ def read(tmp_path):
         "\ufeffOur frames\r\n\r\nLabels;Path; Group;BILE\r\n;;;\r\n"
         '"Erosion; Foreign body";in\\a.png;g ;1,0',
         "path\tgroup\tlabels\tbile\tnote\nin/a.png\tg\tEROSION,foreign-body\t1.0\n\n",
+        'sep=;\npath;group;labels;bile\nin/a.png;g;"Erosion\nForeign body.";TRUE\n',
+        '"","path","group","labels","bile","frame"\n"1","in/a.png","g","erosion|foreign_body",1,NA',
     ],
 )
 def test_a_manifest_reads_the_same_however_it_was_saved(read, tmp_path, text):
@@ -36,6 +38,42 @@ def test_a_manifest_reads_the_same_however_it_was_saved(read, tmp_path, text):
     assert (sample.path, sample.group, sample.index) == (tmp_path / "in" / "a.png", "g", 0)
     assert sample.labels == {Label.EROSION, Label.FOREIGN_BODY}
     assert sample.contents == {Label.BILE: True}
+
+
+@pytest.mark.parametrize(
+    "cell", ["1200", "1200.00", "1,200", "1.200", "1\xa0200", "1’200", "1.200,0"]
+)
+def test_a_frame_number_may_have_its_thousands_marked(read, cell):
+    [sample] = read(f"path;group;labels;frame\nin/a.png;g;normal;{cell}")
+    assert sample.index == 1199
+
+
+@pytest.mark.parametrize("cell", ["1 2.5 30 40", "1 2,5 30 40", "1,2.5,30,40", "[1, 2.5, 30, 40]"])
+def test_a_box_is_read_with_any_usual_separator(read, cell):
+    [sample] = read(f"path;group;labels;box\nin/a.png;g;ulcer;{cell}")
+    assert sample.box == (1, 2.5, 30, 40)
+
+
+def test_a_label_is_known_by_its_name_or_its_caption_in_any_case(read):
+    names = [name for label in Label for name in (label.upper(), label.caption)]
+    samples = read("\n".join(["path,group,labels", *(f"in/a.png,g,{name}" for name in names)]))
+    assert [sample.labels for sample in samples] == [{label} for label in Label for _ in range(2)]
+
+
+def test_a_name_typed_in_two_ways_is_one_source_group_or_sequence(read):
+    rows = ["KVASIR,zoe\u0308 ng,S1", "Kvasir,Zoë Ng,s1", "Kvasir,Zoë Ng,s1", "Kvasir.,ZOË  NG,s1"]
+    samples = read(
+        "\n".join(["source,group,sequence,path,labels", *(f"{row},in/a.png,ulcer" for row in rows)])
+    )
+    assert {(s.source, s.group, s.sequence, s.fold) for s in samples} == {
+        ("Kvasir", "Zoë Ng", "s1", 0)
+    }
+
+
+def test_a_file_is_found_however_its_accents_are_stored(read, tmp_path):
+    (tmp_path / "Müller.png").touch()
+    [sample] = read("path,group,labels\nMu\u0308ller.png,g,normal")
+    assert sample.path.samefile(tmp_path / "Müller.png")
 
 
 @pytest.mark.parametrize(
@@ -51,6 +89,8 @@ def test_a_manifest_reads_the_same_however_it_was_saved(read, tmp_path, text):
         ("path;group;labels\nin/a.png;g;ulcer;polyp", "more cells than columns"),
         ("path,group,labels,frame\nin/a.png,g,normal,0", "'frame' is '0'"),
         ("path,group,labels,frame\nin/a.png,g,normal,1.000", "'frame' is '1.000'"),
+        ("path,group,labels,frame\nin/a.png,g,normal,1.2E+04", "'frame' is '1.2E"),
+        ("path,group,labels,bile\nin/a.png,g,normal,2", "Give 0 or 1"),
         ("path,group,labels,box\nin/a.png,g,normal,1 2 3", "four numbers"),
         ("path,group,labels,fold\nin/a.png,g,normal,0\nin/a.png,g,normal,1", "folds 0 and 1"),
     ],
