@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication
 
 from app.widgets.dialogs import Question
 from app.workstation.actions import Act
+from app.workstation.analysis.queue import Source
 from app.workstation.reading.lanes import LABEL_ROWS, MUCOSA
-from app.workstation.state.queue import Source
 from app.workstation.window import Window
 
 LEFT = Qt.MouseButton.LeftButton
@@ -82,9 +82,11 @@ class Reader:
         return self.settle()
 
     def press(self, *keys):
-        """Each is an ``Act``, whose key is pressed, or a key's name. Then all is let settle."""
-        self.hurry(*keys)
-        return self.settle()
+        """Each is an ``Act``, or a key's name. The window settles after each."""
+        for key in keys:
+            self.hurry(key)
+            self.settle()
+        return self
 
     def hurry(self, *keys):
         for key in keys:

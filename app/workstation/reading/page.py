@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.widgets.controls import column
 from app.widgets.dialogs import ask_text
 from app.workstation.actions import Act, Actions
+from app.workstation.analysis.queue import AnalysisQueue
 from app.workstation.notices import Toast
 from app.workstation.panels.tabs import Panels
 from app.workstation.reading.arrangement import Arrangement
@@ -21,7 +22,6 @@ from app.workstation.reading.viewer import Viewer
 from app.workstation.reading.warnings import Warnings
 from app.workstation.state import navigation
 from app.workstation.state.display import Display
-from app.workstation.state.queue import AnalysisQueue
 from app.workstation.state.session import Session
 from core.review import Shape
 
@@ -63,7 +63,8 @@ class ReadingPage(QWidget):
         self._show_history()
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
-        self.timeline.setFixedHeight(min(max(round(0.2 * self.height()), 178), 230))
+        extra = 30 * (self.session.study.cameras - 1)
+        self.timeline.setFixedHeight(min(max(round(0.2 * self.height()), 178), 230) + extra)
 
     def _bind(self) -> None:
         session, history = self.session, self.session.editor.history
@@ -84,6 +85,10 @@ class ReadingPage(QWidget):
                 Act.RANGE: self._toggle_range,
             }
         )
+        if session.study.cameras > 1:
+            self._actions.bind(
+                {Act.CAMERA: lambda: session.set_look(camera=1 - session.look.camera)}
+            )
 
     def _travel(self, done: str, edit: str, go: Callable[[], None]) -> None:
         go()

@@ -45,7 +45,7 @@ class Timeline(pg.PlotWidget):
         plot.hideButtons()
         names = plot.getAxis("left")
         names.setTicks([[((row.top + row.bottom) / 2 - 0.1, row.name) for row in ROWS]])
-        names.setWidth(84)
+        names.setWidth(92)
         for axis in (names, plot.getAxis("bottom")):
             axis.setStyle(
                 tickFont=theme.font(10),
@@ -166,7 +166,9 @@ class Timeline(pg.PlotWidget):
             marked = np.array(sorted(self._session.review.pictures), int)
             return marked[(start <= marked) & (marked < stop)]
         if summary := self._session.suggestions.summary:
-            rows = {LABEL_ROWS[label]: summary.overview.lanes[label] for label in DISEASES}
+            rows = {
+                LABEL_ROWS[label]: summary.synopsis.lanes[:, label.column] for label in DISEASES
+            }
             rows[UNASSESSED] = summary.overview.statuses[Status.UNREADABLE]
             for row, chosen in rows.items():
                 if row.top <= height < row.bottom:

@@ -11,10 +11,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from app.jobs import Job
-from app.workstation.state.background import examine_in_background
+from app.workstation.analysis.background import examine_in_background
 from core.analysis import Method, Progress, analyse, load_method
 from core.errors import VillusError
-from core.study import Study, open_study
+from core.study import Box, Study, open_study
 
 _loading = threading.Lock()
 
@@ -40,13 +40,24 @@ class Source:
     join: bool = False
     fingerprint: str = ""
     """Once it is known. Other files may come to lie at the same path."""
+    drawn: tuple[Box, ...] = ()
+    """The fields of view, if a reader has drawn them."""
 
     @classmethod
     def of(cls, study: Study) -> Source:
-        return cls(study.path.absolute(), len(study.clip_starts) > 1, study.fingerprint)
+        return cls(
+            study.path.absolute(), len(study.clip_starts) > 1, study.fingerprint, study.drawn
+        )
 
     def open(self) -> Study:
-        return open_study(self.path, join=self.join)
+        """Refuses a file that is not the study that was listed: it may be another patient's."""
+        study = open_study(self.path, join=self.join)
+        if self.fingerprint not in ("", study.fingerprint):
+            raise VillusError(
+                f"{study.name} has changed since it was listed, and may be another patient’s. "
+                "Open the study from where it is now, and its review will be found."
+            )
+        return study.with_drawn(self.drawn)
 
 
 class AnalysisQueue(QObject):
@@ -154,6 +165,4 @@ class AnalysisQueue(QObject):
 
 def _analyse(source: Source, stop: threading.Event) -> Iterator[Progress]:
     study = source.open()
-    if study.fingerprint != source.fingerprint:
-        raise VillusError(f"{study.name} has changed since it was listed. Open it again.")
     return analyse(study, shipped_method(), examiner=partial(examine_in_background, stop=stop))
