@@ -42,7 +42,9 @@ class Question(QDialog):
         foot = row(STRETCH, *self.buttons.values(), gap=8)
         self.setLayout(column(heading, *body, self.problem, foot, gap=12, margins=18))
         self.problem.hide()
-        self.setMinimumWidth(max(self.sizeHint().width(), 440))
+        width = max(self.sizeHint().width(), 440)
+        self.setMinimumWidth(width)
+        self.resize(width, max(self.heightForWidth(width), self.minimumSizeHint().height()))
         self.open()
 
     def _answer(self, callback: Callable[[], object] | None) -> None:

@@ -108,7 +108,7 @@ class Lanes:
     def _hatch(self, columns: Array, reason: str) -> None:
         """An empty lane means nothing was found, so what was not searched must not look empty."""
         area = self._rectangle(MUCOSA).united(self._rectangle(UNASSESSED))
-        brush = QBrush(QColor(theme.FAINT), Qt.BrushStyle.BDiagPattern)
+        brush = QBrush(QColor(theme.EDGE).lighter(130), Qt.BrushStyle.BDiagPattern)
         for start, stop in spans_of(columns):
             area.setLeft(start / self.pixmap.devicePixelRatio())
             area.setRight(stop / self.pixmap.devicePixelRatio())

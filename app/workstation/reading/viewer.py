@@ -205,7 +205,9 @@ class Viewer(QWidget):
         if len(self.tiles) <= 2:
             words = joined(session.describe(index), session.name_camera(tile.camera))
             words = joined(words, UNASSESSED.get(session.suggestions.status(index)))
-            tag(painter, cell.bottomLeft() - QPointF(0, 18), words, theme.TEXT, size=11)
+            below = min(tile.target(Zoom()).bottom() + 2, self.height() - 18)
+            painter.setClipping(False)
+            tag(painter, QPointF(cell.left(), below), words, theme.TEXT, size=11)
         else:
             tag(painter, cell.topLeft(), f"{index + 1:,}", theme.MUTED, size=10)
         painter.setPen(Qt.PenStyle.NoPen)
