@@ -7,12 +7,21 @@ from platformdirs import user_data_path
 
 OWNER_ONLY_FOLDER = 0o700
 OWNER_ONLY_FILE = 0o600
+UNIT_FILE = "unit.txt"
 
 
 def home() -> Path:
     """The folder of all records: ``VILLUS_HOME``, or else the user's data folder."""
     chosen = os.environ.get("VILLUS_HOME")
     return Path(chosen).expanduser() if chosen else user_data_path("Villus", appauthor=False)
+
+
+def unit_folder() -> Path | None:
+    """Where a unit's computers share reviews: ``VILLUS_UNIT``, or else the one in Settings."""
+    chosen = os.environ.get("VILLUS_UNIT")
+    if not chosen and (home() / UNIT_FILE).is_file():
+        chosen = os.fsdecode((home() / UNIT_FILE).read_bytes()).strip()
+    return Path(chosen).expanduser().absolute() if chosen else None
 
 
 def studies_folder() -> Path:

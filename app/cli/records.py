@@ -1,14 +1,21 @@
 """``villus records``: list, back up, import and delete what Villus keeps about studies."""
 
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import Join, StudyArgument
+from app.cli.options import Join, StudyArgument, complain
 from core.errors import VillusError
+from core.words import counted
 
-SHORT_ID = 12
+if TYPE_CHECKING:
+    from core.records import Record
+
+StudyOrId = Annotated[
+    Path, typer.Argument(metavar="STUDY", help="The study, or its id in `records list`.")
+]
 
 commands = typer.Typer(help="List, back up, import and delete records.", no_args_is_help=True)
 
@@ -18,42 +25,49 @@ def list_studies(join: Join = False) -> None:
     """Print the worklist: id, state, patient and path, separated by tabs."""
     from core.records import worklist
 
-    for entry in worklist():
-        card = entry.card
-        typer.echo(
-            f"{card.fingerprint[:SHORT_ID]}\t{entry.state}\t{card.patient.name}\t{card.path}"
-        )
+    for row in worklist():
+        card = row.card
+        cells = card.id, row.state, card.patient.name, card.path
+        typer.echo("\t".join(re.sub("[\x00-\x1f\x7f-\x9f\u2028\u2029]", " ", c) for c in cells))
+        if card.damage:
+            complain(card.damage)
 
 
 @commands.command()
 def backup(
-    path: StudyArgument,
+    path: StudyOrId,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.villus")],
     join: Join = False,
 ) -> None:
     """Save a study's review as one file."""
-    from core.records import back_up, open_record
-    from core.study import open_study
+    from core.records import back_up
 
-    study = open_study(path, join=join)
-    with open_record(study, read_only=True) as record:
-        back_up(record, output)
+    with _record(path, join=join, read_only=True) as record:
+        left_out = back_up(record, output)
     typer.echo(f"Wrote {output}")
+    if left_out:
+        raise VillusError(f"The backup lacks what could not be read. {' '.join(left_out)}")
 
 
 @commands.command("import")
 def import_file(
-    path: StudyArgument,
+    path: StudyOrId,
     review: Annotated[Path, typer.Argument(metavar="FILE.villus")],
     join: Join = False,
 ) -> None:
-    """Merge a saved review into a study's own. Newer work stays."""
-    from core.records import import_review, open_record
-    from core.study import open_study
+    """Merge a saved review into a study's own. Nothing is replaced."""
+    from core.records import import_review
+    from core.review import conflicts
 
-    with open_record(open_study(path, join=join)) as record:
-        changed = import_review(record, review)
-    typer.echo(f"Entries imported: {changed:,}" if changed else "It held nothing newer.")
+    with _record(path, join=join, read_only=False) as record:
+        new = import_review(record, review)
+    typer.echo(f"Entries imported: {new:,}" if new else "It held nothing newer.")
+    if disputed := conflicts(record.review):
+        complain(f"The two disagree: {counted(len(disputed), 'conflict')} to settle in the window.")
+    if len(record.review.latest_signatures) > 1:
+        complain("Each was signed. Both versions are kept, and the next one signed ends that.")
+    if record.damage:
+        complain(record.damage)
 
 
 @commands.command()
@@ -72,20 +86,51 @@ def adopt(path: StudyArgument, join: Join = False) -> None:
 
 
 @commands.command()
+def repair(path: StudyOrId, join: Join = False) -> None:
+    """Go on with what can be read of a damaged review. The damaged files are kept."""
+    with _record(path, join=join, read_only=False) as record:
+        damaged = record.damaged_files
+        record.set_aside(damaged)
+    typer.echo(f"Set aside {counted(len(damaged), 'file')}." if damaged else "No file is damaged.")
+    if record.damage:
+        raise VillusError(record.damage)
+
+
+@commands.command()
+def move() -> None:
+    """Move this computer's reviews into the unit's folder."""
+    from core.records import move_into_unit
+
+    outcomes = list(move_into_unit())
+    failures = [each for each in outcomes if isinstance(each, VillusError)]
+    for failure in failures:
+        complain(failure)
+    typer.echo(f"Moved {counted(len(outcomes) - len(failures), 'review')}.")
+    if failures:
+        raise typer.Exit(1)
+
+
+@commands.command()
 def delete(
-    path: Annotated[
-        Path, typer.Argument(metavar="STUDY", help="The study, or its id in `records list`.")
-    ],
+    path: StudyOrId,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
     join: Join = False,
 ) -> None:
     """Delete a study's review, signed reports and analyses."""
-    from core.records import delete_records, worklist
+    from core.records import delete_records, find_record
     from core.study import open_study
 
-    listed = {entry.card.fingerprint[:SHORT_ID]: entry.card.fingerprint for entry in worklist()}
-    fingerprint = listed.get(str(path)) or open_study(path, join=join).fingerprint
+    fingerprint = find_record(path) or open_study(path, join=join).fingerprint
     if not yes:
         typer.confirm(f"Delete all records of {path}? This cannot be undone.", abort=True)
     delete_records(fingerprint)
     typer.echo("Deleted the records. The study's own files are untouched.")
+
+
+def _record(path: Path, *, join: bool, read_only: bool) -> Record:
+    from core.records import find_record, open_by_id, open_record
+    from core.study import open_study
+
+    if not path.exists() and (fingerprint := find_record(path)):
+        return open_by_id(fingerprint, read_only=read_only)
+    return open_record(open_study(path, join=join), read_only=read_only)

@@ -1,14 +1,17 @@
 """What a record knows of the study itself, so that it opens without the study's files."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Self, cast, get_args
 
 from core.review import Details, Patient, Review
 from core.review.details import Sex
 from core.review.journal import SHARED, Entry, Journal, adapter
-from core.review.subjects import differences, plain_value
+from core.review.subjects import differences, field_of, plain_value
 from core.study import Study
 
+PDF, HTML, CONTENTS = "report.pdf", "report.html", "contents.json"
+"""The names of a signed version's documents. Format 1 kept only the first two."""
 STUDY = "study"
 PARTS = "parts"
 """The subject whose value names the blob that lists the study's files."""
@@ -63,13 +66,14 @@ def first_entries(study: Study, journal: Journal) -> list[Entry]:
     entries = []
     if all(entry.released for entry in journal.standing((SHARED, STUDY))):
         entries.append(stated(STUDY, asdict(Facts.of(study))))
-    for subject, value in differences(Review(), _said_by(study)):
-        if not journal.standing((SHARED, subject)):
-            entries.append(stated(subject, plain_value(subject, value)))
+    if not journal.entries:
+        said = differences(Review(), said_by(study))
+        entries += (stated(subject, plain_value(subject, value)) for subject, value in said)
     return entries
 
 
-def _said_by(study: Study) -> Review:
+def said_by(study: Study) -> Review:
+    """A review that holds what the study's own files say of the patient."""
     said = study.patient
     if said is None:
         return Review()
@@ -78,3 +82,14 @@ def _said_by(study: Study) -> Review:
     sex = cast(Sex, said.sex if said.sex in get_args(Sex) else "")
     details = Details(said.study_date, said.accession_number, capsule=said.capsule_model)
     return Review(Patient(name, said.id, said.birth_date, sex), details)
+
+
+def blobs_named_by(entries: Iterable[Entry]) -> set[str]:
+    """The digests of the pictures and documents that belong to these entries."""
+    digests = set()
+    for entry in entries:
+        if field_of(entry.subject) in (PICTURES, PARTS):
+            digests.add(str(entry.value))
+        elif field_of(entry.subject) == "signatures" and isinstance(entry.value, dict):
+            digests.update(digest for _, digest in entry.value.get("files", ()))
+    return digests

@@ -1,6 +1,6 @@
 """Where records lie: on this computer, and in the folder that a unit's computers share."""
 
-import json
+import hashlib
 import os
 import secrets
 import stat
@@ -12,12 +12,10 @@ from typing import Any
 
 from core.errors import VillusError
 from core.files import write_file
-from core.home import OWNER_ONLY_FILE, home, private_folder
+from core.home import OWNER_ONLY_FILE, UNIT_FILE, home, private_folder, unit_folder
 
-VARIABLE = "VILLUS_UNIT"
 JOURNAL = "journal"
 BLOBS = "blobs"
-_SETTINGS = "unit.json"
 _EVERYONES = 0o666
 
 
@@ -48,13 +46,20 @@ class Unit:
         A drive that is not mounted can leave an empty folder behind, which must not be taken for
         a unit without reviews.
         """
+        if not self._used_before.exists():
+            self.set_up()
         with self.in_plain_words():
-            if str(self.folder) in (settings := _settings())["known"]:
-                self.studies.stat()
-                return
+            self.studies.stat()
+
+    def set_up(self) -> None:
+        with self.in_plain_words():
             self.folder.mkdir(exist_ok=True)
             self.make_folder(self.studies)
-        _save_settings(settings | {"known": [*settings["known"], str(self.folder)]})
+        write_file(self._used_before, b"")
+
+    @property
+    def _used_before(self) -> Path:
+        return home() / "units" / hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:16]
 
     def make_folder(self, folder: Path) -> None:
         """Make a folder inside, for the same people who may use the unit's own."""
@@ -82,27 +87,22 @@ class Unit:
 
 def current_unit() -> Unit | None:
     """The folder that ``VILLUS_UNIT`` names, or else the one chosen in Settings, if any."""
-    chosen = os.environ.get(VARIABLE) or _settings()["folder"]
-    if not chosen:
-        return None
-    folder = Path(os.path.abspath(Path(chosen).expanduser()))
-    if os.path.normcase(folder) == os.path.normcase(os.path.abspath(home())):
+    folder = unit_folder()
+    if folder and os.path.normcase(folder) == os.path.normcase(home().absolute()):
         raise VillusError(f"{folder} holds this computer’s own records. Name another for the unit.")
-    return Unit(folder)
+    return Unit(folder) if folder else None
 
 
 def choose_unit(folder: Path | None) -> None:
     """Keep reviews in this folder from now on; with None, on this computer again."""
     if folder is not None:
-        folder = Path(os.path.abspath(folder.expanduser()))
+        folder = folder.expanduser().absolute()
         if folder.resolve().is_relative_to(home().resolve()):
             raise VillusError(f"{folder} is in this computer’s own records. Choose another folder.")
         if not folder.is_dir():
             raise UnitAway(f"There is no folder {folder}. Check the name and the network.")
-        settings = _settings()
-        _save_settings(settings | {"known": [k for k in settings["known"] if k != str(folder)]})
-        Unit(folder).reach()
-    _save_settings(_settings() | {"folder": str(folder or "")})
+        Unit(folder).set_up()
+    write_file(home() / UNIT_FILE, os.fsencode(folder or ""))
 
 
 def write_whole(path: Path, data: bytes, mode: int = OWNER_ONLY_FILE) -> None:
@@ -149,19 +149,3 @@ def saving_in(folder: Path) -> Iterator[Path]:
         ) from error
 
 
-def _settings() -> dict[str, Any]:
-    path = home() / _SETTINGS
-    try:
-        stored = json.loads(path.read_bytes())
-        return {"folder": str(stored["folder"]), "known": list(stored["known"])}
-    except FileNotFoundError, NotADirectoryError:
-        return {"folder": "", "known": []}
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise VillusError(
-            f"Cannot read which folder the unit uses from {path}. "
-            "Delete that file, then choose the folder again."
-        ) from error
-
-
-def _save_settings(settings: dict[str, Any]) -> None:
-    write_file(home() / _SETTINGS, json.dumps(settings).encode())

@@ -134,7 +134,7 @@ class Writer:
         if self._lock is not None:
             self._lock.release()
             with suppress(OSError):
-                os.unlink(self._lock.lock_file)
+                Path(self._lock.lock_file).unlink()
         self._path = self._lock = None
 
     def _begin(self, line: bytes) -> None:
@@ -152,7 +152,7 @@ def new_file_name() -> str:
 def is_being_written(path: Path) -> bool:
     """Whether a window or command on this computer still appends to a journal file."""
     lock = _lock_of(path)
-    if not os.path.exists(lock.lock_file):
+    if not Path(lock.lock_file).exists():
         return False
     try:
         lock.acquire(blocking=False)
@@ -160,7 +160,7 @@ def is_being_written(path: Path) -> bool:
         return True
     lock.release()
     with suppress(OSError):
-        os.unlink(lock.lock_file)
+        Path(lock.lock_file).unlink()
     return False
 
 

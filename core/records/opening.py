@@ -1,18 +1,19 @@
 """Opening a record: by the study's content, or by its id where the study's files are gone."""
 
 import re
+from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
 from core.errors import VillusError
 from core.home import studies_folder
 from core.records.deletion import deletions, follow_deletion
-from core.records.facts import Facts, facts_in, first_entries
+from core.records.facts import Facts, blobs_named_by, facts_in, first_entries, said_by
 from core.records.folders import current_unit, files_in
 from core.records.index import SHORT_ID, read_local_card, write_local_card
 from core.records.loading import Loaded, load
 from core.records.record import Record
-from core.records.shelf import Shelf
+from core.records.shelf import DamagedBlob, Shelf
 from core.review import Reader, Review
 from core.review.deriving import review_of
 from core.review.journal import Journal, adapter
@@ -26,14 +27,16 @@ def open_record(study: Study, reader: Reader | None = None, *, read_only: bool =
 
     Any number of windows and computers may edit it at once.
     """
-    loaded = _load(study.fingerprint, study.frame_count)
+    loaded = _load(study.fingerprint, study)
+    if not loaded.journal.entries and _carry_over(study, loaded.shelf):
+        loaded = _load(study.fingerprint, study)
     first = first_entries(study, loaded.journal)
     if first and not read_only:
         loaded.shelf.write_file(first)
     journal = loaded.journal.adding(first)
     facts = facts_in(journal) or Facts.of(study)
     facts = replace(facts, frame_count=study.frame_count)
-    _note_place(study, facts, review_of(Journal().adding(first), Reader("")))
+    _note_place(study, facts)
     return Record(replace(loaded, journal=journal), facts, _named(reader), study, read_only)
 
 
@@ -70,7 +73,7 @@ def open_listed(fingerprint: str, path: Path | None = None) -> Study:
         raise VillusError("This computer has not opened that study yet. Open its file or folder.")
     path = path or Path(str(card["path"]))
     study = open_study(path, join=known_facts(_load(fingerprint, None)).join)
-    if study.fingerprint != fingerprint:
+    if fingerprint not in (study.fingerprint, study.released and study.released.fingerprint):
         raise VillusError(
             f"{path} now holds another study than the one listed. Find the listed study’s file, "
             "and open that."
@@ -89,11 +92,26 @@ def known_facts(loaded: Loaded) -> Facts:
     return noted
 
 
-def _load(fingerprint: str, frame_count: int | None) -> Loaded:
+def _load(fingerprint: str, study: Study | None) -> Loaded:
     if unit := current_unit():
         unit.reach()
         follow_deletion(fingerprint, deletions(unit).get(fingerprint, []))
-    return load(Shelf(fingerprint, unit), frame_count)
+    return load(Shelf(fingerprint, unit), study)
+
+
+def _carry_over(study: Study, shelf: Shelf) -> bool:
+    """Copy in the review that format 1 kept under another fingerprint, if there is one."""
+    was = study.released
+    if was is None or was.fingerprint == study.fingerprint or (was.indices < 0).all():
+        return False
+    earlier = _load(was.fingerprint, None)
+    if not (entries := list(earlier.journal.entries.values())):
+        return False
+    for digest in blobs_named_by(entries):
+        with suppress(DamagedBlob):
+            shelf.keep(earlier.shelf.blob(digest))
+    shelf.write_file([replace(entry, released=True) for entry in entries])
+    return True
 
 
 def _named(reader: Reader | None) -> Reader:
@@ -102,7 +120,8 @@ def _named(reader: Reader | None) -> Reader:
     return reader or Reader.logged_in()
 
 
-def _note_place(study: Study, facts: Facts, said: Review) -> None:
+def _note_place(study: Study, facts: Facts) -> None:
     """Keep where the study is, and what the worklist needs while it has no journal."""
+    said = said_by(study)
     card = asdict(facts) | {"path": str(study.path.absolute()), "patient": asdict(said.patient)}
     write_local_card(study.fingerprint, card | {"study_date": said.details.study_date})

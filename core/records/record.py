@@ -14,7 +14,7 @@ from core.records.facts import PARTS, PICTURES, Facts, stated, stated_value
 from core.records.folders import JOURNAL
 from core.records.index import SHORT_ID
 from core.records.lines import Writer
-from core.records.loading import Loaded, missing_entries, sift
+from core.records.loading import ANY_LENGTH, Loaded, missing_entries, renumbered, sift
 from core.records.presence import Presence, open_studies
 from core.records.shelf import Damage
 from core.review import Action, Edit, Reader, Refused, Review, Signature
@@ -24,8 +24,6 @@ from core.review.editing import action_for, signing, undoing
 from core.review.journal import Entry, Journal
 from core.study import Frame, Study
 
-PDF, HTML, CONTENTS = "report.pdf", "report.html", "contents.json"
-"""The names of a signed version's documents. Format 1 kept only the first two."""
 SYNC_EVERY = 2
 """Seconds that a window should leave between calls of ``Record.sync``."""
 LISTING_PATIENCE = 2
@@ -66,6 +64,11 @@ class Record:
         return self.fingerprint[:SHORT_ID]
 
     @property
+    def frame_limit(self) -> int:
+        """The number of frames that entries must lie within."""
+        return self.facts.frame_count or ANY_LENGTH
+
+    @property
     def damaged_files(self) -> list[Damage]:
         return [*self._found_damaged, *self.shelf.damage]
 
@@ -101,7 +104,7 @@ class Record:
             return self._enter(undoing(self.review, action))
 
     def sign(self, signed: Review, files: Mapping[str, bytes]) -> Signature:
-        """Enter the signature of ``Review.signed``, with the documents and pictures made from it."""
+        """Enter the signature of ``Review.signed``, with the files that were made from it."""
         if damage := self.damage:
             raise Refused(f"A damaged review cannot be signed. {damage}")
         self.check_writable()
@@ -163,6 +166,11 @@ class Record:
                 self.review = with_entries(self.review, new.values())
             return len(new)
 
+    def in_todays_numbers(self, entries: list[Entry]) -> list[Entry]:
+        """The same entries, with those of format 1 renumbered if the study's frames have been."""
+        moved = {each.id: each for each in renumbered(entries, self.study)} if self.study else {}
+        return [moved.get(entry.id, entry) for entry in entries]
+
     def sync(self) -> bool:
         """Deliver this reader's work to the unit, and take up what others have entered.
 
@@ -179,8 +187,11 @@ class Record:
                     present = open_studies(unit, apart_from=self._presence.path)
                 self.others = present.get(self.fingerprint, ())
             known = self.review.journal.entries
-            new = [entry for entry in self.shelf.read() if entry.id not in known]
-            sound, damage = sift(new, self.facts.frame_count, self.shelf)
+            files = {
+                path: self.in_todays_numbers([entry for entry in entries if entry.id not in known])
+                for path, entries in self.shelf.read().items()
+            }
+            sound, damage = sift(files, self.frame_limit)
             self._found_damaged = list(dict.fromkeys([*self._found_damaged, *damage]))
             with self._editing:
                 before, self.review = self.review, with_entries(self.review, sound)
@@ -191,7 +202,7 @@ class Record:
         self.check_writable()
         with self._syncing:
             for each in list(damage):
-                self.shelf.set_aside(each)
+                self.shelf.set_aside(each, lambda entry: is_sound(entry, self.frame_limit))
                 self._found_damaged = [other for other in self._found_damaged if other != each]
             self.sync()
 
@@ -203,8 +214,9 @@ class Record:
             with self._editing:
                 was_open, self._closed = not self._closed, self._closed or "This study is closed."
                 self._writer.close()
-            with suppress(VillusError):
-                if was_open:
+            if was_open and not self.read_only:
+                self.shelf.remember_files()
+                with suppress(VillusError):
                     self._deliver()
             with suppress(OSError):
                 if self._presence:
@@ -217,7 +229,7 @@ class Record:
         self.close()
 
     def _enter(self, action: Action) -> Action:
-        if not all(is_sound(entry, self.facts.frame_count) for entry in action.entries):
+        if not all(is_sound(entry, self.frame_limit) for entry in action.entries):
             raise Refused("That value cannot be stored. Check it, and try again.")
         try:
             self.take(action.entries)

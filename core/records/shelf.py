@@ -8,6 +8,7 @@ import hashlib
 import os
 import re
 import secrets
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,12 +16,14 @@ from pathlib import Path
 from core.errors import VillusError
 from core.home import study_folder
 from core.records.folders import BLOBS, JOURNAL, Unit, files_in, saving_in, write_whole
-from core.records.lines import SUFFIX, Parser, header, is_being_written, line_of, whole_lines
+from core.records.lines import SUFFIX, Parser, header, is_being_written, line_of, new_file_name, whole_lines
 from core.review.journal import Entry
 
 SET_ASIDE = "damaged"
 """The folder that keeps damaged files, once a person has chosen to go on without them."""
+KNOWN_FILES = "journal-files.txt"
 DIGEST = re.compile("[0-9a-f]{64}")
+_GONE = "it is missing"
 
 
 class DamagedBlob(VillusError):
@@ -57,29 +60,40 @@ class Shelf:
         listed = (each for folder in self.folders for each in files_in(folder / JOURNAL).values())
         return [each for each in listed if each.name.endswith(SUFFIX)]
 
-    def read(self) -> list[Entry]:
-        """The entries that the files have gained since the last call."""
-        entries: list[Entry] = []
-        parsers, faults = {}, {}
+    def read(self) -> dict[Path, list[Entry]]:
+        """The entries that each file has gained since the last call."""
+        entries, parsers = {}, {}
         with self.in_plain_words():
+            expected = self._expected()
             # This computer's first: a file that is delivered meanwhile is then found in the unit.
             for folder in self.folders:
                 for name in sorted(files_in(folder / JOURNAL)):
                     path = folder / JOURNAL / name
                     if name.endswith(SUFFIX) and (read := self._read_on(path)):
-                        parsers[path], more = read
-                        faults[path] = parsers[path].fault
-                        entries += more
+                        parsers[path], entries[path] = read
+            faults = {path: parser.fault for path, parser in parsers.items()}
+            if missing := expected - {path.name for path in parsers}:
+                aside = (name for each in self.folders for name in files_in(each / SET_ASIDE))
+                missing -= {name.partition("-")[2] for name in aside}
+                faults |= {self.folders[-1] / JOURNAL / name: _GONE for name in missing}
             if self.unit:
                 self.unit.reach()
         self._parsers, self._faults = parsers, faults
         return entries
 
-    def write_file(self, entries: list[Entry]) -> None:
-        """Keep entries in a file of their own, which is named by what it holds."""
-        data = header(self.fingerprint) + line_of(entries)
+    def remember_files(self, *, forgetting: str = "") -> None:
+        """Note on this computer which journal files there are, so that the loss of one shows."""
+        with suppress(OSError):
+            known = self._expected()
+            names = {path.name for path in self._parsers} | files_in(self.local / JOURNAL).keys()
+            if (names := (known | names) - {forgetting}) != known:
+                write_whole(self.local / KNOWN_FILES, "\n".join(sorted(names)).encode())
+
+    def write_file(self, entries: list[Entry]) -> Path:
+        """Keep entries in a file of their own."""
         with saving_in(self.local / JOURNAL) as folder:
-            write_whole(folder / f"{digest_of(data)[:16]}{SUFFIX}", data)
+            write_whole(path := folder / new_file_name(), header(self.fingerprint) + line_of(entries))
+        return path
 
     def keep(self, data: bytes) -> str:
         """Keep a picture or document, and return its SHA-256."""
@@ -126,17 +140,24 @@ class Shelf:
                     with suppress(OSError):
                         path.unlink()
 
-    def set_aside(self, damage: Damage) -> None:
-        """Move a damaged file out of the way, and keep its sound lines in a new one."""
+    def set_aside(self, damage: Damage, is_sound: Callable[[Entry], bool]) -> None:
+        """Move a damaged file out of the way, and keep its sound entries in a new one."""
         with self.in_plain_words():
-            if damage.path.suffix == SUFFIX:
-                sound = Parser(self.fingerprint).feed(damage.path.read_bytes())
-                if sound:
+            if damage.path.suffix == SUFFIX and damage.path.exists():
+                entries = Parser(self.fingerprint).feed(damage.path.read_bytes())
+                if sound := list(filter(is_sound, entries)):
                     self.write_file(sound)
-                    self.deliver()
+                    if not damage.path.is_relative_to(self.local):
+                        self.deliver()
             if self.unit and not damage.path.is_relative_to(self.local):
                 self.unit.make_folder(self.folders[-1] / SET_ASIDE)
             _set_aside(damage.path)
+        self.remember_files(forgetting=damage.path.name)
+
+    def _expected(self) -> set[str]:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            return set((self.local / KNOWN_FILES).read_bytes().decode(errors="replace").splitlines())
+        return set()
 
     def _read_on(self, path: Path) -> tuple[Parser, list[Entry]] | None:
         known = self._parsers.get(path)

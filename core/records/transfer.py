@@ -11,10 +11,13 @@ from pathlib import Path
 
 from core.errors import VillusError
 from core.files import atomic_write
-from core.records.facts import PARTS, PICTURES
+from core.records.facts import blobs_named_by
 from core.records.folders import BLOBS, JOURNAL
 from core.records.index import read_local_card
 from core.records.lines import FORMAT, NewerFormat, Parser, header, line_of, whole_lines
+from core.records import format1
+from core.records.loading import sift
+from core.records.migration import entries_of
 from core.records.record import Record
 from core.records.shelf import DamagedBlob, digest_of
 from core.review.checks import is_sound
@@ -29,6 +32,7 @@ MOST_BYTES = 8 * 2**30
 """What a review may unpack to: ten times one of 2,000 findings."""
 MOST_JOURNAL_BYTES = 128 * 2**20
 MOST_BLOB_BYTES = 2**30
+_SQLITE = b"SQLite format 3\0"
 _MEMBER = re.compile(rf"{MANIFEST}|{JOURNAL}/[^/\\:]+\.jsonl|{BLOBS}/[0-9a-f]{{64}}")
 
 
@@ -42,8 +46,7 @@ def back_up(record: Record, path: Path) -> list[str]:
     if not record.read_only:
         list(record.keep_pictures())
     with atomic_write(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        left_out = pack(record, archive)
-    return left_out
+        return pack(record, archive)
 
 
 def pack(record: Record, archive: zipfile.ZipFile) -> list[str]:
@@ -75,16 +78,6 @@ def pack(record: Record, archive: zipfile.ZipFile) -> list[str]:
     return left_out
 
 
-def blobs_named_by(entries: list[Entry]) -> set[str]:
-    digests = set()
-    for entry in entries:
-        if field_of(entry.subject) in (PICTURES, PARTS):
-            digests.add(str(entry.value))
-        elif field_of(entry.subject) == "signatures" and isinstance(entry.value, dict):
-            digests.update(digest for _, digest in entry.value.get("files", ()))
-    return digests
-
-
 def import_review(record: Record, path: Path) -> int:
     """Add a saved review's entries to this one's, and say how many were new.
 
@@ -108,17 +101,17 @@ class Saved:
 
 
 def take_saved(record: Record, saved: Saved) -> int:
-    if saved.fingerprint != record.fingerprint:
+    was = record.study and saved.fingerprint != record.fingerprint and record.study.released
+    if saved.fingerprint != (was.fingerprint if was else record.fingerprint):
         raise VillusError(f"{saved.name} is the review of another study. Open that study first.")
-    frame_count = record.facts.frame_count or 2**31
-    if not all(is_sound(entry, frame_count) for entry in saved.entries):
-        raise VillusError(
-            f"{saved.name} holds entries that do not fit the study. Use another copy."
-        )
+    entries = record.in_todays_numbers(saved.entries)
+    entries, damage = sift({Path(saved.name): entries}, record.frame_limit)
+    if damage:
+        raise VillusError(f"{saved.name} has entries that do not fit the study. Use another copy.")
     record.check_writable()
     for data in saved.blobs:
         record.shelf.keep(data)
-    new = record.take(saved.entries)
+    new = record.take(entries)
     if mended := [each for each in record.damaged_files if each.path.name in saved.files]:
         record.set_aside(mended)
     return new
@@ -127,12 +120,27 @@ def take_saved(record: Record, saved: Saved) -> int:
 @contextmanager
 def saved_review(path: Path) -> Iterator[Saved]:
     try:
-        with zipfile.ZipFile(path) as archive:
-            yield unpack(archive, path.name)
+        with path.open("rb") as file:
+            is_format_1 = file.read(len(_SQLITE)) == _SQLITE
+        if is_format_1:
+            with format1.opened(path) as old:
+                yield _migrated(old, path.name)
+        else:
+            with zipfile.ZipFile(path) as archive:
+                yield unpack(archive, path.name)
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise _damaged(path.name) from error
+    except FileNotFoundError:
+        raise VillusError(f"There is no file {path}. Check the name.") from None
     except OSError as error:
         raise VillusError(f"Cannot read {path}: {error.strerror}. Check the name.") from error
+
+
+def _migrated(file: format1.File, name: str) -> Saved:
+    entries, unreadable = entries_of(file, digest_of)
+    if unreadable:
+        raise _damaged(name)
+    return Saved(name, str(file.fingerprint), entries, {format1.FILE}, file.blobs())
 
 
 def unpack(archive: zipfile.ZipFile, name: str) -> Saved:

@@ -9,6 +9,7 @@ from pathlib import Path
 from core.analysis.store import Stage, analysis_stage
 from core.errors import VillusError
 from core.home import studies_folder
+from core.records import format1
 from core.records.deletion import IN_UNIT, deletions, follow_deletion
 from core.records.folders import BLOBS, JOURNAL, Unit, UnitAway, current_unit, files_in
 from core.records.index import (
@@ -25,7 +26,7 @@ from core.records.loading import load
 from core.records.opening import known_facts
 from core.records.presence import open_studies
 from core.records.record import Record
-from core.records.shelf import Shelf
+from core.records.shelf import KNOWN_FILES, Shelf
 from core.review import Patient, Reader, Review, Role, conflicts
 from core.review.journal import adapter
 
@@ -105,9 +106,9 @@ def _stored_files(
 
     if unit and IN_UNIT in local and inside((JOURNAL, BLOBS)):
         Shelf(fingerprint, unit).deliver()
-    files = [local[name] for name in (CARD_FILE, "review.sqlite") if name in local]
+    files = [local[name] for name in (CARD_FILE, KNOWN_FILES, format1.FILE) if name in local]
     files += inside([JOURNAL])
-    return [*files, *files_in(os.path.join(there.path, JOURNAL)).values()] if there else files
+    return [*files, *files_in(f"{there.path}/{JOURNAL}").values()] if there else files
 
 
 def _stage(folder: os.DirEntry[str] | None) -> Stage:
@@ -123,7 +124,7 @@ def _card(fingerprint: str, unit: Unit | None) -> Card:
     with suppress(ValueError):
         card = adapter(Card).validate_python(noted | {"fingerprint": fingerprint, "read": None})
     try:
-        loaded = load(Shelf(fingerprint, unit))
+        loaded = load(Shelf(fingerprint, unit), store=False)
     except UnitAway:
         raise
     except VillusError as error:

@@ -73,7 +73,7 @@ def _last_by_another(journal: Journal, last: Entry) -> Entry | None:
         if not before:
             return None
         entry = max(before, key=lambda each: each.reader != last.reader)
-    return entry if entry.role else None
+    return entry if entry.author else None
 
 
 def _outcome(

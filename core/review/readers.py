@@ -53,7 +53,7 @@ class Reader:
 
     @property
     def caption(self) -> str:
-        return f"{self.name} ({self.role})" if self.name else self.role.caption
+        return f"{self.name} ({self.role})" if self.name else "An unnamed reader"
 
 
 def now() -> datetime:

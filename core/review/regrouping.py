@@ -18,18 +18,18 @@ def merge_events(review: Review, items: Sequence[Judged]) -> Review:
         raise Refused("Choose two or more events to merge.")
     if len({(item.event.label, item.event.camera) for item in items}) > 1:
         raise Refused(
-            "Events of different labels or cameras stay apart. Confirm them, then merge the findings."
+            "These differ in label or camera. Confirm each, then merge the findings."
         )
     own = in_order(each for item in items for each in stretches_of(item.event))
     kinds = {item.event.kind for item in items}
     event = replace(items[0].event, sightings=own, kind=kinds.pop() if len(kinds) == 1 else None)
-    merged = Judged(event, None)
-    review = _grouped(review, merged, [own])
+    whole = Judged(event, None)
+    review = _grouped(review, whole, [own])
     if findings := Draft(review, [own]).findings_on(own):
         review = merge_findings(review, findings) if len(findings) > 1 else review
-        return decide(review, [merged], Verdict.CONFIRMED)
+        return decide(review, [whole], Verdict.CONFIRMED)
     referred = any(item.verdict is Verdict.DEFERRED for item in items)
-    return decide(review, [merged], Verdict.DEFERRED) if referred else review
+    return decide(review, [whole], Verdict.DEFERRED) if referred else review
 
 
 def split_event(
@@ -65,30 +65,35 @@ def split_event(
 
 
 def merge_findings(review: Review, findings: Sequence[Finding]) -> Review:
-    """Make one finding of several. It has the first one's type, and everyone's pictures and notes."""
+    """Make one finding of several, which keeps the first one's id and type."""
     parts = [review.finding(id) for id in dict.fromkeys(each.id for each in findings)]
     if len(parts) < 2:
         raise Refused("Choose two or more findings to merge.")
+    whole, gone = merged(parts), {each.id for each in parts[1:]}
+    review = review.with_items("findings", (f for f in review.findings if f.id not in gone))
+    if review.details.target in gone:
+        review = replace(review, details=replace(review.details, target=whole.id))
+    return review.with_finding(whole)
+
+
+def merged(parts: Sequence[Finding]) -> Finding:
+    """The first finding, with the frames, pictures, marks, notes and facts of them all."""
     first, *others = parts
-    marks: dict[tuple[int, int], Picture] = {}
+    pictures: dict[tuple[int, int], Picture] = {}
     for picture in (picture for each in parts for picture in each.pictures):
-        known = marks.get((picture.index, picture.camera), picture)
-        both = tuple(dict.fromkeys(known.marks + picture.marks))
-        marks[picture.index, picture.camera] = replace(picture, marks=both)
-    merged = replace(
+        known = pictures.get((picture.index, picture.camera), picture)
+        marks = tuple(dict.fromkeys(known.marks + picture.marks))
+        pictures[picture.index, picture.camera] = replace(picture, marks=marks)
+    return replace(
         first,
         stretches=in_order(s for each in parts for s in each.stretches),
-        pictures=tuple(marks.values()),
+        pictures=tuple(pictures.values()),
         bleeding_potential=max(filter(None, (f.bleeding_potential for f in parts)), default=None),
         note="\n".join(dict.fromkeys(each.note for each in parts if each.note)),
         facts=tuple(dict(fact for each in reversed(parts) for fact in each.facts).items()),
         referred=any(each.referred for each in parts),
         merged=(*first.merged, *(id for each in others for id in (each.id, *each.merged))),
     )
-    review = review.with_items("findings", (f for f in review.findings if f not in others))
-    if review.details.target in merged.merged:
-        review = replace(review, details=replace(review.details, target=first.id))
-    return review.with_finding(merged)
 
 
 def split_finding(
@@ -123,7 +128,7 @@ def _cut(stretches: Stretches, at: int) -> tuple[Stretches, Stretches]:
 def _split(draft: Draft, finding: Finding, *parts: Stretches) -> None:
     """The part that has the first picture stays the same finding, and keeps the note."""
     first, second = sorted(parts, key=lambda part: not finding.pictures[0].lies_in(part))
-    first, second = first, tuple(each for each in second if each not in first)
+    second = tuple(each for each in second if each not in first)
     if not second:
         return
 
