@@ -2,15 +2,15 @@
 
     python installer/bundle.py
 
-Windows needs NSIS too.
+Windows needs NSIS too. Like start.py, this runs on any Python from 3.8 on.
 """
 
 from __future__ import annotations
 
+import os
 import platform
 import shutil
 import sys
-import tomllib
 from pathlib import Path
 
 import start
@@ -20,30 +20,33 @@ INSTALLER = ROOT / "installer"
 BUILD = ROOT / "build"
 DIST = ROOT / "dist"
 ENVIRONMENT = BUILD / "environment"
-VERSION = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
 
 
 def main() -> int:
-    if sys.version_info[:2] not in start.PYTHONS:
-        return start.run([*start.suitable_python(), __file__])
     if sys.platform == "linux":
         start.provide(start.missing_packages(window=True))
     install_pinned()
     freeze()
     package = {"win32": for_windows, "darwin": for_macos}.get(sys.platform, for_linux)
-    say(f"Built {package(DIST / f'Villus-{VERSION}-{platform.system()}-{platform.machine()}')}")
+    say(f"Built {package(DIST / f'Villus-{version()}-{platform.system()}-{platform.machine()}')}")
     return 0
 
 
 def install_pinned() -> None:
     """In an environment of its own, so that nothing but what Villus needs can be bundled."""
-    step([sys.executable, "-m", "venv", str(ENVIRONMENT)], "Making the environment failed")
+    start.make_environment(ENVIRONMENT)
     pip = [program("python", ENVIRONMENT), "-m", "pip", "install", "--disable-pip-version-check"]
-    pins = ["--constraint", str(INSTALLER / "versions.txt")]
+    pins = ["--only-binary", ":all:", "--constraint", str(INSTALLER / "versions.txt")]
     step([*pip, "--quiet", "--no-compile", *pins, ".", "pyinstaller"], "Installing failed")
 
 
+def version() -> str:
+    asked = "from importlib.metadata import version; print(version('villus'))"
+    return start.output_of([program("python", ENVIRONMENT), "-c", asked])
+
+
 def freeze() -> None:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # PyInstaller imports the libraries to inspect them
     folders = ["--distpath", str(DIST), "--workpath", str(BUILD)]
     command = [program("pyinstaller", ENVIRONMENT), "--noconfirm", "--log-level", "WARN", *folders]
     step([*command, str(INSTALLER / "villus.spec")], "PyInstaller failed")
@@ -69,7 +72,7 @@ def for_windows(name: Path) -> Path:
             f"The bundle is in {DIST}, but its installer needs NSIS. Install that, and try again."
         )
     given = {
-        "VERSION": VERSION,
+        "VERSION": version(),
         "BUNDLE": DIST / "Villus",
         "ICON": BUILD / "villus" / "villus.ico",
         "OUTPUT": setup,

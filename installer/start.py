@@ -5,13 +5,15 @@
     python installer/start.py WORDS     runs "villus WORDS"
 
 VILLUS_EXTRAS names further extras to install, as in "train,check".
+
+Any Python from 3.8 on can run this file, so it keeps to that version's syntax. Villus itself runs
+on the version in .python-version, which this finds or fetches.
 """
 
 from __future__ import annotations
 
 import ctypes
 import hashlib
-import importlib.util
 import json
 import os
 import shutil
@@ -21,7 +23,23 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 ENVIRONMENT = ROOT / ".venv"
-PYTHONS = ((3, 13), (3, 12), (3, 11))
+FETCHED = ROOT / ".python"
+"""Holds uv and the Python that it fetched, on a machine that had neither."""
+PYTHON = (ROOT / ".python-version").read_text(encoding="utf-8").strip()
+# Prints where a Python is, if it is the right version and not the free-threaded build.
+PROBE = f"""
+import sys, sysconfig
+if sysconfig.get_python_version() == "{PYTHON}" and not sysconfig.get_config_var("Py_GIL_DISABLED"):
+    print(sys._base_executable)
+"""
+HOW_TO_GET_PYTHON = f"""\
+Villus needs Python {PYTHON}, which is not installed and could not be fetched. It can stand beside
+other versions. Install it in one of these ways, and run this again:
+  Windows   py install {PYTHON}
+  macOS     brew install python@{PYTHON}
+  Fedora    sudo dnf install python{PYTHON}
+  anywhere  uv python install {PYTHON}, or an installer from https://www.python.org/downloads/"""
+NEEDS_COMPILER = "hmmlearn, which fits the HMMs, is built from source and needs a C++ compiler."
 
 INSTALLERS = {
     "apt-get": ["apt-get", "install", "-y", "--no-install-recommends"],
@@ -44,34 +62,73 @@ WINDOW_LIBRARIES = {
     "libxkbcommon-x11.so.0": ("libxkbcommon-x11-0", "libxkbcommon-x11"),
 }
 FONT = ("fonts-dejavu-core", "dejavu-sans-fonts")
-VENV = ("python3-venv", "python3-pip")
+VENV = (f"python{PYTHON}-venv", "python3-pip")
 
 
 def main(words: list[str]) -> int:
-    if sys.version_info[:2] not in PYTHONS:
-        return run([*suitable_python(), __file__, *words])
     testing = words[:1] == ["test"]
     on_screen = bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
     if sys.platform == "linux":
         provide(missing_packages(window=on_screen or testing))
-    install(extras_for(words))
+    extras = extras_for(words)
+    if not install(extras):
+        hint = f" {NEEDS_COMPILER}" if extras & {"fit", "train"} else ""
+        sys.exit(f"Installing failed, for the reason above. Mend that, and run this again.{hint}")
     if testing:
+        if not install({"fit"}):
+            say(f"{NEEDS_COMPILER} The tests that need it are skipped.")
         os.chdir(ROOT)
         return run([program("python"), "-m", "pytest", *words[1:]])
     return run([program("villus"), *words])
 
 
-def suitable_python() -> list[str]:
-    """The command for another Python on this machine that Villus supports."""
-    for major, minor in PYTHONS:
-        for command in ([f"python{major}.{minor}"], ["py", f"-{major}.{minor}"]):
-            check = [*command, "-c", f"import sys; assert sys.version_info[:2] == {major, minor}"]
-            if (
-                shutil.which(command[0])
-                and not subprocess.run(check, capture_output=True).returncode
-            ):
-                return command
-    sys.exit("Villus needs Python 3.11, 3.12 or 3.13. Install one of them, and run this again.")
+def make_environment(folder: Path) -> None:
+    """Make an empty environment with the Python that Villus needs."""
+    python = installed_python() or fetched_python()
+    if not python:
+        sys.exit(HOW_TO_GET_PYTHON)
+    if not output_of([python, "-c", "import ensurepip; print('found')"]):
+        provide([VENV])
+    say(f"Making an environment in {folder}")
+    step([python, "-m", "venv", "--clear", str(folder)], "Making it failed")
+
+
+def installed_python() -> str:
+    """The path of a suitable Python on this machine, or else nothing."""
+    for command in ([sys.executable], [f"python{PYTHON}"], ["py", f"-{PYTHON}"], ["python3"]):
+        if found := output_of([*command, "-c", PROBE]):
+            return found
+    return ""
+
+
+def fetched_python() -> str:
+    """The path of a suitable Python from uv, which downloads one if need be; or else nothing."""
+    uv = shutil.which("uv")
+    settings = dict(os.environ)
+    if not uv:
+        # The user has no uv with which to manage this Python, so it stays in the checkout.
+        settings["UV_PYTHON_INSTALL_DIR"] = str(FETCHED / "versions")
+        if not shutil.which("uv", path=FETCHED / "bin"):
+            say(f"Python {PYTHON} is not installed. Fetching uv, which can fetch it.")
+            pip = [sys.executable, "-m", "pip", "install", "--quiet", "--only-binary", ":all:"]
+            succeeds([*pip, "--upgrade", "--target", str(FETCHED), "uv"])
+        if not (uv := shutil.which("uv", path=FETCHED / "bin")):
+            return ""
+    find = [uv, "python", "find", "--system", "--no-project", PYTHON]
+    if not output_of(find, settings):
+        fetch = [uv, "python", "install", "--no-bin", "--no-registry", PYTHON]
+        subprocess.call(fetch, stdout=sys.stderr, env=settings)
+    return output_of(find, settings)
+
+
+def output_of(command: list[str], settings: dict[str, str] | None = None) -> str:
+    """What a command prints, or nothing if it fails. In the checkout pyenv knows what is wanted."""
+    settings = {**(settings or os.environ), "PYTHONIOENCODING": "utf-8"}
+    try:
+        ran = subprocess.run(command, cwd=ROOT, env=settings, capture_output=True, check=True)
+    except (OSError, subprocess.CalledProcessError):
+        return ""
+    return ran.stdout.decode().strip()
 
 
 def missing_packages(*, window: bool) -> list[tuple[str, str]]:
@@ -79,8 +136,6 @@ def missing_packages(*, window: bool) -> list[tuple[str, str]]:
     missing = [package for library, package in libraries.items() if not loads(library)]
     if not any(Path("/usr/share/fonts").rglob("*.[ot]t[fc]")):
         missing.append(FONT)
-    if importlib.util.find_spec("ensurepip") is None:
-        missing.append(VENV)
     return missing
 
 
@@ -124,46 +179,54 @@ def install_as_root(command: list[str]) -> bool:
 
 
 def extras_for(words: list[str]) -> set[str]:
-    """The ``train`` extra is several gigabytes, so only training the network asks for it."""
+    """Only what a command needs, since ``train`` is several gigabytes and ``fit`` is compiled."""
     extras = set(os.environ.get("VILLUS_EXTRAS", "").replace(",", " ").split())
     if words[:1] == ["test"]:
         extras.add("test")
-    if words[:1] == ["train"] and not {"paper", "--method=paper", "--help"} & set(words):
-        extras.add("train")
+    if words[:1] in (["train"], ["evaluate"]) and not {"-h", "--help"} & set(words):
+        if {"paper", "--method=paper"} & set(words):
+            extras.add("fit")  # evaluating the papers' method may cross-validate it
+        elif words[0] == "train":
+            extras.add("train")
     if any(word.startswith("--scheduler") for word in words):
         extras.add("cluster")
     return extras
 
 
-def install(extras: set[str]) -> None:
-    """Does nothing if the environment already holds this project with these extras."""
+def install(extras: set[str]) -> bool:
+    """Whether the environment holds this project with these extras, after installing if need be."""
     note = ENVIRONMENT / "installed.json"
-    place = f"{ROOT} {sys.version_info[:2]}"
+    place = f"{ROOT} {PYTHON}"
     project = hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
     try:
         done = json.loads(note.read_text(encoding="utf-8"))
     except (OSError, ValueError):
         done = {}
-    # An environment stops working when it is moved, or when its Python goes.
+    # An environment stops working when it is moved, or when its Python goes or is the wrong one.
     if done.get("place") != place or not shutil.which(program("python")):
-        say(f"Making an environment in {ENVIRONMENT}")
-        step([sys.executable, "-m", "venv", "--clear", str(ENVIRONMENT)], "Making it failed")
+        make_environment(ENVIRONMENT)
         done = {"place": place}
         note.write_text(json.dumps(done), encoding="utf-8")
     held = set(done.get("extras", ()))
     if done.get("project") == project and extras <= held:
-        return
+        return True
     wanted = sorted(extras | held)
     say("Installing Villus and its libraries. This takes a few minutes, once.")
     target = f".[{','.join(wanted)}]" if wanted else "."
     pip = [program("python"), "-m", "pip", "install", "--disable-pip-version-check"]
-    step([*pip, "--editable", target], "Installing failed")
+    if not succeeds([*pip, "--prefer-binary", "--editable", target]):
+        return False
     note.write_text(json.dumps({**done, "project": project, "extras": wanted}), encoding="utf-8")
+    return True
+
+
+def succeeds(command: list[str]) -> bool:
+    """Its output goes with the messages, so that a script can read what Villus itself prints."""
+    return subprocess.call(command, cwd=ROOT, stdout=sys.stderr) == 0
 
 
 def step(command: list[str], failure: str) -> None:
-    """Its output goes with the messages, so that a script can read what Villus itself prints."""
-    if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
+    if not succeeds(command):
         sys.exit(f"{failure}, for the reason above. Mend that, and run this again.")
 
 

@@ -5,7 +5,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from PIL import ImageQt
-from PyInstaller.utils.hooks import copy_metadata
+from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
@@ -17,7 +17,7 @@ ROOT = Path(SPECPATH).parent
 # Training, evaluation and clusters are for an installation from source.
 LEFT_OUT = [
     "core.training", "distributed", "imblearn", "matplotlib", "skimage", "sklearn",
-    "fontTools", "PIL.AvifImagePlugin", "readline", "setuptools", "tkinter",
+    "fontTools", "readline", "setuptools", "tkinter",
     *(f"scipy.{name}" for name in ("integrate", "interpolate", "optimize", "spatial", "stats")),
     *(f"PySide6.Qt{name}" for name in ("DBus", "Network", "Qml", "Quick", "Test", "UiTools")),
 ]
@@ -36,7 +36,10 @@ SYSTEM_LIBRARIES = [
     "libbz2*", "libcrypto*", "libexpat*", "libffi*", "liblzma*", "libsqlite3*", "libssl*",
     "libxcb-*", "libxkbcommon*",
 ]
-SHIPPED = ["icons", "models/README.md", "models/default", "models/paper", "report", "style"]
+# pydicom finds its decoders by name, and pylibjpeg its plugins by their packages' entry points.
+DECODERS = {"pylibjpeg": "pylibjpeg", "pylibjpeg-libjpeg": "libjpeg", "pylibjpeg-openjpeg": "openjpeg"}
+# Of the resources, what only training and evaluation use.
+NOT_SHIPPED = [ROOT / "resources" / name for name in ("labels", "models/held-out")]
 
 
 def used(files):
@@ -53,13 +56,18 @@ def draw_icon(path):
     return str(path)
 
 
-resources = [ROOT / "resources" / name for name in SHIPPED]
+resources = [
+    path for path in (ROOT / "resources").rglob("*")
+    if path.is_file() and path.suffix not in (".py", ".pyc")
+    and not any(map(path.is_relative_to, NOT_SHIPPED))
+]
 found = Analysis(
     [str(ROOT / "app" / "__main__.py")],
     datas=[
-        *((path, (path if path.is_dir() else path.parent).relative_to(ROOT)) for path in resources),
-        *copy_metadata("villus"),
+        *((path, path.parent.relative_to(ROOT)) for path in resources),
+        *(files for package in ("villus", *DECODERS) for files in copy_metadata(package)),
     ],
+    hiddenimports=[*DECODERS.values(), *collect_submodules("pydicom.pixels.decoders")],
     excludes=LEFT_OUT,
 )
 found.exclude_system_libraries(SYSTEM_LIBRARIES)

@@ -10,6 +10,17 @@ permissions:
   contents: read
 
 jobs:
+  wheels:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version-file: .python-version
+      - name: Check that a plain install needs no compiler
+        run: python installer/wheels.py
+
   bundle:
     strategy:
       fail-fast: false
@@ -19,10 +30,10 @@ jobs:
     runs-on: ${{ matrix.system }}
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - name: Install what Linux lacks
         if: runner.os == 'Linux'
         run: sudo .ci/system-packages
@@ -35,7 +46,7 @@ jobs:
         run: python installer/bundle.py
       - name: Install the bundle, and use it
         run: python installer/start.py test tests/installer/try_bundle.py
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: Villus-${{ matrix.system }}
           path: dist/Villus-*

@@ -1,3 +1,5 @@
+from importlib.util import find_spec
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,9 +8,11 @@ from hypothesis import strategies as st
 from core.synopsis.hmm import Hmm, encode, viterbi
 from core.training.hmm import Observed, as_hmmlearn, baum_welch, counted_hmm, refined_hmm
 
+needs_hmmlearn = pytest.mark.skipif(not find_spec("hmmlearn"), reason="needs the 'fit' extra")
 STICKY = Hmm(np.array([[0.99, 0.01], [0.05, 0.95]]), np.array([[0.8, 0.2], [0.2, 0.8]]))
 
 
+@needs_hmmlearn
 @given(st.integers(0, 10_000), st.integers(2, 16), st.integers(1, 200))
 def test_decoding_finds_a_path_as_likely_as_hmmlearns(seed, alphabet, frames):
     rng = np.random.default_rng(seed)
@@ -24,6 +28,7 @@ def test_decoding_finds_a_path_as_likely_as_hmmlearns(seed, alphabet, frames):
     assert np.log(np.concatenate(steps)).sum() == pytest.approx(best)
 
 
+@needs_hmmlearn
 def test_a_whole_study_is_decoded_to_the_same_states_as_by_hmmlearn():
     rng = np.random.default_rng(0)
     hmm = Hmm(STICKY.transitions, rng.dirichlet(np.ones(8), 2))
@@ -64,6 +69,7 @@ def test_emissions_are_counted_and_no_symbol_is_impossible():
     np.testing.assert_allclose(hmm.transitions, [[0.9, 0.1], [0.3, 0.7]])
 
 
+@needs_hmmlearn
 def test_a_heavier_anchor_lets_baum_welch_move_less():
     quiet = [np.zeros(50, int)] * 4
     loose, tight = (baum_welch(STICKY, quiet, weight).emissions[0, 0] for weight in (1, 100))
@@ -78,11 +84,13 @@ def _sequences(*kinds):
     ]
 
 
+@needs_hmmlearn
 def test_baum_welch_is_kept_where_held_out_frames_do_not_suffer():
     refined = refined_hmm(STICKY, _sequences(([0] * 30, False), ([1] * 30, True)))
     assert refined.emissions[1, 1] > 0.85
 
 
+@needs_hmmlearn
 def test_baum_welch_stops_before_it_flags_more_false_frames():
     false_run = [0] * 10 + [1] * 5 + [0] * 10
     sequences = _sequences((false_run, False), ([0] * 200, False), ([1] * 30, True))
