@@ -31,7 +31,7 @@ class Label(StrEnum):
     @property
     def caption(self) -> str:
         """The clinic's word for this label."""
-        return "Debris" if self is Label.EXTRANEOUS else self.replace("_", " ").capitalize()
+        return _CAPTIONS.get(self) or self.replace("_", " ").capitalize()
 
     @property
     def lane(self) -> Label:
@@ -85,6 +85,8 @@ _COLOURS = {
     Label.EXTRANEOUS: "#8c7a5b",
     Label.NORMAL: "#009e73",
 }
+# The machine cannot know that a frame is normal.
+_CAPTIONS = {Label.EXTRANEOUS: "Debris", Label.NORMAL: "Nothing flagged"}
 _GRAVITY = {
     Label.BLEEDING: 5,
     Label.ULCER: 4,

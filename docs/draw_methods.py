@@ -7,15 +7,15 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 
-from core.analysis.paper import PaperMethod
 from core.arrays import Array
-from core.hookworm import SIZE
-from core.hookworm.tubes import find_tubes
-from core.hookworm.uncurling import average_intensity
 from core.labels import Label
+from core.methods.paper.hookworm import SIZE
+from core.methods.paper.hookworm.tubes import find_tubes
+from core.methods.paper.hookworm.uncurling import average_intensity
+from core.methods.paper.method import PaperMethod
+from core.methods.paper.synopsis import descriptors
 from core.study import Frame
 from core.study.inpainting import without_rim
-from core.synopsis import descriptors
 from core.synthetic.journey import BUBBLES, FRAMES, WORMS, Journey
 from resources import MODELS
 

@@ -15,8 +15,9 @@ from app.jobs import stop_all
 from app.report.editor import ReportEditor
 from app.report.exporting import Export, export
 from app.widgets.theme import apply_theme
-from core.analysis import analyse, load_method, summarise
+from core.analysis import analyse, summarise
 from core.labels import Label
+from core.methods import load_method
 from core.report import Case
 from core.review import Details, Landmarks, Patient, Review, Scores, Verdict, decide, open_record
 from core.study import Timing, open_study

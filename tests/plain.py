@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from core.hookworm.matched_filter import filter_bank
+from core.methods.paper.hookworm.matched_filter import filter_bank
 
 BANK = filter_bank()
 

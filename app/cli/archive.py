@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import typer
@@ -13,12 +14,14 @@ from rich.table import Column, Table
 
 from app.cli.options import DAMAGED, FAILED, complain
 from app.cli.studies import follow
-from core.analysis import Method, MethodName, analyse, load_method, summarise
+from core.analysis import Method, MethodName, analyse, summarise
 from core.analysis.archive import Outcome, ranked, write_summary
 from core.analysis.cluster import cluster_examiner
 from core.analysis.run import Examiner
 from core.analysis.table import write_frame_table
 from core.errors import VillusError
+from core.methods import load_method
+from core.methods.order import Order
 from core.review import RecordInUse, Review, earlier_review, open_record
 from core.study import Study, find_studies, open_study
 from core.study.outputs import check_outputs
@@ -50,7 +53,8 @@ def run(paths: Sequence[Path], request: Request) -> int:
             param_hint="--csv",
         )
     method = load_method(MethodName(request.method), request.model)
-    cluster = cluster_examiner(request.scheduler, request.model) if request.scheduler else None
+    describe = partial(Order.of, model=request.model)
+    cluster = cluster_examiner(request.scheduler, describe) if request.scheduler else None
     outcomes = []
     with cluster or nullcontext() as examiner:
         for number, study in enumerate(found, 1):

@@ -39,7 +39,8 @@ def frame(
             f"Frame {number} is unreadable. Choose another, or export the study again."
         )
     if overlay:
-        from core.analysis import analyse, load_method, summarise
+        from core.analysis import analyse, summarise
+        from core.methods import load_method
         from core.report.overlay import frame_overlay
 
         method = load_method()

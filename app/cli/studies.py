@@ -19,8 +19,9 @@ if TYPE_CHECKING:
 @contextmanager
 def analysed(path: Path, *, join: bool) -> Iterator[tuple[Study, Analysis, Method]]:
     """Open a study and finish its analysis. If it is damaged, leaving the block exits with 3."""
-    from core.analysis import analyse, load_method
+    from core.analysis import analyse
     from core.analysis.archive import damage
+    from core.methods import load_method
     from core.study import open_study
 
     study = open_study(path, join=join)

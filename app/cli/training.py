@@ -36,6 +36,8 @@ def train(
 ) -> None:
     """Train a model on labelled frames. Run it again to carry on after an interruption."""
     _require_source_installation()
+    if not find_spec("hmmlearn"):
+        raise VillusError("Training needs hmmlearn. Install Villus with its 'fit' extra.")
     from core.training.manifest import read_manifests
     from core.training.paper.train import train as train_paper
 

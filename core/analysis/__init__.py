@@ -2,7 +2,7 @@
 
 from core.analysis.events import Event, Synopsis, places, summarise
 from core.analysis.evidence import Candidate, Status
-from core.analysis.method import NEVER_DETECTED, Method, MethodName, load_method
+from core.analysis.method import NEVER_DETECTED, Method, MethodName
 from core.analysis.results import Analysis
 from core.analysis.run import Progress, analyse, stored_analysis
 from core.analysis.selections import ReadingMode, caveat, select_frames
@@ -23,7 +23,6 @@ __all__ = [
     "analyse",
     "caveat",
     "find_worms",
-    "load_method",
     "places",
     "select_frames",
     "stored_analysis",

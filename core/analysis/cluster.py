@@ -1,18 +1,16 @@
 """Examining stretches on a Dask cluster whose workers see the study at the same path."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
 from ipaddress import ip_address
 from itertools import islice
-from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 from urllib.parse import urlsplit
 
 from core.analysis.examine import examine_stretch
 from core.analysis.method import Method
-from core.analysis.order import Order
 from core.analysis.results import Batch
 from core.analysis.run import Examiner
 from core.errors import VillusError
@@ -23,6 +21,15 @@ CONNECT_SECONDS = 20
 WORKER_SECONDS = 120
 """How long to wait while the cluster has no worker."""
 TASKS_A_THREAD = 3
+
+
+class Loadable(Protocol):
+    """What is sent to a worker, from which it opens the same study and method."""
+
+    def load(self) -> tuple[Study, Method]: ...
+
+
+Describe = Callable[[Study, Method], Loadable]
 
 
 def require_private(address: str) -> None:
@@ -41,7 +48,7 @@ def require_private(address: str) -> None:
 
 
 @contextmanager
-def cluster_examiner(address: str, model: Path | None) -> Iterator[Examiner]:
+def cluster_examiner(address: str, describe: Describe) -> Iterator[Examiner]:
     """Connect to a scheduler. TLS certificates are named in Dask's own configuration."""
     require_private(address)
     try:
@@ -64,16 +71,16 @@ def cluster_examiner(address: str, model: Path | None) -> Iterator[Examiner]:
             f"Cannot reach the scheduler at {address}: {error}. Check that it is running."
         ) from error
     with client:
-        yield partial(_examine_on_cluster, client, model)
+        yield partial(_examine_on_cluster, client, describe)
 
 
 def _examine_on_cluster(
-    client: Any, model: Path | None, study: Study, method: Method, stretches: Sequence[Span]
+    client: Any, describe: Describe, study: Study, method: Method, stretches: Sequence[Span]
 ) -> Generator[Batch]:
     from distributed import KilledWorker, wait
     from distributed.client import ClosedClientError
 
-    order = Order.of(study, method, model)
+    order = describe(study, method)
     waiting = iter(stretches)
     running: set[Any] = set()
     try:
@@ -112,7 +119,7 @@ def _worker_threads(client: Any) -> dict[str, int]:
     return threads
 
 
-def _examine(order: Order, stretch: Span) -> list[Batch]:
+def _examine(order: Loadable, stretch: Span) -> list[Batch]:
     """Runs on a worker, which stores nothing."""
     study, method = order.load()
     with study.reader() as reader:

@@ -1,14 +1,12 @@
-"""What a method of analysis provides, and how one is loaded."""
+"""What a method of analysis provides."""
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from core.analysis.evidence import Examined
 from core.arrays import Array, Mask
 from core.labels import Label
-from resources import MODELS
 
 if TYPE_CHECKING:
     from core.study import Frame
@@ -48,14 +46,3 @@ class Method(Protocol):
         With ``ordered`` false the frames are unrelated stills. ``sensitivity`` runs from -1
         (fewer events) through 0 (the shipped thresholds) to 1 (more events).
         """
-
-
-def load_method(name: MethodName = MethodName.DEFAULT, model: Path | None = None) -> Method:
-    """Load a method from a folder that ``villus train`` wrote, or else from the shipped one."""
-    if name == MethodName.PAPER:
-        from core.analysis.paper import PaperMethod
-
-        return PaperMethod.load(model or MODELS)
-    from core.analysis.default.method import DefaultMethod
-
-    return DefaultMethod.load(model or MODELS)

@@ -5,15 +5,14 @@ They can always be made again, so one that is damaged or in an older layout is n
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
-from pathlib import Path
 
 import numpy as np
 
 from core.analysis.evidence import EVIDENCE, blank_evidence
-from core.analysis.method import Method
+from core.analysis.method import Method, MethodName
 from core.analysis.results import Analysis, Batch
 from core.arrays import Array
 from core.database import DamagedFile, Database, Format
@@ -31,7 +30,7 @@ FORMAT = Format(
         CREATE TABLE IF NOT EXISTS candidates (frame INTEGER PRIMARY KEY, packed BLOB NOT NULL)
     """,
 )
-_PREFIX = "analysis-"
+_STORE = ".sqlite"
 _COMPLETE = ".complete"
 _IDLE_SECONDS = 10
 
@@ -47,8 +46,8 @@ class Store:
 
     def __init__(self, study: Study, method: Method, stills: bool) -> None:
         self._study, self._method, self._stills = study, method, stills
-        setting = "stills" if stills else "sequence"
-        name = f"{_PREFIX}{FORMAT.version}-{method.name}-{method.version}-{setting}.sqlite"
+        drawn = "".join(f"-{edge}" for box in study.drawn for edge in box)
+        name = _stem(method.name, method.version, stills=stills) + drawn + _STORE
         self._path = study_folder(study.fingerprint) / name
         self._database: Database | None = None
 
@@ -90,7 +89,7 @@ class Store:
     def discard(self) -> None:
         self.close()
         try:
-            for suffix in (_COMPLETE, ".sqlite-journal", ".sqlite"):
+            for suffix in (_COMPLETE, f"{_STORE}-journal", _STORE):
                 self._path.with_suffix(suffix).unlink(missing_ok=True)
         except OSError as error:
             raise VillusError(
@@ -108,12 +107,22 @@ class Store:
         return self._database
 
 
-def analysis_stage(folder: Path) -> Stage:
-    """How far the analyses in a study's folder have come, judged from a listing alone."""
-    with os.scandir(folder) as listing:
-        files = [entry for entry in listing if entry.name.startswith(_PREFIX)]
-    if any(entry.name.endswith(_COMPLETE) for entry in files):
+def analysis_stage(
+    files: Mapping[str, os.DirEntry[str]], method: MethodName, version: str
+) -> Stage:
+    """How far one model's analysis has come, judged from the files in the study's folder."""
+    stem = _stem(method, version, stills=False)
+    stores = {
+        name.removesuffix(_STORE): entry.stat()
+        for name, entry in files.items()
+        if name.startswith(stem) and name.endswith(_STORE)
+    }
+    if any(store.st_size and name + _COMPLETE in files for name, store in stores.items()):
         return Stage.COMPLETE
-    if any(time.time() - entry.stat().st_mtime < _IDLE_SECONDS for entry in files):
+    if any(time.time() - store.st_mtime < _IDLE_SECONDS for store in stores.values()):
         return Stage.RUNNING
     return Stage.WAITING
+
+
+def _stem(method: MethodName, version: str, *, stills: bool) -> str:
+    return f"analysis-{FORMAT.version}-{method}-{version}-{'stills' if stills else 'sequence'}"

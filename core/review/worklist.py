@@ -8,9 +8,10 @@ from dataclasses import asdict, dataclass
 from datetime import date
 from enum import StrEnum
 
-from core.analysis.store import Stage, analysis_stage
+from core.analysis.store import Stage
 from core.files import write_file
 from core.home import studies_folder, study_folder
+from core.methods import shipped_stage
 from core.review.details import Patient
 from core.review.review import Review, adapter
 from core.study import Study
@@ -76,7 +77,7 @@ def worklist() -> list[Entry]:
         # A study may be deleted meanwhile, and a damaged card is mended by opening its study.
         with suppress(OSError, ValueError), CARD_IN_HAND, (folder / CARD_FILE).open("rb") as file:
             card: Card = adapter(Card).validate_python(json.loads(file.read()))
-            state = card.read or _UNREAD[analysis_stage(folder)]
+            state = card.read or _UNREAD[shipped_stage({e.name: e for e in os.scandir(folder)})]
             entries.append(Entry(card, state, os.fstat(file.fileno()).st_mtime))
     return sorted(entries, key=lambda entry: -entry.changed)
 

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from core.analysis.default.method import DefaultMethod
 from core.analysis.method import Method, MethodName
-from core.analysis.paper import PaperMethod
 from core.errors import VillusError
 from core.home import home
+from core.methods.default.method import DefaultMethod
+from core.methods.paper.method import PaperMethod
 from core.training.evaluation.curves import draw_curves
 from core.training.evaluation.findings import finding_tables
 from core.training.evaluation.robustness import robustness_table

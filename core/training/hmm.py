@@ -13,7 +13,7 @@ import numpy as np
 from core.arrays import Array, Mask
 from core.errors import VillusError
 from core.labels import CONTENTS, Label
-from core.synopsis.hmm import Hmm
+from core.methods.paper.synopsis.hmm import Hmm
 from core.training.metrics import Confusion
 
 TRANSITIONS = {

@@ -6,7 +6,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from core.arrays import Array, Mask
 from core.errors import VillusError
-from core.hookworm.rusboost import LEAF, Trees
+from core.methods.paper.hookworm.rusboost import LEAF, Trees
 
 ROUNDS = 100
 LEARNING_RATE = 0.1

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.svm import SVC
 
 from core.arrays import Array, Mask
-from core.synopsis.svm import Svm
+from core.methods.paper.synopsis.svm import Svm
 from core.training.folds import splits
 from core.training.metrics import auc
 

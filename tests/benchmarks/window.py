@@ -33,9 +33,10 @@ from tests.workstation import until, wait
 
 
 def build(folder, frames, analysed):
-    from core.analysis import analyse, load_method
+    from core.analysis import analyse
     from core.analysis.results import Batch
     from core.analysis.store import Store
+    from core.methods import load_method
     from core.review import open_record
     from tests.benchmarks.analysis import MANIFEST, make_study, real_pictures
 

@@ -17,10 +17,10 @@ from typing import Any
 
 from app.log import start_logging
 from core.analysis import Method
-from core.analysis.order import Order
 from core.analysis.results import Batch
 from core.analysis.threads import examine_on_threads
 from core.errors import VillusError
+from core.methods.order import Order
 from core.spans import Span
 from core.study import Study
 

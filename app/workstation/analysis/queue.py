@@ -12,8 +12,9 @@ from PySide6.QtCore import QObject, Signal
 
 from app.jobs import Job
 from app.workstation.analysis.background import examine_in_background
-from core.analysis import Method, Progress, analyse, load_method
+from core.analysis import Method, Progress, analyse
 from core.errors import VillusError
+from core.methods import load_method
 from core.study import Box, Study, open_study
 
 _loading = threading.Lock()

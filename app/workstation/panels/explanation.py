@@ -86,6 +86,6 @@ class Explanation(QWidget):
 def _uncurled(
     picture: Picture, candidate: Candidate, pixels: Pixels, centre_line: Array
 ) -> tuple[Picture, Candidate, Pixels, Array]:
-    from core.hookworm.tubes import explain
+    from core.methods.paper.hookworm.tubes import explain
 
     return picture, candidate, *explain(Frame.of(pixels), centre_line)

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.analysis.default.lane import Lane, Threshold
 from core.arrays import Array
 from core.labels import CONTENTS, LESION_KINDS, WORMS, Label
-from core.synopsis.classifier import Classifier
-from core.synopsis.hmm import Hmm
+from core.methods.default.lane import Lane, Threshold
+from core.methods.paper.synopsis.classifier import Classifier
+from core.methods.paper.synopsis.hmm import Hmm
 from core.training.calibration import fit_calibration
 from core.training.hmm import TRANSITIONS
 from core.training.labelled import Labelled

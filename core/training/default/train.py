@@ -9,15 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from core.analysis.default.method import DefaultMethod
 from core.analysis.method import MethodName
 from core.errors import VillusError
 from core.files import atomic_write
 from core.home import private_folder
 from core.labels import Label
-from core.network.outputs import Look
-from core.network.runtime import Network
-from core.synopsis.classifier import CLASSES
+from core.methods.default.method import DefaultMethod
+from core.methods.default.network.outputs import Look
+from core.methods.default.network.runtime import Network
+from core.methods.paper.synopsis.classifier import CLASSES
 from core.training.default.tuning import Tuner, described
 from core.training.default.worms import MIXTURE, fit_trees
 from core.training.evaluate import HELD_OUT_FOLDER

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.analysis.default.method import DefaultMethod
-from core.analysis.default.worms import proposals, region_features, weighed
 from core.arrays import Array
-from core.hookworm.rusboost import Trees
 from core.labels import WORMS, Label
-from core.network.outputs import SIZE
-from core.network.reading import BREAKS, label_logits
-from core.network.runtime import Network
+from core.methods.default.method import DefaultMethod
+from core.methods.default.network.outputs import SIZE
+from core.methods.default.network.reading import BREAKS, label_logits
+from core.methods.default.network.runtime import Network
+from core.methods.default.worms import proposals, region_features, weighed
+from core.methods.paper.hookworm.rusboost import Trees
+from core.methods.paper.synopsis.classifier import Classifier
+from core.methods.paper.synopsis.descriptors import describe
 from core.study import Frame
-from core.synopsis.classifier import Classifier
-from core.synopsis.descriptors import describe
 from core.training.default.lanes import LEAST_GAIN, plain_lane, with_svms
 from core.training.default.worms import GATE, WEIGHTS, best_weight
 from core.training.frames import over_frames

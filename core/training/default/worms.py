@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from core.analysis.default.worms import Proposal, proposals, region_features
 from core.arrays import Array, Mask
-from core.hookworm import SIZE as WU_SIZE
-from core.hookworm.rusboost import Trees
 from core.labels import Label
-from core.network.outputs import MAP_SIZE
-from core.network.runtime import Network
+from core.methods.default.network.outputs import MAP_SIZE
+from core.methods.default.network.runtime import Network
+from core.methods.default.worms import Proposal, proposals, region_features
+from core.methods.paper.hookworm import SIZE as WU_SIZE
+from core.methods.paper.hookworm.rusboost import Trees
 from core.study import Frame
 from core.training.metrics import auc, threshold_flagging
 from core.training.network.batches import Batches, Mixture

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Array, Points
 from core.files import atomic_write
-from core.network.outputs import SIZE
+from core.methods.default.network.outputs import SIZE
 from core.training.bodies import traced_bodies
 from core.training.frames import read_frames
 from core.training.labelled import Labelled

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Array, Mask
 from core.labels import WORMS, Label
-from core.network.outputs import FINDINGS, MAP_SIZE, PATCHES, SIZE, VISIBILITY
+from core.methods.default.network.outputs import FINDINGS, MAP_SIZE, PATCHES, SIZE, VISIBILITY
 from core.training.network.bank import Bank
 from core.training.network.scenes import Scene, drawn_guts
 from core.training.network.targets import channel_targets, drawing_chances

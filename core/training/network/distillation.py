@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from core.arrays import Array
-from core.network.outputs import FINDINGS, PATCHES, VISIBILITY
+from core.methods.default.network.outputs import FINDINGS, PATCHES, VISIBILITY
 from core.training.network.batches import Batch, Batches
 from core.training.network.fitting import fit, half_precision, known_loss, pooled, tensor
 from core.training.network.student import Student, worm_logits

@@ -12,7 +12,7 @@ from onnxruntime import quantization
 from torch import Tensor, nn
 
 from core.arrays import Pixels
-from core.network.outputs import SIZE
+from core.methods.default.network.outputs import SIZE
 from core.training.network.fitting import DEVICE, pooled
 from core.training.network.student import EXACT_LAYERS, Student, worm_logits
 

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from core.arrays import Array
 from core.files import atomic_write
-from core.network.outputs import FINDINGS, SIZE
+from core.methods.default.network.outputs import FINDINGS, SIZE
 
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _CHECKPOINT_SECONDS = 120

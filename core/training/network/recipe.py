@@ -11,7 +11,7 @@ import numpy as np
 from core.arrays import Array, Mask, Pixels
 from core.files import atomic_write
 from core.home import private_folder
-from core.network.outputs import Look
+from core.methods.default.network.outputs import Look
 from core.training.manifest import Sample
 from core.training.network import teacher
 from core.training.network.bank import Bank, fill_bank, kept_on_disk

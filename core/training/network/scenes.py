@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Array, Pixels
 from core.labels import WORMS, Label
-from core.network.outputs import MAP_SIZE, SIZE
+from core.methods.default.network.outputs import MAP_SIZE, SIZE
 from core.synthetic import journey
 from core.synthetic.worms import Worm, draw_worm, random_worm
 from core.training.network.variation import Pose, field_of, random_field, recoloured, reprocessed

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from core.labels import WORMS
-from core.network.outputs import FINDINGS, VISIBILITY, WORM_CELLS, Look
+from core.methods.default.network.outputs import FINDINGS, VISIBILITY, WORM_CELLS, Look
 from core.training.network.fitting import DEVICE, normalised
 from core.training.network.teacher import FEATURES
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Array, Mask
 from core.labels import Label
-from core.network.outputs import CHANNELS
+from core.methods.default.network.outputs import CHANNELS
 from core.training.manifest import Sample
 
 VISIBLE_SHARE = (0.25, 0.625, 0.825, 0.95)

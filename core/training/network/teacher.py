@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from core.arrays import Array
-from core.network.outputs import FINDINGS, SIZE, VISIBILITY
+from core.methods.default.network.outputs import FINDINGS, SIZE, VISIBILITY
 from core.training.network.fitting import (
     DEVICE,
     fit,

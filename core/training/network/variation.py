@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from core.arrays import Array, Pixels
-from core.network.outputs import SIZE
+from core.methods.default.network.outputs import SIZE
 
 _MIDDLE = (SIZE - 1) / 2
 

@@ -8,8 +8,8 @@ import numpy as np
 from skimage.feature import hog, local_binary_pattern
 
 from core.arrays import Array, Mask, Pixels
-from core.hookworm.enhancement import intensity
-from core.hookworm.uncurling import average_intensity
+from core.methods.paper.hookworm.enhancement import intensity
+from core.methods.paper.hookworm.uncurling import average_intensity
 from core.training.folds import can_hold_out, splits
 from core.training.metrics import Confusion, auc
 from core.training.paper.hookworm import judged_tubes

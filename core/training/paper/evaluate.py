@@ -5,12 +5,12 @@ from math import nan
 
 import numpy as np
 
-from core.analysis.paper import PaperMethod
 from core.arrays import Array, Mask
 from core.errors import VillusError
 from core.labels import Label
-from core.synopsis.classifier import CLASSES
-from core.synopsis.descriptors import DESCRIPTORS
+from core.methods.paper.method import PaperMethod
+from core.methods.paper.synopsis.classifier import CLASSES
+from core.methods.paper.synopsis.descriptors import DESCRIPTORS
 from core.training.evaluation.trial import Trial
 from core.training.manifest import Sample
 from core.training.metrics import Confusion, auc, estimate

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Array, Mask
-from core.hookworm.detector import Detector
-from core.hookworm.rusboost import Trees
 from core.labels import Label
+from core.methods.paper.hookworm.detector import Detector
+from core.methods.paper.hookworm.rusboost import Trees
 from core.training.calibration import fit_calibration
 from core.training.folds import can_hold_out, splits
 from core.training.metrics import threshold_flagging

@@ -8,13 +8,13 @@ import cv2
 import numpy as np
 
 from core.arrays import Array, Mask
-from core.hookworm import SIZE
-from core.hookworm.detector import tube_features
-from core.hookworm.parallel import Tubes
-from core.hookworm.tubes import find_tubes
 from core.labels import Label
+from core.methods.paper.hookworm import SIZE
+from core.methods.paper.hookworm.detector import tube_features
+from core.methods.paper.hookworm.parallel import Tubes
+from core.methods.paper.hookworm.tubes import find_tubes
+from core.methods.paper.synopsis.descriptors import describe
 from core.study import Frame
-from core.synopsis.descriptors import describe
 from core.training.bodies import traced_bodies
 from core.training.frames import over_frames
 from core.training.labelled import Labelled

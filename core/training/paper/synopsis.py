@@ -6,10 +6,10 @@ import numpy as np
 
 from core.arrays import Array, Mask
 from core.labels import DISEASES, Label
-from core.synopsis.classifier import SYMBOLS, Classifier, decide
-from core.synopsis.descriptors import DESCRIPTORS
-from core.synopsis.hmm import encode
-from core.synopsis.svm import Svm
+from core.methods.paper.synopsis.classifier import SYMBOLS, Classifier, decide
+from core.methods.paper.synopsis.descriptors import DESCRIPTORS
+from core.methods.paper.synopsis.hmm import encode
+from core.methods.paper.synopsis.svm import Svm
 from core.training.calibration import fit_calibration
 from core.training.folds import balanced_weights, can_hold_out, draw, splits
 from core.training.hmm import TRANSITIONS, Observed, counted_hmm, refined_hmm

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from core.analysis.paper import PaperMethod
 from core.arrays import Array
 from core.errors import VillusError
 from core.labels import Label
-from core.synopsis.classifier import CLASSES
+from core.methods.paper.method import PaperMethod
+from core.methods.paper.synopsis.classifier import CLASSES
 from core.training.bodies import traced_bodies
 from core.training.evaluation.trial import Trial
 from core.training.manifest import FOLDS, Sample

@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core.analysis import load_method
+from core.methods import load_method
 from core.review import open_record
 from core.study import Reading, Timing, open_study
 from tests.methods import ThresholdMethod

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from app.cli import main
-from core.analysis.paper import PaperMethod
 from core.labels import Label
+from core.methods.paper.method import PaperMethod
 from core.study import Frame
 from core.training.manifest import Sample, read_manifests
 from core.training.paper.measurements import LONGEST_SEQUENCE, measure, with_short_sequences

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from app.cli import main
-from core.analysis.method import MethodName, load_method
+from core.analysis.method import MethodName
 from core.labels import Label
+from core.methods import load_method
 from core.training.frames import read_frames
 from core.training.manifest import read_manifests
 

@@ -12,10 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from core.analysis import MethodName, analyse, load_method, stored_analysis
+from core.analysis import MethodName, analyse, stored_analysis
 from core.analysis.cluster import cluster_examiner, require_private
-from core.analysis.order import Order
 from core.errors import VillusError
+from core.methods import load_method
+from core.methods.order import Order
 from core.study import open_study
 from tests.studies import make_video, numbered_picture
 
@@ -57,7 +58,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_result_of_a_local_run(tmp_path)
         doomed, _ = (stack.enter_context(dask(*words, home=theirs)) for _ in range(2))
         with Client(address, timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
-        with cluster_examiner(address, None) as examiner:
+        with cluster_examiner(address, Order.of) as examiner:
             steps = analyse(study, method, examiner=examiner)
             assert next(step for step in steps if step.done).done < study.frame_count
             doomed.kill()

@@ -1,3 +1,4 @@
+import os
 import shutil
 import threading
 from itertools import pairwise
@@ -26,6 +27,11 @@ def finish(study, method=None, **options):
     return last.analysis
 
 
+def stage(study, version="test"):
+    files = {entry.name: entry for entry in os.scandir(study_folder(study.fingerprint))}
+    return analysis_stage(files, MethodName.DEFAULT, version)
+
+
 def content(analysis):
     return analysis.rows.tobytes(), dict(analysis.packed_candidates)
 
@@ -52,13 +58,13 @@ def test_a_cancelled_pass_resumes_with_the_result_of_an_unbroken_one(study):
     steps.close()
     assert not [each for each in threading.enumerate() if each.name.startswith("analysis")]
     assert not stored_analysis(study, ThresholdMethod()).complete
-    assert analysis_stage(study_folder(study.fingerprint)) is not Stage.COMPLETE
+    assert stage(study) is not Stage.COMPLETE
 
     method = ThresholdMethod()
     resumed = finish(study, method)
     assert len(method.examined) == 230 - done
     assert content(resumed) == content(finish(study, force=True))
-    assert analysis_stage(study_folder(study.fingerprint)) is Stage.COMPLETE
+    assert stage(study) is Stage.COMPLETE
 
 
 def test_a_progress_shows_the_analysis_as_it_was_however_late_it_is_asked(study):
@@ -77,6 +83,20 @@ def test_an_analysis_is_reused_only_for_the_same_method_model_and_setting(study)
     assert stored_analysis(study, ThresholdMethod(version="retrained")) is None
     assert stored_analysis(study, ThresholdMethod(name=MethodName.PAPER)) is None
     assert stored_analysis(study, method, stills=True) is None
+
+
+def test_an_analysis_that_is_gone_or_by_another_model_does_not_count_as_complete(study):
+    finish(study, stills=True)
+    assert stage(study) is Stage.WAITING
+    finish(study)
+    assert (stage(study), stage(study, "newer")) == (Stage.COMPLETE, Stage.WAITING)
+    next(study_folder(study.fingerprint).glob("*sequence.sqlite")).unlink()
+    assert stage(study) is Stage.WAITING
+
+
+def test_a_field_that_the_reader_drew_gets_an_analysis_of_its_own(study):
+    finish(study)
+    assert stored_analysis(study.with_drawn([(8, 8, 56, 56)]), ThresholdMethod()) is None
 
 
 def test_a_damaged_store_is_made_again(study):

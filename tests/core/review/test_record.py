@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from core.analysis import analyse
 from core.errors import VillusError
 from core.home import study_folder
+from core.methods import load_method
 from core.review import (
     Patient,
     RecordInUse,
@@ -159,7 +160,7 @@ def test_a_newer_or_damaged_record_is_refused_untouched(study, full_review, chan
 @pytest.mark.skipif(os.name != "posix", reason="Windows keeps a user's folders private itself")
 def test_records_are_readable_by_their_owner_alone(study, full_review, home):
     save(study, full_review)
-    list(analyse(study, ThresholdMethod()))
+    list(analyse(study, ThresholdMethod(load_method().version)))
     modes = {path.name: path.stat().st_mode & 0o077 for path in home.rglob("*")}
     assert len(modes) > 5
     assert not any(modes.values()), modes

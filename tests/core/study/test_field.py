@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.analysis.method import load_method
+from core.methods import load_method
 from core.study import FieldOfView, Frame, open_study
 from tests.studies import make_stills, make_video
 

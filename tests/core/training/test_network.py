@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.labels import Label
-from core.network.outputs import SIZE
+from core.methods.default.network.outputs import SIZE
 from core.training.network.scenes import Scene
 from core.training.network.variation import Pose
 
