@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
-from core.analysis.store import Stage, analysis_stage
+from core.analysis.store import Stage
 from core.errors import VillusError
 from core.home import studies_folder
+from core.methods import shipped_stage
 from core.records import format1
 from core.records.deletion import IN_UNIT, deletions, follow_deletion
 from core.records.folders import BLOBS, JOURNAL, Unit, UnitAway, current_unit, files_in
@@ -112,7 +112,7 @@ def _stored_files(
 
 
 def _stage(folder: os.DirEntry[str] | None) -> Stage:
-    return analysis_stage(Path(folder.path)) if folder else Stage.WAITING
+    return shipped_stage(files_in(folder.path)) if folder else Stage.WAITING
 
 
 def _card(fingerprint: str, unit: Unit | None) -> Card:
