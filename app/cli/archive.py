@@ -22,7 +22,8 @@ from core.analysis.table import write_frame_table
 from core.errors import VillusError
 from core.methods import load_method
 from core.methods.order import Order
-from core.review import RecordInUse, Review, earlier_review, open_record
+from core.records import earlier_review, open_record
+from core.review import Review
 from core.study import Study, find_studies, open_study
 from core.study.outputs import check_outputs
 from core.study.time import Timing, study_clock
@@ -114,15 +115,11 @@ def _review(study: Study, timing: Timing | None) -> Review:
     if timing is None:
         return review
     if review.timing != timing:
-        try:
+        if replace(review.timing, rate=None) == Timing() and not review.signatures:
             with open_record(study) as record:
-                untimed = replace(record.review.timing, rate=None) == Timing()
-                if untimed and not record.review.signatures:
-                    record.save(replace(record.review, timing=timing))
-                else:
-                    complain("The reader's own study time stays; --fps holds for this run only.")
-        except RecordInUse:
-            complain("The study is open in a window, so --fps holds for this run only.")
+                record.edit(lambda latest: replace(latest, timing=timing), on_screen=review)
+        else:
+            complain("The reader's own study time stays; --fps holds for this run only.")
     return replace(review, timing=timing)
 
 

@@ -5,12 +5,12 @@ from core.records.earlier import adopt_review, earlier_review
 from core.records.facts import CONTENTS, HTML, PDF, Facts
 from core.records.folders import NotSaved, UnitAway, choose_unit, current_unit
 from core.records.index import Card, Row, State
+from core.records.moving import move_into_unit, reviews_to_move
 from core.records.opening import find_record, open_by_id, open_listed, open_record
 from core.records.record import SYNC_EVERY, Record
 from core.records.shelf import DamagedBlob
 from core.records.transfer import SUFFIX, back_up, import_review
 from core.records.worklist import worklist
-from core.records.moving import move_into_unit, reviews_to_move
 
 __all__ = [
     "CONTENTS",
@@ -34,10 +34,10 @@ __all__ = [
     "earlier_review",
     "find_record",
     "import_review",
+    "move_into_unit",
     "open_by_id",
     "open_listed",
     "open_record",
-    "worklist",
-    "move_into_unit",
     "reviews_to_move",
+    "worklist",
 ]

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from core.errors import VillusError
 from core.files import write_file
@@ -147,5 +146,3 @@ def saving_in(folder: Path) -> Iterator[Path]:
             f"Cannot keep the review in {folder}: {error.strerror or error}. "
             "Check the free space and your right to write there."
         ) from error
-
-

@@ -273,7 +273,9 @@ def digest_of(rows: list[Row]) -> str:
     whole["decisions"].sort(key=lambda each: (each.start, each.label))
     whole["findings"].sort(key=lambda each: (each.start, each.id))
     try:
-        text = adapter(Signed).dump_json(adapter(Signed).validate_python(whole), exclude_defaults=True)
+        text = adapter(Signed).dump_json(
+            adapter(Signed).validate_python(whole), exclude_defaults=True
+        )
     except ValueError:
         return ""
     return hashlib.sha256(text).hexdigest()

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from core.records.format1 import Row, Worm
-from core.review import Decision, Finding, Mark, Picture, Review, Role, Stretch, Verdict
+from core.review import Decision, Finding, Mark, Picture, Role, Stretch, Verdict
 from core.review.findings import Grouping, Judgement
 from core.review.journal import NO_TIME
 from core.review.regrouping import merged
@@ -35,7 +35,9 @@ def judgements(rows: Sequence[Row], pre_reader: str) -> Iterator[tuple[str, Judg
     # A confirmation that followed from single worms says nothing of the other worms there.
     whole_events = [each for by_worm, each in decisions if not by_worm]
     confirmed = StretchIndex(
-        (each.stretches, each.stretches) for each in whole_events if each.verdict is Verdict.CONFIRMED
+        (each.stretches, each.stretches)
+        for each in whole_events
+        if each.verdict is Verdict.CONFIRMED
     )
     findings = [_finding(row.item, confirmed, stamp(row)) for row in of("findings")]
     hosts = StretchIndex(
@@ -45,14 +47,18 @@ def judgements(rows: Sequence[Row], pre_reader: str) -> Iterator[tuple[str, Judg
     findings = _one_a_worm(findings, hosts, [w for v, w in worms if v == Verdict.CONFIRMED])
     yield from (("findings", each) for each in findings)
 
-    decided = whole_events + [d for by_worm, d in decisions if by_worm and d.verdict is Verdict.REJECTED]
+    decided = whole_events + [
+        d for by_worm, d in decisions if by_worm and d.verdict is Verdict.REJECTED
+    ]
     decided += [Decision(**_fields(w), verdict=Verdict(verdict)) for verdict, w in worms if verdict]
     found = StretchIndex((each.stretches, each.stretches) for each in findings)
     for decision in decided:
         held = [s for each in found.touching(decision.stretches) for s in each]
         if left := without(decision.stretches, held):
             # Format 1 could lose the finding of a confirmed event, which is then asked again.
-            verdict = Verdict.DEFERRED if decision.verdict is Verdict.CONFIRMED else decision.verdict
+            verdict = (
+                Verdict.DEFERRED if decision.verdict is Verdict.CONFIRMED else decision.verdict
+            )
             yield "decisions", replace(decision, stretches=left, verdict=verdict)
     yield from (("groupings", worm) for verdict, worm in worms if not verdict)
 
@@ -65,7 +71,9 @@ def _finding(old: Any, confirmed: StretchIndex[Stretches], stamp: dict[str, Any]
     stretches = in_order([*without(whole, unconfirmed), *own]) if old.suggested else whole
     marks = tuple(Mark(each.shape, each.start, each.end) for each in old.marks)
     pictures = (Picture(old.picture, 0, marks),)
-    return Finding(stretches, old.type, pictures, old.bleeding_potential, old.note, id=old.id, **stamp)
+    return Finding(
+        stretches, old.type, pictures, old.bleeding_potential, old.note, id=old.id, **stamp
+    )
 
 
 def _one_a_worm(
@@ -105,7 +113,9 @@ def _stretch(start: int, stop: int, best: int, label: Any) -> Stretch:
 
 
 def _fields(judgement: Judgement) -> dict[str, Any]:
-    return {name: getattr(judgement, name) for name in ("stretches", "id", "author", "role", "time")}
+    return {
+        name: getattr(judgement, name) for name in ("stretches", "id", "author", "role", "time")
+    }
 
 
 def _short(key: str) -> str:

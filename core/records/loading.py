@@ -77,7 +77,9 @@ def renumbered(entries: Iterable[Entry], study: Study) -> list[Entry]:
             with suppress(IndexError, ValueError):
                 new = renumbering.entry(entry)
         # What speaks only of pictures that are gone is kept, under a subject that nothing reads.
-        moved.append(replace(new or replace(entry, subject=f"gone/{entry.subject}"), released=False))
+        moved.append(
+            replace(new or replace(entry, subject=f"gone/{entry.subject}"), released=False)
+        )
     return moved
 
 

@@ -1,6 +1,5 @@
 """Turns a review of format 1 into entries. Their ids come from the rows, so all computers agree."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
@@ -123,7 +122,11 @@ def _entries_of_row(row: Row, rows: list[Row], pre_reader: str) -> Iterator[Entr
     elif name == "landmarks" and value:
         marks = adapter(format1.Landmarks).validate_python(value)
         caecal = NOT_REACHED if marks.caecum_not_reached else marks.caecal
-        for key, at in {"gastric": marks.gastric, "duodenal": marks.duodenal, "caecal": caecal}.items():
+        for key, at in {
+            "gastric": marks.gastric,
+            "duodenal": marks.duodenal,
+            "caecal": caecal,
+        }.items():
             yield from [] if at is None else [_entry(f"{name}/{key}", at, nobody, time)]
     elif name == "coverage" and value:
         who = reader(value["reader"])
@@ -167,4 +170,6 @@ def _signatures(
 
 
 def _entry(subject: str, value: Any, reader: Reader, time: datetime = NO_TIME) -> Entry:
-    return Entry("", subject, value, reader.name, reader.role, time, released=True).with_derived_id()
+    return Entry(
+        "", subject, value, reader.name, reader.role, time, released=True
+    ).with_derived_id()

@@ -14,9 +14,8 @@ from core.records.index import SHORT_ID, read_local_card, write_local_card
 from core.records.loading import Loaded, load
 from core.records.record import Record
 from core.records.shelf import DamagedBlob, Shelf
-from core.review import Reader, Review
-from core.review.deriving import review_of
-from core.review.journal import Journal, adapter
+from core.review import Reader
+from core.review.journal import adapter
 from core.study import Study, open_study
 
 _ID = re.compile(f"[0-9a-f]{{{SHORT_ID},}}")

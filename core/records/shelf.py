@@ -16,7 +16,15 @@ from pathlib import Path
 from core.errors import VillusError
 from core.home import study_folder
 from core.records.folders import BLOBS, JOURNAL, Unit, files_in, saving_in, write_whole
-from core.records.lines import SUFFIX, Parser, header, is_being_written, line_of, new_file_name, whole_lines
+from core.records.lines import (
+    SUFFIX,
+    Parser,
+    header,
+    is_being_written,
+    line_of,
+    new_file_name,
+    whole_lines,
+)
 from core.review.journal import Entry
 
 SET_ASIDE = "damaged"
@@ -92,7 +100,9 @@ class Shelf:
     def write_file(self, entries: list[Entry]) -> Path:
         """Keep entries in a file of their own."""
         with saving_in(self.local / JOURNAL) as folder:
-            write_whole(path := folder / new_file_name(), header(self.fingerprint) + line_of(entries))
+            write_whole(
+                path := folder / new_file_name(), header(self.fingerprint) + line_of(entries)
+            )
         return path
 
     def keep(self, data: bytes) -> str:
@@ -156,7 +166,9 @@ class Shelf:
 
     def _expected(self) -> set[str]:
         with suppress(FileNotFoundError, NotADirectoryError):
-            return set((self.local / KNOWN_FILES).read_bytes().decode(errors="replace").splitlines())
+            return set(
+                (self.local / KNOWN_FILES).read_bytes().decode(errors="replace").splitlines()
+            )
         return set()
 
     def _read_on(self, path: Path) -> tuple[Parser, list[Entry]] | None:

@@ -11,18 +11,16 @@ from pathlib import Path
 
 from core.errors import VillusError
 from core.files import atomic_write
+from core.records import format1
 from core.records.facts import blobs_named_by
 from core.records.folders import BLOBS, JOURNAL
 from core.records.index import read_local_card
 from core.records.lines import FORMAT, NewerFormat, Parser, header, line_of, whole_lines
-from core.records import format1
 from core.records.loading import sift
 from core.records.migration import entries_of
 from core.records.record import Record
 from core.records.shelf import DamagedBlob, digest_of
-from core.review.checks import is_sound
 from core.review.journal import Entry
-from core.review.subjects import field_of
 from core.study.outputs import Output, check_outputs
 
 SUFFIX = ".villus"

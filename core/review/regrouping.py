@@ -17,9 +17,7 @@ def merge_events(review: Review, items: Sequence[Judged]) -> Review:
     if len(items) < 2:
         raise Refused("Choose two or more events to merge.")
     if len({(item.event.label, item.event.camera) for item in items}) > 1:
-        raise Refused(
-            "These differ in label or camera. Confirm each, then merge the findings."
-        )
+        raise Refused("These differ in label or camera. Confirm each, then merge the findings.")
     own = in_order(each for item in items for each in stretches_of(item.event))
     kinds = {item.event.kind for item in items}
     event = replace(items[0].event, sightings=own, kind=kinds.pop() if len(kinds) == 1 else None)
