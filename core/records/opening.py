@@ -72,7 +72,7 @@ def open_listed(fingerprint: str, path: Path | None = None) -> Study:
         raise VillusError("This computer has not opened that study yet. Open its file or folder.")
     path = path or Path(str(card["path"]))
     study = open_study(path, join=known_facts(_load(fingerprint, None)).join)
-    if fingerprint not in (study.fingerprint, study.released and study.released.fingerprint):
+    if fingerprint not in (study.fingerprint, getattr(study, "released", None) and study.released.fingerprint):
         raise VillusError(
             f"{path} now holds another study than the one listed. Find the listed study’s file, "
             "and open that."
@@ -100,7 +100,7 @@ def _load(fingerprint: str, study: Study | None) -> Loaded:
 
 def _carry_over(study: Study, shelf: Shelf) -> bool:
     """Copy in the review that format 1 kept under another fingerprint, if there is one."""
-    was = study.released
+    was = getattr(study, "released", None)
     if was is None or was.fingerprint == study.fingerprint or (was.indices < 0).all():
         return False
     earlier = _load(was.fingerprint, None)

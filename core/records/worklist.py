@@ -111,10 +111,6 @@ def _stored_files(
     return [*files, *files_in(f"{there.path}/{JOURNAL}").values()] if there else files
 
 
-def _stage(folder: os.DirEntry[str] | None) -> Stage:
-    return shipped_stage(files_in(folder.path)) if folder else Stage.WAITING
-
-
 def _card(fingerprint: str, unit: Unit | None) -> Card:
     noted = read_local_card(fingerprint)
     blank = Card(
