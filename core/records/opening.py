@@ -72,7 +72,10 @@ def open_listed(fingerprint: str, path: Path | None = None) -> Study:
         raise VillusError("This computer has not opened that study yet. Open its file or folder.")
     path = path or Path(str(card["path"]))
     study = open_study(path, join=known_facts(_load(fingerprint, None)).join)
-    if fingerprint not in (study.fingerprint, getattr(study, "released", None) and study.released.fingerprint):
+    if fingerprint not in (
+        study.fingerprint,
+        getattr(study, "released", None) and study.released.fingerprint,
+    ):
         raise VillusError(
             f"{path} now holds another study than the one listed. Find the listed study’s file, "
             "and open that."

@@ -99,7 +99,11 @@ class Saved:
 
 
 def take_saved(record: Record, saved: Saved) -> int:
-    was = record.study and saved.fingerprint != record.fingerprint and getattr(record.study, "released", None)
+    was = (
+        record.study
+        and saved.fingerprint != record.fingerprint
+        and getattr(record.study, "released", None)
+    )
     if saved.fingerprint != (was.fingerprint if was else record.fingerprint):
         raise VillusError(f"{saved.name} is the review of another study. Open that study first.")
     entries = record.in_todays_numbers(saved.entries)

@@ -88,7 +88,7 @@ def _rows(unit: Unit | None, there: _Files, open_by: Mapping[str, tuple[Reader, 
             if known is None or known[0] != stamp:
                 known = stamp, _card(fingerprint, unit)
             index[fingerprint] = _, card = known
-            state = card.read or _UNREAD[_stage(here.get(fingerprint))]
+            state = card.read or _UNREAD[shipped_stage(local)]
             changed = max(stat.st_mtime for _, stat in stats)
             rows.append(Row(card, state, changed, open_by.get(fingerprint, ())))
     if index != cached:

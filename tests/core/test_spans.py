@@ -1,13 +1,13 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.spans import mask_of, spans_of, with_span
+from core.spans import difference, mask_of, spans_of, union
+
+ranges = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 8)).map(lambda r: (r[0], sum(r))))
 
 
-@given(st.lists(st.tuples(st.integers(0, 40), st.integers(1, 8))))
-def test_adding_ranges_one_by_one_equals_the_runs_of_their_union(ranges):
-    added = [(start, start + length) for start, length in ranges]
-    spans = ()
-    for start, stop in added:
-        spans = with_span(spans, start, stop)
-    assert spans == spans_of(mask_of(added, 50))
+@given(ranges, ranges)
+def test_union_and_difference_equal_those_of_masks(some, others):
+    one, other = mask_of(some, 50), mask_of(others, 50)
+    assert union(some) == spans_of(one)
+    assert difference(union(some), union(others)) == spans_of(one & ~other)

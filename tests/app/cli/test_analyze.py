@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from core.methods import load_method
-from core.review import open_record
+from core.records import open_record
 from core.study import Reading, Timing, open_study
 from tests.methods import ThresholdMethod
 from tests.studies import damage_packet, make_stills, make_video, numbered_picture
@@ -57,7 +57,7 @@ class TestWithAKnownMethod:
         study = open_study(make_video(tmp_path / "a.mp4", 3))
         timing = Timing((Reading(0, 60), Reading(2, 64)))
         with open_record(study) as record:
-            record.save(replace(record.review, timing=timing))
+            record.edit(lambda review, timing=timing: replace(review, timing=timing))
         assert "this run only" in villus("analyze", study.path, "--fps", 2).err
         villus("analyze", study.path, "--csv", tmp_path / "a.csv")
         assert [row["time_s"] for row in table(tmp_path / "a.csv")] == ["0.0", "2.0", "4.0"]

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -8,7 +9,8 @@ import typer
 
 from app.cli.program import program
 from core.pictures import decode_png
-from core.review import Patient, Review, open_record
+from core.records import open_record
+from core.review import Patient
 from core.study import open_study
 from tests.studies import damage_packet, index_in, make_video
 
@@ -86,7 +88,7 @@ def test_a_review_is_backed_up_deleted_and_imported_again(villus, tmp_path):
     video, saved = make_video(tmp_path / "a.mp4", 3), tmp_path / "a.villus"
     assert villus("records", "backup", video, "-o", saved).status == 1
     with open_record(open_study(video)) as record:
-        record.save(Review(Patient("Zoë Ng")))
+        record.edit(lambda review: replace(review, patient=Patient("Zoë Ng")))
     assert villus("records", "backup", video, "-o", saved).status == 0
     short_id, *listed = villus("records", "list").out.strip().split("\t")
     assert listed == ["waiting", "Zoë Ng", str(video)]
