@@ -3,10 +3,13 @@
 from core.study.errors import SeveralClips, StudyUnavailable
 from core.study.field import Box, FieldOfView
 from core.study.frame import Frame
+from core.study.lettering.clock import read_clock, read_clocks
+from core.study.lettering.order import trusted_times
 from core.study.opening import find_studies, open_study
+from core.study.repeats import repeats
 from core.study.source import Part, Patient
 from core.study.study import FrameReader, Study
-from core.study.time import CAPSULES, Clock, Reading, Timing, study_clock
+from core.study.time import CAPSULES, Clock, Reading, Timing, clock_without_files, study_clock
 
 __all__ = [
     "CAPSULES",
@@ -22,7 +25,12 @@ __all__ = [
     "Study",
     "StudyUnavailable",
     "Timing",
+    "clock_without_files",
     "find_studies",
     "open_study",
+    "read_clock",
+    "read_clocks",
+    "repeats",
     "study_clock",
+    "trusted_times",
 ]

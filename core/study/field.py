@@ -36,6 +36,11 @@ class FieldOfView:
         """Which pixels of a view hold picture, (size, size). Shared, so it cannot be written."""
         return _inside(self, size, size)
 
+    def mask_in_box(self) -> Mask:
+        """Which of the frame's own pixels in the box hold picture. Shared, like ``mask``."""
+        left, top, right, bottom = self.box
+        return _inside(self, right - left, bottom - top)
+
     def view(self, pixels: Pixels, size: int) -> Pixels:
         """The box scaled to (size, size, 3), black outside the field."""
         left, top, right, bottom = self.box

@@ -5,6 +5,7 @@ where every field is symmetric. So only sharp sides are believed, and one lit co
 """
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import islice
 
 import cv2
@@ -41,12 +42,12 @@ def find_shared_field(pictures: Iterable[Pixels]) -> FieldOfView | None:
     fields = list(islice(filter(None, map(_fit, pictures)), SAMPLES))
     if not fields:
         return None
-    fields.sort(key=lambda field: _area(field.box))
+    fields.sort(key=lambda field: area_of(field.box))
     widest = -2 if len(fields) > 2 else -1
-    return FieldOfView(
-        fields[len(fields) // 2].box,
-        sorted(field.radius for field in fields)[widest],
-        sorted(field.diagonal for field in fields)[widest],
+    return replace(
+        fields[len(fields) // 2],
+        radius=sorted(field.radius for field in fields)[widest],
+        diagonal=sorted(field.diagonal for field in fields)[widest],
     )
 
 
@@ -54,16 +55,12 @@ def _unlit(pixels: Pixels) -> FieldOfView:
     return FieldOfView((0, 0, pixels.shape[1], pixels.shape[0]), *_CIRCLE, found=False)
 
 
-def _area(box: Box) -> int:
+def area_of(box: Box) -> int:
     return (box[2] - box[0]) * (box[3] - box[1])
 
 
-def _fit(pixels: Pixels) -> FieldOfView | None:
-    contrast = _contrast_with_margin(pixels)
-    outline = _largest_lit_region(contrast)
-    if outline is None:
-        return None
-    box = _rounded_out(_box(contrast, outline), pixels.shape[1], pixels.shape[0])
+def fitted(box: Box, outline: Array) -> FieldOfView:
+    """The field in a box whose corners are cut as far as an outline, (n, 2), allows."""
     centre = (np.add(box[:2], box[2:]) - 1) / 2
     half = np.subtract(box[2:], box[:2]) / 2
     x, y = ((outline - centre) / half).clip(-1, 1).T
@@ -76,7 +73,27 @@ def _fit(pixels: Pixels) -> FieldOfView | None:
     )
 
 
-def _contrast_with_margin(pixels: Pixels) -> Array:
+def symmetry(outline: Array, box: Box) -> float:
+    """1 if an outline's hull is the same when turned half round its box's centre, else less."""
+    opposite = np.add(box[:2], box[2:]) - 1 - outline
+    both = cv2.convexHull(np.vstack([outline, opposite]).astype(np.int32))
+    return cv2.contourArea(cv2.convexHull(outline)) / cv2.contourArea(both)
+
+
+def _fit(pixels: Pixels) -> FieldOfView | None:
+    height, width = pixels.shape[:2]
+    contrast = contrast_with_margin(pixels)
+    outline = max(lit_outlines(contrast), key=cv2.contourArea, default=None)
+    if outline is None or cv2.contourArea(outline) < 0.04 * min(height, width) ** 2:
+        return None
+    field = fitted(_rounded_out(_box(contrast, outline), width, height), outline)
+    # A frame that is lit from corner to corner shows no rim, and may hold anything.
+    whole = field.box == (0, 0, width, height)
+    rimless = field.diagonal >= 1.9 or max(width, height) > 1.4 * min(width, height)
+    return replace(field, found=not (whole and rimless))
+
+
+def contrast_with_margin(pixels: Pixels) -> Array:
     """How far each pixel is from the margin's grey: black, unless the corners agree on another."""
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     side = max(1, min(grey.shape) // 32)
@@ -89,18 +106,15 @@ def _contrast_with_margin(pixels: Pixels) -> Array:
     return grey
 
 
-def _largest_lit_region(contrast: Array) -> Array | None:
-    """The outline, as (n, 2), of the largest region that is left when lettering is rubbed out."""
+def lit_outlines(contrast: Array) -> list[Array]:
+    """The outline, as (n, 2), of each region that is left when lettering is rubbed out."""
     # Compression leaves a faint echo of a bright rim in the margin, up to a block away.
     echo = cv2.dilate(contrast, np.ones((11, 11), np.uint8)) // 5
     lit = cv2.compare(contrast, np.maximum(echo, LIT), cv2.CMP_GT)
     stroke = int(min(lit.shape) * STROKE) | 1
     lit = cv2.morphologyEx(lit, cv2.MORPH_OPEN, np.ones((stroke, stroke), np.uint8))
     outlines, _ = cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    largest = max(outlines, key=cv2.contourArea, default=None)
-    if largest is None or cv2.contourArea(largest) < 0.04 * min(lit.shape) ** 2:
-        return None
-    return largest.reshape(-1, 2)
+    return [outline.reshape(-1, 2) for outline in outlines]
 
 
 def _box(contrast: Array, outline: Array) -> Box:
@@ -177,6 +191,4 @@ def _is_whole_field(box: Box, outline: Array, shorter_side: int) -> bool:
     width, height = box[2] - box[0], box[3] - box[1]
     if min(width, height) < SMALLEST * shorter_side or not _is_usual_shape(width, height):
         return False
-    opposite = np.add(box[:2], box[2:]) - 1 - outline
-    both = cv2.convexHull(np.vstack([outline, opposite]).astype(np.int32))
-    return cv2.contourArea(cv2.convexHull(outline)) > 0.97 * cv2.contourArea(both)
+    return symmetry(outline, box) > 0.97

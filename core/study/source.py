@@ -1,9 +1,7 @@
 """What every kind of file gives to a study."""
 
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -13,8 +11,8 @@ from typing import Protocol
 import numpy as np
 
 from core.arrays import Array, Pixels
-from core.study.field import FieldOfView
-from core.study.rim import SAMPLES, find_field, find_shared_field
+from core.study.field import Box
+from core.study.rim import SAMPLES
 from core.study.stored import digest_of, file_digest, spread
 
 
@@ -71,6 +69,8 @@ class Source(ABC):
     """When DICOM says that each frame was taken, in seconds after the first."""
     began: float | None = None
     """When DICOM says that the first was taken, in seconds from a fixed moment."""
+    panes: tuple[Box, ...] = ()
+    """Where each camera lies in the picture, if the file keeps them apart."""
 
     @cached_property
     @abstractmethod
@@ -85,17 +85,9 @@ class Source(ABC):
     @abstractmethod
     def cursor(self) -> Cursor: ...
 
-    @abstractmethod
-    def fields_of(self, pixels: Pixels) -> tuple[FieldOfView, ...]:
-        """The field of view of each camera in one of its frames."""
-
-    @property
-    def cameras(self) -> int:
-        return 1
-
-    @property
-    def is_screen_recording(self) -> bool:
-        return False
+    def samples(self) -> Iterator[int]:
+        """The frames in which to look for the field of view, until enough are lit."""
+        return scattered(self.frame_count)
 
     def key_frame_before(self, index: int) -> int:
         return index
@@ -107,32 +99,14 @@ class Source(ABC):
 
 
 class Clip(Source):
-    """Frames in one file, and so from one camera, with one field of view."""
-
-    def __init__(self) -> None:
-        self._fields: dict[tuple[int, ...], FieldOfView | None] = {}
-        self._finding_field = threading.Lock()
+    """Frames in one file."""
 
     def parts(self) -> tuple[Part, ...]:
         return (Part(self.digest, self.frame_count),)
 
-    def fields_of(self, pixels: Pixels) -> tuple[FieldOfView, ...]:
-        with self._finding_field:
-            if pixels.shape not in self._fields:
-                with closing(self.cursor()) as cursor:
-                    sampled = map(cursor.read, self.samples())
-                    self._fields[pixels.shape] = find_shared_field(
-                        p for p in sampled if p is not None and p.shape == pixels.shape
-                    )
-        return (self._fields[pixels.shape] or find_field(pixels),)
-
-    def samples(self) -> Iterator[int]:
-        """The frames in which to look for the field of view, until enough are lit."""
-        return scattered(self.frame_count)
-
 
 class SinglePictures(Source):
-    """Frames with a file each. They may come from several makes, so each has its own field."""
+    """Frames with a file each."""
 
     is_stills = True
 
@@ -160,9 +134,6 @@ class SinglePictures(Source):
 
     def file(self, index: int) -> Path:
         return self._folder / self._files[index].name
-
-    def fields_of(self, pixels: Pixels) -> tuple[FieldOfView, ...]:
-        return (find_field(pixels),)
 
 
 def scattered(count: int) -> Iterator[int]:

@@ -2,31 +2,51 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import Self
 
+from core.arrays import Pixels
+from core.errors import VillusError
 from core.study.errors import check_count
-from core.study.field import Box, FieldOfView
+from core.study.field import Box, FieldOfView, around
 from core.study.frame import NO_FIELD, Frame
+from core.study.layout import Layout
+from core.study.regions import FEWEST_PIXELS
+from core.study.released import Released
 from core.study.source import Cursor, Part, Patient, Source
-from core.study.stored import digest_of
+from core.study.stored import digest_of, spread
+from core.study.survey import Survey
+
+SURVEYED_CLIPS = 8
+"""How many clips of a joined study settle its number of cameras."""
 
 
 class Study:
     """Holds no file open, and is safe to share by threads. Made by ``open_study``."""
 
-    def __init__(self, path: Path, sources: Sequence[Source], drawn: Sequence[Box] = ()) -> None:
+    def __init__(
+        self,
+        path: Path,
+        sources: Sequence[Source],
+        *,
+        fingerprint: str = "",
+        released: Released | None = None,
+    ) -> None:
         self.path = path
-        self.drawn = tuple(drawn)
+        self.released = released
+        """How the first release numbered this study, if it did so differently."""
+        self.drawn: tuple[Box, ...] = ()
         """The box that a reader drew around each camera's field; empty if they drew none."""
+        self._surveys = {id(source): Survey(source) for source in sources}
         self.sources = tuple(sources)
         *starts, self.frame_count = accumulate((s.frame_count for s in sources), initial=0)
         check_count(path, self.frame_count)
         self.clip_starts: tuple[int, ...] = tuple(starts)
         """The index of each clip's first frame; (0,) for one video or a folder of stills."""
-        self.fingerprint = digest_of(source.digest.encode() for source in sources)
+        self.fingerprint = fingerprint or digest_of(source.digest.encode() for source in sources)
         """Depends on the content alone, not on any name or date."""
 
     @property
@@ -35,17 +55,42 @@ class Study:
 
     def with_drawn(self, boxes: Sequence[Box]) -> Study:
         """The same study with the fields that a reader drew. With no boxes they are found again."""
-        return Study(self.path, self.sources, boxes)
+        drawn = tuple((int(x), int(y), int(right), int(bottom)) for x, y, right, bottom in boxes)
+        if len(drawn) > 2:
+            raise VillusError("A capsule has at most two cameras. Draw one box around each field.")
+        if any(min(right - x, bottom - y) < FEWEST_PIXELS for x, y, right, bottom in drawn):
+            raise VillusError("That box is too small for a field. Drag across the whole picture.")
+        study = copy(self)
+        study.drawn = drawn
+        return study
 
-    @cached_property
+    @property
     def cameras(self) -> int:
         """1 or 2. The first use decodes a few frames."""
-        return len(self.drawn) or max(source.cameras for source in self.sources)
+        return len(self.drawn) or max([1, *(len(layout.fields) for layout in self._layouts)])
 
-    @cached_property
+    @property
     def is_screen_recording(self) -> bool:
         """Whether the pictures lie in a program's window. The first use decodes a few frames."""
-        return any(source.is_screen_recording for source in self.sources)
+        return any(layout.on_screen for layout in self._layouts)
+
+    @cached_property
+    def _layouts(self) -> list[Layout]:
+        sampled = (self.sources[clip] for clip in spread(len(self.sources), SURVEYED_CLIPS))
+        return [layout for source in sampled for layout in self.survey(source).layouts()]
+
+    def survey(self, source: Source) -> Survey:
+        """What samples of one of its sources say about the rest."""
+        return self._surveys[id(source)]
+
+    def frame_of(self, index: int, pixels: Pixels | None) -> Frame:
+        """A frame with as many fields as the study has cameras."""
+        source, _ = self.locate(index)
+        fields = () if pixels is None else self.survey(source).fields_of(pixels, self.drawn)
+        if len(fields) > self.cameras:
+            fields = (FieldOfView(around(field.box for field in fields), found=False),)
+        first, second, *_ = *fields, NO_FIELD, NO_FIELD
+        return Frame(index, pixels, first, second if self.cameras == 2 else None)
 
     @cached_property
     def parts(self) -> tuple[Part, ...]:
@@ -131,10 +176,4 @@ class FrameReader:
         if self._cursor is None or source is not self._source:
             self.close()
             self._source, self._cursor = source, source.cursor()
-        pixels = self._cursor.read(index - start, remember=remember)
-        fields: tuple[FieldOfView, ...] = ()
-        if pixels is not None:
-            drawn = tuple(FieldOfView(box, pane=box) for box in self._study.drawn)
-            fields = drawn or source.fields_of(pixels)
-        first, second, *_ = *fields, NO_FIELD, NO_FIELD
-        return Frame(index, pixels, first, second if self._study.cameras == 2 else None)
+        return self._study.frame_of(index, self._cursor.read(index - start, remember=remember))

@@ -2,7 +2,8 @@
 
 import math
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -10,6 +11,8 @@ import numpy as np
 
 from core.arrays import Array
 from core.errors import VillusError
+from core.spans import Span
+from core.study.lettering.order import DAY, past_midnight
 from core.study.study import Study
 
 CAPSULES = {"Olympus EC-10": 2.0}
@@ -18,7 +21,11 @@ CAPSULES = {"Olympus EC-10": 2.0}
 RATES = (0.01, 1000.0)
 """The slowest and the fastest capture rate that is accepted."""
 
-_DAY = 24 * 3600
+LONGEST_STUDY = 2 * DAY
+"""No capsule records for a day, and a clock that shows the time of day may begin late in one."""
+CLOSE = 2
+"""Times that differ by no more than so many seconds are the same time."""
+
 _CLOCK = re.compile(r"(\d{1,2})[:.h ]([0-5]?\d)[:.m ]([0-5]?\d)s?")
 
 
@@ -101,18 +108,41 @@ class Clock:
         return np.flatnonzero(~np.isnan(self.seconds))
 
 
-def study_clock(study: Study, timing: Timing | None = None) -> Clock:
-    """Study time from what the user said or else from DICOM. With neither, no frame has one."""
+def study_clock(study: Study, timing: Timing | None = None, burnt_in: Array | None = None) -> Clock:
+    """Study time from what the user said, or else the burnt-in clock, or else DICOM.
+
+    ``burnt_in`` is what ``trusted_times`` gave. With no source of time, no frame has one.
+    """
     timing = timing or Timing()
+    said = timing.readings or timing.rate or timing.capsule
+    if not said and timing.file_timestamps and (stamps := study.sources[0].timestamps) is not None:
+        return _first_clip_only(study.frame_count, stamps, "the file's timestamps")
+    clock = clock_without_files(study.frame_count, timing, burnt_in, study.clip_starts)
+    if said:
+        return clock
+    dicom = _from_dicom(study)
+    return (
+        dicom if np.isfinite(dicom.seconds).sum() > 2 * np.isfinite(clock.seconds).sum() else clock
+    )
+
+
+def clock_without_files(
+    frame_count: int,
+    timing: Timing | None = None,
+    burnt_in: Array | None = None,
+    clip_starts: Sequence[int] = (0,),
+) -> Clock:
+    """Study time as far as it can be told with the study's files away."""
+    timing = timing or Timing()
+    clips = list(pairwise([*clip_starts, frame_count]))
+    read = _from_burnt_in(clips, np.full(frame_count, np.nan) if burnt_in is None else burnt_in)
     if timing.readings:
-        return _from_readings(study, timing.readings)
+        return _from_typed(clips, timing.readings, read)
     if timing.rate is not None:
-        return _from_rate(study, timing.rate, "as entered")
+        return _from_rate(clips, timing.rate, "as entered")
     if timing.capsule is not None:
-        return _from_rate(study, CAPSULES[timing.capsule], timing.capsule)
-    if timing.file_timestamps and (stamps := study.sources[0].timestamps) is not None:
-        return _first_clip_only(study, stamps, "the file's timestamps")
-    return _from_dicom(study)
+        return _from_rate(clips, CAPSULES[timing.capsule], timing.capsule)
+    return read
 
 
 def format_time(seconds: float) -> str:
@@ -126,33 +156,77 @@ def parse_time(text: str) -> float:
     if not match:
         raise VillusError(f"“{text}” is not a time. Type hours, minutes and seconds, as 01:12:08.")
     hours, minutes, seconds = map(int, match.groups())
+    if hours * 3600 >= LONGEST_STUDY:
+        raise VillusError(f"No study lasts {hours} hours. Type the time as it stands on the frame.")
     return float(hours * 3600 + minutes * 60 + seconds)
 
 
-def _from_rate(study: Study, rate: float, origin: str) -> Clock:
-    seconds = np.arange(study.sources[0].frame_count) / rate
+def _from_rate(clips: Sequence[Span], rate: float, origin: str) -> Clock:
+    seconds = np.arange(clips[0][1]) / rate
     frames = "frame" if rate == 1 else "frames"
-    return _first_clip_only(study, seconds, f"{rate:g} {frames} a second, {origin}")
+    return _first_clip_only(clips[-1][1], seconds, f"{rate:g} {frames} a second, {origin}")
 
 
-def _first_clip_only(study: Study, first_clip: Array, source: str) -> Clock:
+def _first_clip_only(frame_count: int, first_clip: Array, source: str) -> Clock:
     """Nothing but a reading says how long the gap after a clip was."""
-    seconds = np.full(study.frame_count, np.nan)
+    seconds = np.full(frame_count, np.nan)
     seconds[: len(first_clip)] = first_clip
-    return Clock(seconds, source + ("; first clip only" if len(study.sources) > 1 else ""))
+    return Clock(seconds, source + ("; first clip only" if len(first_clip) < frame_count else ""))
 
 
-def _from_readings(study: Study, readings: tuple[Reading, ...]) -> Clock:
+def _from_typed(clips: Sequence[Span], readings: tuple[Reading, ...], read: Clock) -> Clock:
+    """Typed readings win. The burnt-in clock fills in around them, unless one contradicts it."""
     indices = np.array([reading.index for reading in readings])
     times = np.array(_elapsed(readings))
-    seconds = np.full(study.frame_count, np.nan)
-    for start, stop in pairwise([*study.clip_starts, study.frame_count]):
-        own = (start <= indices) & (indices < stop)
-        if own.any():
-            frames = np.arange(start, stop)
-            seconds[start:stop] = np.interp(frames, indices[own], times[own], np.nan, np.nan)
-    source = "clock readings, approximate between them"
-    return Clock(seconds, source, approximate=True, exact=frozenset(indices.tolist()))
+    inside = indices < len(read.seconds)
+    indices, times = indices[inside], times[inside]
+    typed = frozenset(indices.tolist())
+    exact = np.full_like(read.seconds, np.nan)
+    own = list(read.exact) if read.approximate else np.s_[:]
+    exact[own] = read.seconds[own]
+    if read.known and not (np.abs(exact[indices] - times) > CLOSE).any():
+        exact[indices] = times
+        known = exact[~np.isnan(exact)]
+        if (np.maximum.accumulate(known) - known <= CLOSE).all():
+            return _filled(clips, _held_to(exact, indices), "typed readings and the burnt-in clock")
+    exact[:] = np.nan
+    exact[indices] = times
+    clock = _filled(clips, exact, "clock readings")
+    return replace(
+        clock, source="clock readings, approximate between them", approximate=True, exact=typed
+    )
+
+
+def _held_to(seconds: Array, typed: Array) -> Array:
+    """The times with none before a typed one later than it, and none after it earlier."""
+    bounds = np.full_like(seconds, np.nan)
+    bounds[typed] = seconds[typed]
+    earliest, latest = np.fmax.accumulate(bounds), np.fmin.accumulate(bounds[::-1])[::-1]
+    return np.where(np.isnan(seconds), np.nan, np.fmin(np.fmax(seconds, earliest), latest))
+
+
+def _from_burnt_in(clips: Sequence[Span], burnt_in: Array) -> Clock:
+    seconds = np.array(burnt_in, float)
+    read = ~np.isnan(seconds)
+    seconds[read] = past_midnight(seconds[read])
+    # Clips may have been joined in the wrong order. Time does not go back with them.
+    seconds[seconds < np.fmax.accumulate(seconds)] = np.nan
+    return _filled(clips, seconds, "the burnt-in clock" if read.any() else "no study time")
+
+
+def _filled(clips: Sequence[Span], exact: Array, source: str) -> Clock:
+    """Gives each frame between two readings of its clip a time in proportion."""
+    seconds = exact.copy()
+    is_exact = ~np.isnan(exact)
+    for start, stop in clips:
+        read = start + np.flatnonzero(is_exact[start:stop])
+        if len(read):
+            between = np.arange(read[0], read[-1])
+            seconds[between] = np.interp(between, read, exact[read])
+            is_exact[between] |= np.repeat(np.diff(exact[read]) <= 1, np.diff(read))
+    if (is_exact == ~np.isnan(seconds)).all():
+        return Clock(seconds, source)
+    return Clock(seconds, source, True, frozenset(np.flatnonzero(is_exact).tolist()))
 
 
 def _elapsed(readings: tuple[Reading, ...]) -> list[float]:
@@ -160,8 +234,8 @@ def _elapsed(readings: tuple[Reading, ...]) -> list[float]:
     times = [reading.seconds for reading in readings[:1]]
     for earlier, later in pairwise(readings):
         step = later.seconds - earlier.seconds
-        if step < -_DAY / 2:
-            step += _DAY
+        if step < -DAY / 2:
+            step += DAY
         if step < 0 or (later.index == earlier.index and step):
             raise VillusError(
                 f"The time at frame {later.index + 1:,} does not follow the time at frame "

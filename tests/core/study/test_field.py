@@ -6,25 +6,8 @@ from hypothesis import strategies as st
 
 from core.methods import load_method
 from core.study import FieldOfView, Frame, open_study
+from tests.exports import SHAPES, compressed, inside, picture
 from tests.studies import make_stills, make_video
-
-SHAPES = {
-    "circle": lambda x, y: np.hypot(x, y) <= 1,
-    "clipped circle": lambda x, y: np.hypot(x, y) <= 1.12,
-    "octagon": lambda x, y: abs(x) + abs(y) <= 1.6,
-    "rectangle": lambda x, y: abs(x) + abs(y) <= 2,
-}
-
-
-def inside(shape, width, height):
-    y, x = np.indices((height, width)) + 0.5
-    return SHAPES[shape](2 * x / width - 1, 2 * y / height - 1)
-
-
-def picture(shape, width=256, height=256):
-    knots = np.random.default_rng(0).uniform(0.5, 1, (6, 6, 1)) * (210, 130, 80)
-    mucosa = cv2.resize(knots.astype(np.uint8), (width, height), interpolation=cv2.INTER_CUBIC)
-    return mucosa * inside(shape, width, height)[..., None]
 
 
 def exported(pixels, margins=(32, 32, 32, 32), grey=0):
@@ -36,10 +19,6 @@ def exported(pixels, margins=(32, 32, 32, 32), grey=0):
     for y in (18, len(frame) - 8):
         cv2.putText(frame, "01:12:08 J.S. PillCam SB3", (4, y), cv2.FONT_HERSHEY_SIMPLEX, 0.6, ink)
     return frame
-
-
-def compressed(pixels):
-    return cv2.imdecode(cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 75])[1], 1)
 
 
 @pytest.mark.parametrize("grey", [0, 16, 255])

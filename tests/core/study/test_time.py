@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import VillusError
-from core.study import CAPSULES, Reading, Timing, open_study, study_clock
+from core.study import CAPSULES, Reading, Timing, clock_without_files, open_study, study_clock
 from core.study.time import format_time, parse_time
-from tests.studies import make_video
+from tests.studies import make_dicom, make_video
 
 
 @pytest.fixture(scope="module")
@@ -82,7 +82,7 @@ def test_what_cannot_be_true_is_refused(said):
         Timing(**said)
 
 
-@given(st.integers(0, 99 * 3600))
+@given(st.integers(0, 48 * 3600 - 1))
 def test_a_time_that_is_shown_can_be_typed_back(seconds):
     assert parse_time(format_time(seconds)) == seconds
 
@@ -91,3 +91,46 @@ def test_a_time_that_is_shown_can_be_typed_back(seconds):
 def test_an_ambiguous_or_impossible_time_is_refused(text):
     with pytest.raises(VillusError, match="hours, minutes and seconds"):
         parse_time(text)
+
+
+def test_a_time_longer_than_any_study_is_refused():
+    with pytest.raises(VillusError, match="No study lasts 99 hours"):
+        parse_time("99:00:00")
+
+
+BURNT_IN = np.array([np.nan, 60, 60, np.nan, 61, 61, np.nan, 71, 71, 72])
+
+
+def test_the_burnt_in_clock_is_approximate_only_across_a_gap(video):
+    clock = study_clock(video, burnt_in=BURNT_IN)
+    assert clock.source == "the burnt-in clock"
+    shown = [clock.describe(index) for index in (0, 1, 3, 6, 9)]
+    assert shown == ["frame 1", "00:01:00", "00:01:00", "~00:01:06", "00:01:12"]
+    assert np.array_equal(clock_without_files(10, None, BURNT_IN).seconds, clock.seconds, True)
+
+
+def test_a_typed_reading_that_fits_the_burnt_in_clock_adds_to_it(video):
+    clock = study_clock(video, Timing((Reading(0, 58), Reading(6, 62), Reading(8, 73))), BURNT_IN)
+    assert clock.seconds.tolist() == [58, 60, 60, 60.5, 61, 61, 62, 71, 73, 73]
+
+
+@pytest.mark.parametrize("typed", [(Reading(1, 500), Reading(5, 508)), (Reading(3, 504),)])
+def test_a_typed_reading_that_contradicts_the_burnt_in_clock_sets_it_aside(video, typed):
+    clock = study_clock(video, Timing(typed), BURNT_IN)
+    assert (clock.at(3), clock.at(9)) == (504, None)
+
+
+def test_a_rate_wins_over_the_burnt_in_clock_and_that_over_dicom(tmp_path):
+    study = open_study(
+        make_dicom(tmp_path / "a.dcm", 10, FrameTime=500, FrameIncrementPointer=0x00181063)
+    )
+    assert study_clock(study, Timing(rate=1), BURNT_IN).at(9) == 9
+    assert study_clock(study, burnt_in=BURNT_IN).at(9) == 72
+    assert study_clock(study, burnt_in=np.full(10, np.nan)).at(9) == 4.5
+
+
+def test_burnt_in_time_passes_midnight_but_does_not_go_back_with_a_clip(clips):
+    night = study_clock(clips, burnt_in=np.arange(86390, 86410) % 86400)
+    assert night.duration == 19
+    swapped = study_clock(clips, burnt_in=np.roll(np.arange(20.0), 10))
+    assert np.isnan(swapped.seconds).tolist() == [False] * 10 + [True] * 10

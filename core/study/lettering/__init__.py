@@ -1,0 +1,1 @@
+"""Lettering that is burnt into frames: finding it, and reading the clock."""

@@ -1,0 +1,39 @@
+"""The two small networks for lettering, which ``core.training.lettering`` makes."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Array, Pixels
+from resources import FOLDER
+
+ALPHABET = "_0123456789:? "
+"""The reader's classes: nothing, the characters of a clock, any other one, and a word's end."""
+STEP = 4
+"""The reader gives one answer for every so many columns of a strip."""
+
+
+def read_strip(strip: Array) -> Array:
+    """The chance of each of ``ALPHABET`` at each step along a strip, (steps, classes)."""
+    return _run("reader", strip)
+
+
+def spot_lettering(pixels: Pixels) -> Array:
+    """The logit that lettering lies at each place of a picture, on a coarser grid."""
+    return _run("spotter", pixels)
+
+
+def _run(name: str, picture: Array) -> Array:
+    return _session(name).run(None, {"picture": np.ascontiguousarray(picture[None])})[0][0]
+
+
+@cache
+def _session(name: str) -> Any:
+    """Safe to share by threads. Each call uses one core."""
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    network = (FOLDER / "lettering" / f"{name}.onnx").read_bytes()
+    return onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])

@@ -1,0 +1,1 @@
+"""Trains the networks of ``core.study.lettering`` on drawn text."""
