@@ -10,8 +10,7 @@ from app.widgets.controls import label
 from app.widgets.dialogs import Question, ask_files, ask_where_to_save, tell
 from app.workstation.actions import Act
 from app.workstation.state.session import Session
-from core.review import Card, adopt_review, back_up, import_review
-from core.review.transfer import SUFFIX
+from core.records import SUFFIX, Card, adopt_review, back_up, import_review
 from core.words import counted, joined
 
 KINDS = f"Villus reviews (*{SUFFIX})"
@@ -27,7 +26,7 @@ def save_review(parent: QWidget, session: Session) -> None:
             session,
             "The review was not saved as a file",
             partial(back_up, session.editor.record, path),
-            lambda _: "The review is saved as one file.",
+            _saved,
         )
 
 
@@ -38,7 +37,7 @@ def load_review(parent: QWidget, session: Session) -> None:
             session,
             "The review was not imported",
             partial(import_review, session.editor.record, path),
-            lambda changed: f"Imported: {counted(changed, 'change')}. Newer work here was kept.",
+            lambda new: "The review is imported." if new else "That file held nothing new.",
         )
 
 
@@ -76,6 +75,12 @@ def confirm_deletion(parent: QWidget, name: str, delete: Callable[[], object]) -
     )
 
 
+def _saved(left_out: list[str]) -> str:
+    if left_out:
+        return f"The file is saved, but lacks what could not be read. {' '.join(left_out)}"
+    return "The review is saved as one file."
+
+
 def _with_record(
     parent: QWidget,
     session: Session,
@@ -84,7 +89,6 @@ def _with_record(
     say: Callable[[Any], str],
 ) -> None:
     def done(result: object) -> None:
-        session.trail.reload()
         session.said.emit(say(result))
 
     if reason := session.flush():

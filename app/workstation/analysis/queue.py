@@ -53,7 +53,8 @@ class Source:
     def open(self) -> Study:
         """Refuses a file that is not the study that was listed: it may be another patient's."""
         study = open_study(self.path, join=self.join)
-        if self.fingerprint not in ("", study.fingerprint):
+        earlier = getattr(study, "released", None)  # the first release listed it under this
+        if self.fingerprint not in ("", study.fingerprint, earlier and earlier.fingerprint):
             raise VillusError(
                 f"{study.name} has changed since it was listed, and may be another patient’s. "
                 "Open the study from where it is now, and its review will be found."

@@ -11,7 +11,7 @@ from app.workstation.actions import Act, Actions
 from app.workstation.analysis.queue import AnalysisQueue
 from app.workstation.notices import Notice
 from app.workstation.worklist.table import PATIENT, STUDY, Worklist, source_of
-from core.review import Entry, worklist
+from core.records import Row, State, worklist
 
 REFRESH_MS = 3000
 WIDEST = 1180
@@ -21,7 +21,7 @@ class WorklistPage(QWidget):
     chosen = Signal(object)
     """The ``Source`` of a study to open."""
     listed = Signal(object)
-    """Every ``Entry``, each time that the worklist has been read."""
+    """Every ``Row``, each time that the worklist has been read."""
 
     def __init__(self, actions: Actions, queue: AnalysisQueue) -> None:
         super().__init__()
@@ -37,6 +37,7 @@ class WorklistPage(QWidget):
             theme.icon("search", theme.MUTED), QLineEdit.ActionPosition.LeadingPosition
         )
         self.search.setFixedWidth(320)
+        self._queue = queue
         self.model = Worklist(queue)
         self.table = self._table()
         self.table.addAction(actions[Act.DELETE_RECORDS])
@@ -46,7 +47,7 @@ class WorklistPage(QWidget):
         self.show_busy("")
         self.setFocusProxy(self.search)
 
-        self._reading = Latest(self, on_done=self._show_entries, on_failure=self.notice.say)
+        self._reading = Latest(self, on_done=self._show_rows, on_failure=self.notice.say)
         self._timer = QTimer(self, interval=REFRESH_MS)
         self._timer.timeout.connect(self.refresh)
         self._selected: str | None = None
@@ -56,11 +57,12 @@ class WorklistPage(QWidget):
         self.search.returnPressed.connect(self._open_selected)
         self.search.installEventFilter(self)
         self.table.activated.connect(self._open_selected)
+        self.listed.connect(self._resume_waiting, Qt.ConnectionType.SingleShotConnection)
         self._rows_changed()
         self.refresh()
 
     @property
-    def entry(self) -> Entry | None:
+    def row(self) -> Row | None:
         rows = self.table.selectionModel().selectedRows()
         return self.model.shown[rows[0].row()] if rows else None
 
@@ -140,15 +142,20 @@ class WorklistPage(QWidget):
         centred = row(sheet, margins=(32, 32, 32, 16))
         self.setLayout(column(self.notice, centred, gap=0, grow=centred))
 
-    def _show_entries(self, entries: list[Entry]) -> None:
-        self.model.set_entries(entries)
-        self.listed.emit(entries)
+    def _show_rows(self, rows: list[Row]) -> None:
+        self.model.set_rows(rows)
+        self.listed.emit(rows)
+
+    def _resume_waiting(self, rows: list[Row]) -> None:
+        for each in reversed(rows):
+            if each.state is State.WAITING and each.card.path:
+                self._queue.add(source_of(each))
 
     def _remember_selection(self) -> None:
-        self._selected = self.entry.card.fingerprint if self.entry else None
+        self._selected = self.row.card.fingerprint if self.row else None
 
     def _rows_changed(self) -> None:
-        shown = [entry.card.fingerprint for entry in self.model.shown]
+        shown = [each.card.fingerprint for each in self.model.shown]
         self.table.setVisible(bool(shown))
         self.empty.setVisible(not shown)
         self.empty.setText(
@@ -161,5 +168,5 @@ class WorklistPage(QWidget):
             self.table.selectRow(shown.index(self._selected) if self._selected in shown else 0)
 
     def _open_selected(self) -> None:
-        if entry := self.entry:
-            self.chosen.emit(source_of(entry))
+        if chosen := self.row:
+            self.chosen.emit(source_of(chosen))

@@ -9,18 +9,18 @@ from PySide6.QtGui import QColor
 
 from app.widgets import theme
 from app.workstation.analysis.queue import AnalysisQueue, Source
-from core.review import Entry, State
+from core.records import Row, State
 from core.words import joined
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_COLUMNS: dict[str, Callable[[Entry], str | int]] = {
-    "Patient": lambda entry: entry.card.patient.name,
-    "ID": lambda entry: entry.card.patient.id,
-    "Date": lambda entry: str(entry.card.study_date or ""),
-    "Study": lambda entry: entry.card.name,
-    "Frames": lambda entry: entry.card.frame_count,
-    "State": lambda entry: entry.state,
+_COLUMNS: dict[str, Callable[[Row], str | int]] = {
+    "Patient": lambda row: row.card.patient.name,
+    "ID": lambda row: row.card.patient.id,
+    "Date": lambda row: str(row.card.study_date or ""),
+    "Study": lambda row: row.card.name,
+    "Frames": lambda row: row.card.frame_count,
+    "State": lambda row: row.state,
 }
 PATIENT, _, _, STUDY, FRAMES, STATE = range(len(_COLUMNS))
 _STATE_COLOURS = {
@@ -30,26 +30,30 @@ _STATE_COLOURS = {
     State.PRE_READ: theme.WARNING,
     State.IN_REVIEW: theme.WARNING,
     State.SIGNED: theme.FOUND,
+    State.AMENDING: theme.WARNING,
+    State.CONFLICT: theme.ALARM,
+    State.DAMAGED: theme.ALARM,
 }
 
 
-def source_of(entry: Entry) -> Source:
-    return Source(Path(entry.card.path), entry.card.join, entry.card.fingerprint)
+def source_of(row: Row) -> Source:
+    card = row.card
+    return Source(Path(card.path), card.join, card.fingerprint, card.drawn_fields)
 
 
 class Worklist(QAbstractTableModel):
     def __init__(self, queue: AnalysisQueue) -> None:
         super().__init__()
-        self.all: list[Entry] = []
-        self.shown: list[Entry] = []
+        self.all: list[Row] = []
+        self.shown: list[Row] = []
         self._queue = queue
         self._search = ""
         self._order = (-1, Qt.SortOrder.AscendingOrder)
         queue.changed.connect(self._states_changed)
 
-    def set_entries(self, entries: list[Entry]) -> None:
-        if entries != self.all:
-            self.all = entries
+    def set_rows(self, rows: list[Row]) -> None:
+        if rows != self.all:
+            self.all = rows
             self._arrange()
 
     def search(self, words: str) -> None:
@@ -72,30 +76,30 @@ class Worklist(QAbstractTableModel):
         return None
 
     def data(self, index: Index, role: int = 0) -> object:
-        entry, column = self.shown[index.row()], index.column()
+        row, column = self.shown[index.row()], index.column()
         if role == Qt.ItemDataRole.DisplayRole:
-            return self._text(entry, column)
+            return self._text(row, column)
         if role == Qt.ItemDataRole.ForegroundRole:
-            named = column == PATIENT and entry.card.patient.name
+            named = column == PATIENT and row.card.patient.name
             plain = theme.TEXT if named else theme.MUTED
-            return QColor(_STATE_COLOURS[entry.state] if column == STATE else plain)
+            return QColor(_STATE_COLOURS[row.state] if column == STATE else plain)
         if role == Qt.ItemDataRole.ToolTipRole and column in (STUDY, STATE):
-            words = self._queue.failures.get(source_of(entry), entry.card.path)
+            words = self._queue.failures.get(source_of(row), row.card.damage or row.card.path)
             return f"<p>{html.escape(words)}</p>"
         return None
 
-    def _text(self, entry: Entry, column: int) -> str:
-        card, queue = entry.card, self._queue
+    def _text(self, row: Row, column: int) -> str:
+        card, queue = row.card, self._queue
         if column == PATIENT:
             return card.patient.name or ("Synthetic demo" if card.synthetic else "Not named yet")
         if column == FRAMES:
             return f"{card.frame_count:,}"
         if column != STATE:
-            return str(list(_COLUMNS.values())[column](entry))
-        state, note = entry.state, ""
-        if source_of(entry) in queue.failures:
+            return str(list(_COLUMNS.values())[column](row))
+        state, note = row.state, ""
+        if source_of(row) in queue.failures:
             note = "analysis failed"
-        elif queue.waiting[:1] == [source_of(entry)] and queue.progress:
+        elif queue.waiting[:1] == [source_of(row)] and queue.progress:
             note = f"{100 * queue.progress.done // queue.progress.total}%"
             if state is State.WAITING and not queue.paused:  # the list is read only now and then
                 state = State.ANALYSING
@@ -103,12 +107,12 @@ class Worklist(QAbstractTableModel):
 
     def _arrange(self) -> None:
         self.beginResetModel()
-        self.shown = [entry for entry in self.all if entry.matches(self._search)]
+        self.shown = [row for row in self.all if row.matches(self._search)]
         column, order = self._order
         if column >= 0:
             value = list(_COLUMNS.values())[column]
             self.shown.sort(
-                key=lambda entry: str(value(entry)).casefold().rjust(9 * (column == FRAMES)),
+                key=lambda row: str(value(row)).casefold().rjust(9 * (column == FRAMES)),
                 reverse=order is Qt.SortOrder.DescendingOrder,
             )
         self.endResetModel()

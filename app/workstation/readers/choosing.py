@@ -1,0 +1,98 @@
+"""Changing reader on a shared computer: one key for a known person, or a name and a role."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QGridLayout,
+    QLineEdit,
+    QListWidget,
+    QRadioButton,
+    QWidget,
+)
+
+from app.widgets.controls import label, named
+from app.widgets.dialogs import Question
+from app.workstation.readers.current import current_reader, known_readers, set_current_reader
+from core.errors import VillusError
+from core.review import Reader, Role
+from core.words import joined
+
+_DUTIES = {
+    Role.PRE_READER: "Reads first, and hands over to a physician.",
+    Role.PHYSICIAN: "Has the last word, and signs the report.",
+    Role.SECOND_READER: "Reads blind, then compares. Counts toward no report.",
+    Role.TRAINEE: "Reads blind for practice. Counts toward no report.",
+}
+_ROW_HEIGHT, _MOST_ROWS = 30, 6
+
+
+class ReaderQuestion(Question):
+    def __init__(self, parent: QWidget, then: Callable[[Reader], object]) -> None:
+        super().__init__(parent, "Who is reading?")
+        self._then = then
+        self._known = known_readers()
+        self.name = named(QLineEdit(placeholderText="Your name"), "Name")
+        self.name.installEventFilter(self)
+        self.people = named(QListWidget(), "People who have read on this computer")
+        self.people.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.people.setStyleSheet(f"QListView::item {{ height: {_ROW_HEIGHT}px; }}")
+        self.people.addItems([joined(each.name, each.role) for each in self._known])
+        self.people.setFixedHeight(_ROW_HEIGHT * min(len(self._known), _MOST_ROWS) + 4)
+        self.roles = {role: QRadioButton(role.caption) for role in Role}
+        group, table = QButtonGroup(self), QGridLayout()
+        table.setHorizontalSpacing(16)
+        for place, (role, button) in enumerate(self.roles.items()):
+            group.addButton(button)
+            table.addWidget(button, place, 0)
+            table.addWidget(label(_DUTIES[role], "muted"), place, 1)
+        self._fill(current_reader())
+        self.people.setCurrentRow(0)
+        self.people.currentRowChanged.connect(self._picked)
+        self.people.itemDoubleClicked.connect(lambda: self.buttons["Read"].click())
+        self.name.textEdited.connect(self._typed)
+        self.ask(
+            label("Everything that you enter is kept under your name and role.", "muted"),
+            self.people,
+            self.name,
+            table,
+            answers={"Cancel": None, "Read": self._choose},
+        )
+        self.people.setVisible(len(self._known) > 1)
+        self.adjustSize()
+        self.name.setFocus()
+
+    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
+        """Up and down go through the known people while the keyboard stays on the name."""
+        if event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
+            vertical = event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)
+            if vertical:
+                self.people.keyPressEvent(event)
+            return vertical
+        return False
+
+    def _picked(self, place: int) -> None:
+        if place >= 0:
+            self._fill(self._known[place])
+
+    def _fill(self, reader: Reader) -> None:
+        self.name.setText(reader.name)
+        self.name.selectAll()
+        self.roles[reader.role].setChecked(True)
+
+    def _typed(self, name: str) -> None:
+        """A known name brings its role, so that nobody reads in the last person's by mistake."""
+        self.people.setCurrentRow(-1)
+        for reader in self._known:
+            if reader == Reader(name, reader.role):
+                self.roles[reader.role].setChecked(True)
+
+    def _choose(self) -> None:
+        role = next(role for role, button in self.roles.items() if button.isChecked())
+        reader = Reader(self.name.text(), role)
+        if not reader.name:
+            raise VillusError("Type a name: every decision is kept with its author.")
+        set_current_reader(reader)
+        self._then(reader)
