@@ -1,7 +1,8 @@
-"""What a report says, and the forms in which it leaves Villus.
+"""What a report says, and how it is signed.
 
-``Case`` holds the inputs. ``gather`` turns a case into ``Contents``, which every form is written
-from: the page (``html``), JSON and CSV (``tables``), ``stills``, ``clips`` and ``dicom``.
+A ``Case`` holds the inputs, and ``gather`` works out its ``Contents``. A ``Report`` is those
+contents with their pictures: of a draft, of a signed version or of an anonymous copy. The page
+(``html``), the PDF and every export are written from a ``Report`` alone.
 """
 
 from core.report.case import Case

@@ -1,69 +1,117 @@
-"""What an anonymous export may hold. Whatever is not let through here is left out."""
+"""The anonymous copy of a report. Whatever is not let through here is left out."""
 
-from dataclasses import replace
-from datetime import UTC, datetime
+from collections.abc import Collection
+from datetime import date
+from enum import Enum, StrEnum
+from typing import Any, Literal, get_args, get_origin
 
-from core.review import INDICATIONS, Details, Finding, Letterhead, Review
-from core.study.time import CAPSULES
+from pydantic import BaseModel
 
-_NO_TIME = datetime.fromtimestamp(0, UTC)
+from core.report.contents import SHAREABLE, Contents, Picture, ReportedFinding
+from core.report.finding_types import is_known
+from core.report.report import Report
+from core.report.wording import draft_conclusion
+from core.review import INDICATIONS, Patient
+from core.study import CAPSULES, Frame
+
 _OTHER_TYPE = "Other finding"
 
 
-def without_identity(review: Review) -> Review:
-    """A review that holds no name, id, date or typed text, only choices from Villus's own lists."""
-    details = review.details
-    findings = {
-        finding.id: _plain(finding, number) for number, finding in enumerate(review.findings)
+class Doubt(StrEnum):
+    """Why a picture is withheld."""
+
+    FACE = "Not known to be from inside the body"
+    LETTERING = "May show lettering"
+
+
+def doubt(report: Report, frame: Frame) -> Doubt | None:
+    """What keeps one camera's frame out of an anonymous copy, if anything does."""
+    if not report.inside_body[frame.index]:
+        return Doubt.FACE
+    return None if frame.pixels is None or frame.field.found else Doubt.LETTERING
+
+
+def blanked(frame: Frame) -> Frame:
+    """The frame with all that lies outside its field of view black."""
+    return Frame(frame.index, frame.blank_margin(), frame.field)
+
+
+def anonymised(report: Report, passed: Collection[str] = ()) -> Report:
+    """A copy without names, ids, dates, typed text, lettering or faces.
+
+    ``passed`` names the doubtful pictures that the user has looked at and let through.
+    """
+    report.require_contents()
+    withheld = {
+        picture.name
+        for picture in report.contents.pictures
+        if picture.name not in passed and doubt(report, report.frame(picture))
     }
-    target = findings.get(details.target or "")
-    return Review(
-        details=Details(
-            indication=details.indication if details.indication in INDICATIONS else "",
-            capsule=details.capsule if details.capsule in CAPSULES else "",
-            target=target.id if target else None,
-        ),
-        letterhead=Letterhead(paper=review.letterhead.paper),
-        scores=review.scores,
-        timing=review.timing,
-        excerpts=review.excerpts,
-        landmarks=review.landmarks,
-        decisions=tuple(
-            replace(each, author="", time=_NO_TIME, relabel=each.relabel and _type(each.relabel))
-            for each in review.decisions
-        ),
-        findings=tuple(findings.values()),
-        worms=tuple(replace(worm, author="", time=None) for worm in review.worms),
-        coverage=tuple(replace(each, reader="") for each in review.coverage),
-        mode=review.mode,
-        sensitivity=review.sensitivity,
+
+    def frame(picture: Picture) -> Frame:
+        if picture.name in withheld:
+            return Frame(picture.index, None)
+        return blanked(report.frame(picture))
+
+    return Report(
+        _anonymous_contents(report.contents, withheld),
+        report.extras.model_copy(update={"logo": None, "study_uid": ""}),
+        report.fingerprint,
+        frame,
+        report.study,
     )
 
 
-def may_show(review: Review, index: int) -> bool:
-    """Whether a frame is known to show no face: the first minutes are filmed outside the body."""
-    if review.landmarks.gastric is not None:
-        return index >= review.landmarks.gastric
-    return index in review.landmarks.marked.values() or any(
-        finding.start <= index < finding.stop for finding in review.findings
+def _anonymous_contents(named: Contents, withheld: Collection[str]) -> Contents:
+    bare: Contents = _scrubbed(named, withheld)
+    chosen = {
+        "indication": named.text.indication if named.text.indication in INDICATIONS else "",
+        "capsule": named.text.capsule if named.text.capsule in CAPSULES else "",
+    }
+    findings = zip(bare.findings, named.findings, strict=True)
+    contents = bare.model_copy(
+        update={
+            "anonymous": True,
+            "signatures": (),
+            "overruled": (),
+            "text": bare.text.model_copy(update=chosen),
+            "findings": tuple(_with_type(each, original.type) for each, original in findings),
+        }
     )
+    return contents.model_copy(update={"draft_conclusion": draft_conclusion(contents)})
 
 
-def _plain(finding: Finding, number: int) -> Finding:
-    return Finding(
-        finding.start,
-        finding.stop,
-        finding.picture,
-        _type(finding.type),
-        author="",
-        time=_NO_TIME,
-        id=str(number),
-        bleeding_potential=finding.bleeding_potential,
-        marks=finding.marks,
-        suggested=finding.suggested,
-    )
+def _with_type(finding: ReportedFinding, typed: str) -> ReportedFinding:
+    kind = typed.capitalize() if is_known(typed) else _OTHER_TYPE
+    caption = {"caption": f"Finding {finding.number}: {kind}"}
+    pictures = tuple(picture.model_copy(update=caption) for picture in finding.pictures)
+    return finding.model_copy(update={"type": kind, "pictures": pictures})
 
 
-def _type(typed: str) -> str:
-    sample = Finding(0, 1, 0, typed, "")
-    return typed.strip().capitalize() if sample.heading or sample.label else _OTHER_TYPE
+def _scrubbed(value: Any, withheld: Collection[str], nothing: str | None = "") -> Any:
+    """A part of the contents without any date, or any text that is not marked as shareable."""
+    match value:
+        case BaseModel():
+            fields = {
+                name: _scrubbed(
+                    getattr(value, name),
+                    withheld,
+                    None if type(None) in get_args(field.annotation) else "",
+                )
+                for name, field in type(value).model_fields.items()
+                if SHAREABLE not in field.metadata and get_origin(field.annotation) is not Literal
+            }
+            if isinstance(value, Picture):
+                fields["withheld"] = value.name in withheld
+            return value.model_copy(update=fields)
+        case tuple():
+            return tuple(_scrubbed(each, withheld) for each in value)
+        case dict():
+            return {key: _scrubbed(each, withheld) for key, each in value.items()}
+        case Patient():
+            return Patient()
+        case Enum():
+            return value
+        case str() | date():
+            return nothing
+    return value

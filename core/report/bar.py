@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from pydantic import ConfigDict, with_config
 
 from core.analysis import Status
 from core.arrays import Array, Mask, Pixels
 from core.labels import CONTENTS, DISEASES, Label, columns
+from core.pictures import encode_png
 from core.report.case import Case
 from core.report.overlay import rgb
 from core.review import Viewed
@@ -18,62 +20,80 @@ WIDTH = 1120
 TRACK, INK, SKIMMED = "#f1f3f5", "#1d3444", "#8fa9bd"
 UNANALYSED, UNREADABLE, NOT_ASSESSABLE = "#c9b8e8", "#c1121f", "#6b6b6b"
 _THINNEST = 3
+_AXIS_STEPS = 4
 _LANDMARK_HEIGHT = 30
 
 
-@dataclass(frozen=True, eq=False)
+@with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))
+@dataclass(frozen=True)
 class Strip:
     name: str
-    pixels: Pixels
+    png: bytes
     colour: str | None = None
     """What the legend shows beside the name."""
     height: int = 10
     """As printed."""
+    always: bool = False
+    """It is printed even in the report of a study with no findings."""
 
 
-def synopsis_bar(case: Case) -> list[Strip]:
-    frames, status = case.study.frame_count, case.rows["status"]
+@dataclass(frozen=True)
+class Bar:
+    strips: tuple[Strip, ...]
+    axis: tuple[str, ...]
+    """The times, or else the frames, at even steps from the first frame to the last."""
+
+
+def synopsis_bar(case: Case) -> Bar:
+    frames, status = case.frame_count, case.rows["status"]
     lanes = case.synopsis.lanes if case.synopsis else np.zeros((frames, len(Label)), bool)
     colours = case.rows["colour"].astype(np.float32)
     assessable = status == Status.OK
+    unassessable = (status == Status.NOT_ASSESSABLE) | (status == Status.OUTSIDE)
     mucosa = _shares(colours * assessable[:, None]) / np.maximum(_shares(assessable), 1e-9)[:, None]
     mucosa[_shares(assessable) == 0] = rgb(NOT_ASSESSABLE)
 
-    def analysed(strip: Array) -> Array:
-        """A frame that was not analysed must not look like one with nothing on it."""
-        return _ticks(strip, status == Status.PENDING, UNANALYSED)
+    def with_gaps(strip: Array) -> Array:
+        """A frame that was not judged must not look like one with nothing on it."""
+        strip = _shaded(strip, unassessable, NOT_ASSESSABLE)
+        strip = _ticks(strip, status == Status.PENDING, UNANALYSED)
+        return _ticks(strip, status == Status.UNREADABLE, UNREADABLE)
 
     def lane(label: Label) -> Strip:
         shown = lanes[:, label.column]
         if label in DISEASES:
-            strip = _ticks(analysed(_track()), shown, label.colour)
+            strip = _ticks(with_gaps(_track()), shown, label.colour)
         else:
-            strip = analysed(_shaded(_track(), shown, label.colour))
-        return Strip(label.caption, _row(strip), label.colour)
+            strip = with_gaps(_shaded(_track(), shown, label.colour))
+        return Strip(label.caption, _png(strip), label.colour)
 
-    mucosa = _ticks(analysed(mucosa), status == Status.UNREADABLE, UNREADABLE)
     scored = ~np.isnan(case.rows["scores"]).all(axis=0)
     flagged = lanes[:, columns(DISEASES)].any(axis=1)
-    clear = analysed(_shaded(_track(), assessable & ~flagged, Label.NORMAL.colour))
-    found = mask_of(((each.start, each.stop) for each in case.review.findings), frames)
+    clear = with_gaps(_shaded(_track(), assessable & ~flagged, Label.NORMAL.colour))
+    stretches = (each for finding in case.review.findings for each in finding.stretches)
+    found = mask_of(((each.start, each.stop) for each in stretches), frames)
     seen = _shaded(_track(), case.viewed != Viewed.UNSEEN, SKIMMED)
-    return [
-        Strip("Landmarks", _landmarks(case), height=_LANDMARK_HEIGHT // 2),
-        Strip("Mucosa colour", _row(mucosa), height=16),
+    seen = _shaded(seen, case.viewed == Viewed.SEEN, INK)
+    landmarks = encode_png(_landmarks(case))
+    strips = (
+        Strip("Landmarks", landmarks, height=_LANDMARK_HEIGHT // 2, always=True),
+        Strip("Mucosa colour", _png(with_gaps(mucosa)), height=16, always=True),
         # An empty lane for what the method cannot find would say that there is none.
         *(lane(label) for label in (*DISEASES, *CONTENTS) if scored[label.column]),
-        Strip("Nothing flagged", _row(clear), Label.NORMAL.colour),
-        Strip("Confirmed findings", _row(_ticks(_track(), found, INK)), INK),
-        Strip("Seen by a reader", _row(_shaded(seen, case.viewed == Viewed.SEEN, INK)), INK),
-    ]
+        Strip("Nothing flagged", _png(clear), Label.NORMAL.colour),
+        Strip("Confirmed findings", _png(_ticks(_track(), found, INK)), INK),
+        Strip("Seen by a reader", _png(seen), INK, always=True),
+    )
+    steps = ((frames - 1) * step // _AXIS_STEPS for step in range(_AXIS_STEPS + 1))
+    return Bar(strips, tuple(map(case.clock.describe, steps)))
 
 
 def _track() -> Array:
     return np.full((WIDTH, 3), rgb(TRACK), np.float32)
 
 
-def _row(strip: Array) -> Pixels:
-    return np.round(strip).astype(np.uint8)[None]
+def _png(strip: Array) -> bytes:
+    return encode_png(np.round(strip).astype(np.uint8)[None])
 
 
 def _shares(values: Array) -> Array:
@@ -96,7 +116,7 @@ def _shaded(strip: Array, chosen: Mask, colour: str) -> Array:
 def _landmarks(case: Case) -> Pixels:
     """A flag with an initial at each landmark, and a short tick between tertiles."""
     strip = np.full((_LANDMARK_HEIGHT, WIDTH, 3), 255, np.uint8)
-    scale = WIDTH / case.study.frame_count
+    scale = WIDTH / case.frame_count
     for start, _ in (case.transit.tertiles or ())[1:]:
         x = int(start * scale)
         cv2.line(strip, (x, _LANDMARK_HEIGHT // 2), (x, _LANDMARK_HEIGHT), rgb(INK), 2)

@@ -3,13 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from core.analysis import Analysis, Event, Method, Status, Synopsis, summarise
+import numpy as np
+
+from core.analysis import Analysis, Method, Status, Synopsis, summarise
 from core.analysis.evidence import blank_evidence
-from core.arrays import Array, Pixels
-from core.report.anonymity import may_show, without_identity
-from core.review import Record, Review, Transit, Verdict, Viewed, Worm, decisions_on, worm_gallery
+from core.arrays import Array, Mask
+from core.records import Record
+from core.review import Judged, Review, Transit, Viewed, judge
 from core.study import Frame, Study
-from core.study.time import Clock, study_clock
+from core.study.time import Clock, clock_without_files, study_clock
 
 # Opening a study and glancing at it is not reading it.
 _GLANCE = 0.1
@@ -19,32 +21,48 @@ _GLANCE = 0.1
 class Case:
     """A snapshot, which a worker can use while the reader goes on editing."""
 
-    study: Study
+    study: Study | None
+    """None where its files are gone, and only the record is left."""
     record: Record
     review: Review
     analysis: Analysis | None = None
     """It may be partial."""
     method: Method | None = None
-    original: Case | None = None
-    """For an anonymous copy, the case that it was made from."""
-
-    @property
-    def anonymous(self) -> bool:
-        return self.original is not None
-
-    def anonymised(self) -> Case:
-        return replace(self.with_review(without_identity(self.review)), original=self)
 
     def with_review(self, review: Review) -> Case:
         """The same case after an edit. The events are not worked out again unless they must be."""
         edited = replace(self, review=review)
-        if "synopsis" in vars(self) and review.sensitivity == self.review.sensitivity:
+        if "synopsis" in vars(self) and edited._event_settings == self._event_settings:
             vars(edited)["synopsis"] = self.synopsis
         return edited
 
+    @property
+    def frame_count(self) -> int:
+        return self.record.facts.frame_count
+
+    @cached_property
+    def files(self) -> Study | None:
+        """The study with the fields of view that a reader drew, if they drew any."""
+        return self.study and self.study.with_drawn(self.review.drawn_fields)
+
+    @property
+    def study_uid(self) -> str:
+        """That of a study which came as DICOM, unless it has been given to another patient."""
+        said = self.study.patient if self.study else None
+        return said.study_uid if said and said.id == self.review.patient.id else ""
+
+    @cached_property
+    def cameras(self) -> int:
+        if self.files:
+            return self.files.cameras
+        return len(self.review.drawn_fields) or self.record.facts.cameras
+
     @cached_property
     def clock(self) -> Clock:
-        return study_clock(self.study, self.review.timing)
+        burnt_in = self.analysis.clock if self.analysis else None
+        if self.study is None:
+            return clock_without_files(self.frame_count, self.review.timing, burnt_in)
+        return study_clock(self.study, self.review.timing, burnt_in)
 
     @cached_property
     def transit(self) -> Transit:
@@ -53,59 +71,56 @@ class Case:
     @cached_property
     def rows(self) -> Array:
         """One ``EVIDENCE`` row a frame; all pending where there is no analysis."""
-        return self.analysis.rows if self.analysis else blank_evidence(self.study.frame_count)
+        return self.analysis.rows if self.analysis else blank_evidence(self.frame_count)
 
     @cached_property
     def synopsis(self) -> Synopsis | None:
         if self.analysis is None or self.method is None:
             return None
-        return summarise(self.analysis, self.method, sensitivity=self.review.sensitivity)
+        sensitivity, gastric = self._event_settings
+        return summarise(self.analysis, self.method, sensitivity=sensitivity, first_gastric=gastric)
 
     @cached_property
-    def verdicts(self) -> dict[Event, Verdict | None]:
-        events = self.synopsis.events if self.synopsis else ()
-        decisions = decisions_on(self.review, events)
-        return {e: d.verdict if d else None for e, d in zip(events, decisions, strict=True)}
-
-    @cached_property
-    def confirmed_worms(self) -> list[Worm]:
-        worms = self.review.worms
-        if self.analysis and self.synopsis:
-            worms = worm_gallery(self.review, self.analysis, self.synopsis)
-        return [worm for worm in worms if worm.verdict is Verdict.CONFIRMED]
+    def events(self) -> list[Judged]:
+        return judge(self.review, self.synopsis.events if self.synopsis else ())
 
     @cached_property
     def viewed(self) -> Array:
         """A ``Viewed`` value for each frame. Nobody has seen one that is unreadable."""
-        viewed = self.review.viewed(self.study.frame_count)
+        viewed = self.review.viewed(self.frame_count)
         viewed[self.rows["status"] == Status.UNREADABLE] = Viewed.UNSEEN
         return viewed
 
     @property
     def unread(self) -> bool:
         """Whether no person has yet judged anything, so that a report is only a pre-read."""
-        if self.original is not None:
-            return self.original.unread
         review = self.review
         judged = (review.findings, review.decisions, review.signatures, review.details.conclusion)
         scored = review.scores.lewis or review.scores.cecdai
         return not (any(judged) or scored or (self.viewed != Viewed.UNSEEN).mean() >= _GLANCE)
 
-    def may_show(self, index: int) -> bool:
-        return not self.anonymous or may_show(self.review, index)
+    @cached_property
+    def inside_body(self) -> Mask:
+        """The frames that the landmarks or the model put inside the body, and neither outside."""
+        inside = np.zeros(self.frame_count, bool)
+        if self.analysis:
+            inside |= self.analysis.inside_body
+        landmarks = self.review.landmarks
+        if marked := list(landmarks.marked.values()):
+            # After the last landmark the capsule may have been passed, unless it never got there.
+            inside[marked[0] : None if landmarks.caecum_not_reached else marked[-1] + 1] = True
+        inside[: landmarks.gastric or 0] = False
+        return inside & (self.rows["status"] != Status.OUTSIDE)
 
-    def shown(self, frame: Frame) -> Pixels | None:
-        """A frame's picture as it may be written; None if it is unreadable or withheld."""
-        if frame.pixels is None or not self.may_show(frame.index):
-            return None
-        return frame.field.blank_margin(frame.pixels) if self.anonymous else frame.pixels
+    def frame(self, index: int, camera: int) -> Frame:
+        """One camera's frame, from the picture that the record keeps or else from the study."""
+        pixels = self.record.picture(index)
+        if pixels is None:
+            return Frame(index, None)
+        frame = self.files.frame_of(index, pixels) if self.files else Frame.of(pixels, index)
+        cameras = frame.cameras()
+        return cameras[camera] if camera < len(cameras) else frame
 
-    def picture(self, index: int) -> Pixels | None:
-        """The same for a frame's index, taking the picture that the record keeps if it can."""
-        if not self.anonymous:
-            return self.record.picture(index)
-        if not self.may_show(index):
-            return None
-        # The study knows where its lettering is better than one kept picture can tell.
-        with self.study.reader() as reader:
-            return self.shown(reader.read(index))
+    @property
+    def _event_settings(self) -> tuple[float, int | None]:
+        return self.review.sensitivity, self.review.landmarks.gastric

@@ -1,13 +1,18 @@
 """What a report says. Written as JSON, this is the review export, and its docstrings the schema."""
 
 from datetime import date, datetime
-from typing import Literal
+from itertools import groupby
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from core.analysis import MethodName, ReadingMode
 from core.labels import Label
 from core.review import BleedingPotential, Cecdai, Landmark, Lewis, Mark, Patient, Verdict
+
+SHAREABLE = "shareable"
+Own = Annotated[str, SHAREABLE]
+"""Text that Villus wrote itself. An anonymous copy loses all other text, and every date."""
 
 
 class _Part(BaseModel):
@@ -29,27 +34,33 @@ class Moment(_Part):
     """The name of the file that it came from; null in an anonymous export."""
     time_s: float | None
     """Study time, 0 at frame 1; null where unknown."""
-    time: str | None
+    time: Annotated[str | None, SHAREABLE]
     """The study's clock, as the report prints it; ``~`` marks a time between two readings."""
-    position: str
+    position: Own
     """Where the landmarks place it, in words; empty where they do not."""
     tertile: int | None
     transit_index: float | None
     """The share of small-bowel transit time that had passed; null unless the caecum was reached."""
+    camera: int | None = None
+    """1 or 2; null in a study of one camera."""
 
     @property
     def index(self) -> int:
         return self.frame - 1
 
+    @property
+    def camera_index(self) -> int:
+        return (self.camera or 1) - 1
+
 
 class Picture(Moment):
     """A frame that the report shows."""
 
-    name: str
+    name: Own
     """The name of its still, clip and DICOM file, without the suffix."""
-    caption: str
-    withheld: bool
-    """An anonymous export leaves it out, because it might show a face."""
+    caption: Own
+    withheld: bool = False
+    """An anonymous export leaves it out, because it might show a face or lettering."""
     marks: tuple[Mark, ...] = ()
     """The reader's arrows and circles, in the frame's own pixels."""
     outlines: tuple[tuple[tuple[float, float], ...], ...] = ()
@@ -59,8 +70,8 @@ class Picture(Moment):
     label: Label | None = None
 
 
-class Sighting(Moment):
-    """One of the confirmed events that make up the hookworm finding, at its best frame."""
+class Worm(Moment):
+    """One of the worms that make up the hookworm finding, at its best frame."""
 
     first_frame: int
     last_frame: int
@@ -74,7 +85,7 @@ class Hookworms(_Part):
     by_tertile: tuple[int, int, int] | None
     """Null where the tertiles are unknown. Worms outside the small bowel are in no tertile."""
     most_in_one_frame: int
-    events: tuple[Sighting, ...]
+    events: tuple[Worm, ...]
 
 
 class ReportedFinding(_Part):
@@ -82,23 +93,39 @@ class ReportedFinding(_Part):
 
     number: int
     type: str
-    heading: str | None
+    heading: Annotated[str | None, SHAREABLE]
     """Its CEST heading."""
     first: Moment
     last: Moment
     pictures: tuple[Picture, ...]
-    """One; for hookworm, the best few."""
+    """Those that the reader kept; for hookworm, the best few."""
     bleeding_potential: BleedingPotential | None
     note: str
     author: str
     confirmed: datetime | None
     hookworms: Hookworms | None = None
+    sightings: tuple[tuple[int, int], ...] = ()
+    """The first and last frame of each run of frames that shows it."""
+    facts: Own = ""
+    """Its size, number, extent and the like, in words."""
+
+
+class Overruled(_Part):
+    """Something that one reader entered, and another then changed or removed."""
+
+    subject: str
+    said: str
+    """What ``author`` entered, in words."""
+    author: str
+    outcome: str
+    """What ``by`` made of it."""
+    by: str
 
 
 class Suggestion(_Part):
     """An event that the machine flagged and no person has judged. Only a pre-read has any."""
 
-    type: str
+    type: Own
     first_frame: int
     last_frame: int
     confidence: float
@@ -173,10 +200,10 @@ class Reading(_Part):
 
 class Model(_Part):
     method: MethodName
-    version: str
+    version: Own
     sensitivity: float
     """From -1 (fewer events) to 1 (more); 0 is the shipped setting."""
-    caveat: str
+    caveat: Own
 
 
 class Recording(_Part):
@@ -187,11 +214,12 @@ class Recording(_Part):
     accession: str
     frames: int
     duration_s: float | None
-    time_source: str
+    time_source: Own
     synthetic: bool
     """Drawn by a program; there is no patient."""
     excerpts: bool
     cut_short: bool
+    cameras: int = 1
 
 
 class Text(_Part):
@@ -213,13 +241,15 @@ class Signed(_Part):
     signer: str
     time: datetime
     acknowledgement: str
+    reason: str = ""
+    """Why the version before it was amended."""
 
 
 class Contents(_Part):
     """A review of one capsule endoscopy study."""
 
     format: Literal[1] = 1
-    villus_version: str
+    villus_version: Own
     state: Literal["pre_read", "draft", "signed"]
     """``pre_read``: no person has read the study. ``signed``: the last signature covers this."""
     anonymous: bool
@@ -235,10 +265,21 @@ class Contents(_Part):
     route: Route | None
     scores: Scoring
     findings: tuple[ReportedFinding, ...]
+    """The gravest first, with those of one type together."""
     suggestions: tuple[Suggestion, ...]
     decisions: tuple[Judgement, ...]
     reading: Reading
     model: Model | None
+    overruled: tuple[Overruled, ...] = ()
+
+    @property
+    def conclusion(self) -> str:
+        return self.text.conclusion or self.draft_conclusion
+
+    @property
+    def groups(self) -> list[list[ReportedFinding]]:
+        """The findings of each type."""
+        return [list(alike) for _, alike in groupby(self.findings, lambda f: f.type.casefold())]
 
     @property
     def subjects(self) -> list[Picture]:

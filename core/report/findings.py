@@ -1,36 +1,44 @@
 """The findings as a report lists them, and the suggestions that a pre-read shows in their place."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import chain, zip_longest
 
-import numpy as np
-
 from core.analysis import Candidate, Event
+from core.analysis.events import Box
 from core.labels import DISEASES, WORMS, Label
 from core.report.case import Case
-from core.report.contents import Hookworms, Picture, ReportedFinding, Route, Sighting, Suggestion
+from core.report.contents import Hookworms, Picture, ReportedFinding, Route, Suggestion, Worm
+from core.report.finding_types import UNNAMED, gravity, is_known
 from core.report.moments import moment, picture
-from core.review import Finding
-from core.spans import mask_of
+from core.report.wording import route_to
+from core.review import Finding, Mark
+from core.review import Picture as KeptPicture
+from core.spans import union
 
-HOOKWORM_PICTURES = 6
+HOOKWORM_PICTURES = 8
 SUGGESTIONS = 12
-ORAL_BELOW = 0.6
-"""The transit index that divides the oral from the anal route."""
 
 
-def grouped(findings: Sequence[Finding]) -> list[list[Finding]]:
-    """The review's findings by their number in the report, where all hookworm events are one."""
-    groups: dict[str, list[Finding]] = {}
-    for finding in findings:
-        key = Label.HOOKWORM if finding.label is Label.HOOKWORM else finding.id
-        groups.setdefault(key, []).append(finding)
-    return list(groups.values())
+def numbered(findings: Sequence[Finding]) -> list[list[Finding]]:
+    """The review's findings by their number in the report, where all hookworms are one.
+
+    The gravest type comes first. Within a type the order is by bleeding potential, then by time.
+    """
+    by_type = defaultdict(list)
+    for finding in sorted(findings, key=lambda each: each.picture):
+        by_type[_type(finding).casefold()].append(finding)
+    listed = []
+    for alike in sorted(by_type.values(), key=lambda each: max(map(_gravity, each)), reverse=True):
+        if alike[0].label is Label.HOOKWORM:
+            listed.append(alike)
+        else:
+            listed += [[each] for each in sorted(alike, key=_gravity, reverse=True)]
+    return listed
 
 
 def reported_findings(case: Case) -> tuple[ReportedFinding, ...]:
-    groups = grouped(case.review.findings)
+    groups = numbered(case.review.findings)
     return tuple(_reported(case, number, group) for number, group in enumerate(groups, 1))
 
 
@@ -39,7 +47,7 @@ def targets(case: Case) -> list[tuple[int, Finding]]:
     start, stop = case.transit.small_bowel or (0, 0)
     inside = (
         (number, [finding for finding in group if start <= finding.picture < stop])
-        for number, group in enumerate(grouped(case.review.findings), 1)
+        for number, group in enumerate(numbered(case.review.findings), 1)
     )
     chosen = case.review.details.target
     return [
@@ -53,26 +61,30 @@ def route(case: Case) -> Route | None:
     for number, finding in targets(case):
         index = case.transit.transit_index(finding.picture)
         if finding.id == case.review.details.target and index is not None:
-            # As printed, so that the words and the figure beside them never disagree.
-            index = round(index, 2)
-            if index == ORAL_BELOW:
-                return Route(finding=number, transit_index=index, route="either")
-            oral = index < ORAL_BELOW
-            return Route(finding=number, transit_index=index, route="oral" if oral else "anal")
+            return Route(finding=number, transit_index=round(index, 2), route=route_to(index))
     return None
 
 
 def suggestions(case: Case) -> tuple[Suggestion, ...]:
     """The surest events of each label in turn, so that one label cannot crowd out the others."""
-    ranked = sorted(case.verdicts, key=lambda event: -event.confidence)
+    ranked = sorted((each.event for each in case.events), key=lambda event: -event.confidence)
     lanes = ([event for event in ranked if event.label is label] for label in DISEASES)
     in_turn = [event for event in chain.from_iterable(zip_longest(*lanes)) if event]
     top = sorted(in_turn[:SUGGESTIONS], key=lambda event: event.best)
     return tuple(_suggestion(case, number, event) for number, event in enumerate(top, 1))
 
 
+def _type(finding: Finding) -> str:
+    typed = finding.type.strip()
+    return typed.capitalize() if is_known(typed) else typed or UNNAMED
+
+
+def _gravity(finding: Finding) -> tuple[int, str, int]:
+    return gravity(finding.type, finding.bleeding_potential)
+
+
 def _suggestion(case: Case, number: int, event: Event) -> Suggestion:
-    outlines = _outlines(_candidates(case, event.best, event.label))
+    outlines = _outlines(case, event.best, event.label, [event.box])
     return Suggestion(
         type=event.caption,
         first_frame=event.start + 1,
@@ -81,6 +93,7 @@ def _suggestion(case: Case, number: int, event: Event) -> Suggestion:
         picture=picture(
             case,
             event.best,
+            event.camera,
             f"unconfirmed-{number:02}",
             f"Unconfirmed: {event.caption.lower()}?",
             outlines=outlines,
@@ -93,90 +106,103 @@ def _suggestion(case: Case, number: int, event: Event) -> Suggestion:
 def _reported(case: Case, number: int, group: list[Finding]) -> ReportedFinding:
     first = group[0]
     hookworm = first.label is Label.HOOKWORM
-    name = Label.HOOKWORM.caption if hookworm else first.type.strip() or "Finding"
+    stretches = [each for finding in group for each in finding.stretches]
+    earliest = min(stretches, key=lambda each: each.start)
+    latest = max(stretches, key=lambda each: each.stop)
+    kept = _best_pictures(group) if hookworm else first.pictures
     return ReportedFinding(
         number=number,
-        type=name,
+        type=_type(first),
         heading=first.heading,
-        first=moment(case, first.start),
-        last=moment(case, max(finding.stop for finding in group) - 1),
-        pictures=tuple(_illustration(case, number, name, each) for each in _best(case, group)),
+        first=moment(case, earliest.start, earliest.camera),
+        last=moment(case, latest.stop - 1, latest.camera),
+        pictures=tuple(_illustration(case, number, group, each) for each in kept),
         bleeding_potential=max(
             filter(None, (each.bleeding_potential for each in group)), default=None
         ),
         note="\n".join(dict.fromkeys(each.note.strip() for each in group if each.note.strip())),
         author=", ".join(dict.fromkeys(each.author for each in group if each.author)),
-        confirmed=None if case.anonymous else max(finding.time for finding in group),
+        confirmed=max(finding.time for finding in group),
         hookworms=_hookworms(case, group) if hookworm else None,
+        sightings=tuple((a + 1, b) for a, b in union((s.start, s.stop) for s in stretches)),
+        facts="" if hookworm else ", ".join(f"{n.lower()} {answer}" for n, answer in first.facts),
     )
 
 
-def _best(case: Case, group: list[Finding]) -> list[Finding]:
-    """Those that the reader drew on, then those in which the machine sees a worm most clearly."""
-    scores = case.rows["scores"][:, Label.HOOKWORM.column]
+def _best_pictures(worms: list[Finding]) -> list[KeptPicture]:
+    """Those that the reader drew on, then those in which the machine saw a worm most clearly."""
+    ranked = sorted(
+        (
+            (kept, max(s.confidence for s in worm.stretches))
+            for worm in worms
+            for kept in worm.pictures
+        ),
+        key=lambda each: (bool(each[0].marks), each[1]),
+        reverse=True,
+    )
+    marks: dict[tuple[int, int], list[Mark]] = defaultdict(list)
+    for kept, _ in ranked:
+        marks[kept.index, kept.camera] += kept.marks
+    best = sorted(list(marks)[:HOOKWORM_PICTURES])
+    return [KeptPicture(*place, tuple(marks[place])) for place in best]
 
-    def merit(finding: Finding) -> tuple[bool, bool, float]:
-        index = finding.picture
-        return case.may_show(index), bool(finding.marks), float(np.nan_to_num(scores[index]))
 
-    by_picture = {finding.picture: finding for finding in sorted(group, key=merit)}
-    best = sorted(by_picture.values(), key=merit, reverse=True)[:HOOKWORM_PICTURES]
-    return sorted(best, key=lambda finding: finding.picture)
-
-
-def _illustration(case: Case, number: int, name: str, finding: Finding) -> Picture:
-    index, label = finding.picture, finding.label
-    confirmed: list[Candidate] = []
-    if label in WORMS:
-        views = (view for worm in case.confirmed_worms for view in worm.sightings)
-        scores = {view.score for view in views if view.index == index}
-        confirmed = [each for each in _candidates(case, index, label) if each.score in scores]
+def _illustration(case: Case, number: int, group: list[Finding], kept: KeptPicture) -> Picture:
+    index, label = kept.index, group[0].label
+    boxes = [
+        each.box_on(index)
+        for finding in group
+        for each in finding.stretches
+        if each.label is label and each.camera == kept.camera and each.start <= index < each.stop
+    ]
     return picture(
         case,
         index,
+        kept.camera,
         f"finding-{number:03}",
-        f"Finding {number}: {name}",
-        marks=finding.marks,
-        outlines=_outlines(confirmed),
+        f"Finding {number}: {_type(group[0])}",
+        marks=kept.marks,
+        outlines=_outlines(case, index, label, boxes),
         label=label,
     )
 
 
-def _hookworms(case: Case, group: list[Finding]) -> Hookworms:
-    frames = case.study.frame_count
-    found = mask_of(((finding.start, finding.stop) for finding in group), frames)
-    worms = [
-        views
-        for worm in case.confirmed_worms
-        if worm.label is Label.HOOKWORM
-        and (views := [view.index for view in worm.sightings if found[view.index]])
-    ]
-    in_frame = Counter(index for views in worms for index in set(views))
-    outlined = mask_of(((index, index + 1) for index in in_frame), frames)
-    # A finding in which the machine outlined nothing still holds a worm: the reader saw one.
-    places = [views[0] for views in worms]
-    places += {each.picture for each in group if not outlined[each.start : each.stop].any()}
-    thirds = Counter(map(case.transit.tertile, places))
+def _hookworms(case: Case, worms: list[Finding]) -> Hookworms:
+    """Each finding is one worm."""
+    in_frame = Counter(
+        place
+        for worm in worms
+        for place in {(s.camera, i) for s in worm.stretches for i in range(s.start, s.stop)}
+    )
+    thirds = Counter(case.transit.tertile(worm.picture) for worm in worms)
     return Hookworms(
-        worms=len(places),
+        worms=len(worms),
         by_tertile=(thirds[1], thirds[2], thirds[3]) if case.transit.tertiles else None,
-        most_in_one_frame=max(in_frame.values(), default=1),
+        most_in_one_frame=max(in_frame.values()),
         events=tuple(
-            Sighting(
-                **dict(moment(case, each.picture)),
-                first_frame=each.start + 1,
-                last_frame=each.stop,
-                note=each.note.strip(),
+            Worm(
+                **dict(moment(case, worm.picture, worm.camera)),
+                first_frame=worm.start + 1,
+                last_frame=worm.stop,
+                note=worm.note.strip(),
             )
-            for each in group
+            for worm in worms
         ),
     )
 
 
-def _candidates(case: Case, index: int, label: Label | None) -> list[Candidate]:
-    candidates = case.analysis.candidates(index) if case.analysis else ()
-    return [candidate for candidate in candidates if candidate.label is label]
+def _outlines(
+    case: Case, index: int, label: Label | None, boxes: Sequence[Box | None]
+) -> list[list[list[float]]]:
+    """The machine's outlines of the worms in these boxes. None stands for the whole frame."""
+    candidates = case.analysis.candidates(index) if case.analysis and label in WORMS else ()
+    return [
+        each.outline.astype(float).round(1).tolist()
+        for each in candidates
+        if each.label is label and any(_lies_in(each, box) for box in boxes)
+    ]
 
 
-def _outlines(candidates: Iterable[Candidate]) -> list[list[list[float]]]:
-    return [candidate.outline.astype(float).round(1).tolist() for candidate in candidates]
+def _lies_in(candidate: Candidate, box: Box | None) -> bool:
+    x, y = (candidate.outline.min(axis=0) + candidate.outline.max(axis=0)) / 2
+    return box is None or (box[0] <= x <= box[2] and box[1] <= y <= box[3])

@@ -1,6 +1,6 @@
 """Works out a report's contents from a case."""
 
-from importlib.metadata import version
+from importlib import metadata
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from core.report.contents import (
     Journey,
     Judgement,
     Model,
+    Overruled,
     Reading,
     Recording,
     Scoring,
@@ -21,24 +22,25 @@ from core.report.contents import (
 )
 from core.report.moments import file_name, moment, picture
 from core.report.wording import draft_conclusion
-from core.review import Verdict, Viewed
+from core.review import Verdict, Viewed, overruled
 
 
 def gather(case: Case) -> Contents:
     """No frame is decoded."""
-    review = case.review
-    signed = (case.original or case).review.signature is not None
+    review, signature = case.review, case.review.signature
     state: Literal["pre_read", "draft", "signed"]
-    state = "signed" if signed else "pre_read" if case.unread else "draft"
-    versions = [each.version for each in (case.original or case).review.signatures]
+    state = "signed" if signature else "pre_read" if case.unread else "draft"
+    version = signature.version if signature else review.next_version
+    earlier = [each for each in review.signatures if each.version < version]
     typed = {**vars(review.details), "hospital": review.letterhead.hospital}
     contents = Contents(
-        villus_version=version("villus"),
+        villus_version=metadata.version("villus"),
         state=state,
-        anonymous=case.anonymous,
-        version=max(versions, default=0) + (not signed),
+        anonymous=False,
+        version=version,
         signatures=tuple(
-            Signed.model_validate(each, from_attributes=True) for each in review.signatures
+            Signed.model_validate(each, from_attributes=True)
+            for each in filter(None, (*earlier, signature))
         ),
         patient=review.patient,
         study=_recording(case),
@@ -52,23 +54,25 @@ def gather(case: Case) -> Contents:
         decisions=_decisions(case),
         reading=_reading(case),
         model=_model(case),
+        overruled=_overruled(case),
     )
     return contents.model_copy(update={"draft_conclusion": draft_conclusion(contents)})
 
 
 def _recording(case: Case) -> Recording:
-    study, review = case.study, case.review
+    review, facts = case.review, case.record.facts
     return Recording(
-        name=file_name(case, study.name),
-        fingerprint=None if case.anonymous else study.fingerprint,
+        name=file_name(case.study.name) if case.study else facts.name,
+        fingerprint=case.record.fingerprint,
         date=review.details.study_date,
         accession=review.details.accession.strip(),
-        frames=study.frame_count,
+        frames=case.frame_count,
         duration_s=case.clock.duration,
         time_source=case.clock.source,
-        synthetic=study.synthetic,
+        synthetic=facts.synthetic,
         excerpts=review.excerpts,
-        cut_short=study.cut_short,
+        cut_short=facts.cut_short,
+        cameras=case.cameras,
     )
 
 
@@ -79,7 +83,7 @@ def _journey(case: Case) -> Journey:
     return Journey(
         caecum_reached=marks.caecal is not None if said else None,
         landmarks={
-            landmark: picture(case, index, f"landmark-{landmark}", landmark.caption)
+            landmark: picture(case, index, 0, f"landmark-{landmark}", landmark.caption)
             for landmark, index in marks.marked.items()
         },
         gastric_s=transit.gastric_seconds,
@@ -104,23 +108,40 @@ def _scoring(case: Case) -> Scoring:
 
 
 def _decisions(case: Case) -> tuple[Judgement, ...]:
+    review = case.review
+    confirmed = [(each, Verdict.CONFIRMED) for each in review.findings]
+    verdicts = [*confirmed, *((each, each.verdict) for each in review.decisions)]
     return tuple(
         Judgement(
-            label=each.label,
+            label=each.suggested,
             first_frame=each.start + 1,
             last_frame=each.stop,
-            verdict=each.verdict,
+            verdict=verdict,
             author=each.author,
-            time=None if case.anonymous else each.time,
+            time=each.time,
         )
-        for each in case.review.decisions
+        for each, verdict in sorted(verdicts, key=lambda pair: pair[0].start)
+        if each.suggested
+    )
+
+
+def _overruled(case: Case) -> tuple[Overruled, ...]:
+    return tuple(
+        Overruled(
+            subject=each.caption,
+            said=each.said,
+            author=each.reader.caption,
+            outcome=each.outcome,
+            by=each.by.caption,
+        )
+        for each in overruled(case.review)
     )
 
 
 def _reading(case: Case) -> Reading:
     viewed = np.bincount(case.viewed, minlength=len(Viewed)).tolist()
     status = np.bincount(case.rows["status"], minlength=len(Status)).tolist()
-    verdicts = list(case.verdicts.values())
+    verdicts = [each.verdict for each in case.events]
     confirmed, rejected = verdicts.count(Verdict.CONFIRMED), verdicts.count(Verdict.REJECTED)
     bowel = case.transit.small_bowel
     return Reading(
@@ -130,7 +151,7 @@ def _reading(case: Case) -> Reading:
         unseen=viewed[Viewed.UNSEEN] - status[Status.UNREADABLE],
         unreadable=status[Status.UNREADABLE],
         unanalysed=status[Status.PENDING],
-        not_assessable=status[Status.NOT_ASSESSABLE],
+        not_assessable=status[Status.NOT_ASSESSABLE] + status[Status.OUTSIDE],
         small_bowel_seen=(case.viewed[slice(*bowel)] == Viewed.SEEN).mean() if bowel else None,
         events=len(verdicts),
         confirmed=confirmed,

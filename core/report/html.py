@@ -1,9 +1,10 @@
 """Fills the one template, which serves as the HTML page and is printed as the PDF."""
 
-import base64
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import chain, zip_longest
 
 import cv2
 import numpy as np
@@ -12,22 +13,20 @@ from markupsafe import Markup, escape
 
 from core.arrays import Pixels
 from core.pictures import encode_png
-from core.report import bar, dates, wording
-from core.report.case import Case
-from core.report.contents import Contents, Picture
-from core.report.findings import ORAL_BELOW
-from core.report.gather import gather
+from core.report import bar, dates, gut_map, wording
+from core.report.contents import Contents, Picture, ReportedFinding
+from core.report.page import Page, reference, references
+from core.report.report import Report
 from core.report.stills import marked
 from core.review import SKIM_RATE
 from core.review.scores import CLEANLINESS_GRADES
-from core.words import counted, duration
+from core.words import counted, duration, joined, listed
 from resources import FOLDER
 
-PICTURE_SIDE = 576
-"""Frames are scaled to this before their marks are drawn. It prints at over 250 dots an inch."""
-_LOGO_BOX = (200, 52)
-_AXIS_STEPS = 4
+_DOTS = 2.6
+"""A picture's pixels to one CSS pixel, which prints at 250 dots an inch."""
 _JPEG_QUALITY = (cv2.IMWRITE_JPEG_QUALITY, 90)
+_FIRST_PAGE_PICTURES = 4
 
 
 @dataclass(frozen=True)
@@ -41,40 +40,75 @@ class Image:
         return max(1, round(self.width * scale)), max(1, round(self.height * scale))
 
 
-Album = dict[Picture, Image | None]
-"""Pictures that are ready to print. A preview keeps one, and so decodes each frame only once."""
+class Album:
+    """Pictures that are ready to print. A preview keeps one, to decode each frame only once."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, bytes] = {}
+        self._photographs: dict[Hashable, Image | None] = {}
+
+    def photograph(self, report: Report, picture: Picture, side: int) -> Image | None:
+        """A picture for a square of ``side`` CSS pixels; None if it is withheld or unreadable."""
+        drawn = picture.marks, picture.outlines, picture.place, picture.label
+        key = (
+            picture.frame,
+            picture.camera,
+            drawn,
+            side,
+            picture.withheld,
+            report.contents.anonymous,
+        )
+        if key not in self._photographs:
+            pixels = marked(picture, report.frame(picture), round(side * _DOTS))
+            self._photographs[key] = None if pixels is None else self._jpeg(pixels)
+        return self._photographs[key]
+
+    def drawing(self, pixels: Pixels) -> Image:
+        return self._add(encode_png(pixels), "png", pixels)
+
+    def png(self, file: bytes | None) -> Image | None:
+        pixels = cv2.imdecode(np.frombuffer(file, np.uint8), cv2.IMREAD_UNCHANGED) if file else None
+        return None if file is None or pixels is None else self._add(file, "png", pixels)
+
+    def _jpeg(self, pixels: Pixels) -> Image:
+        _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), _JPEG_QUALITY)
+        return self._add(jpeg.tobytes(), "jpeg", pixels)
+
+    def _add(self, file: bytes, kind: str, pixels: Pixels) -> Image:
+        name = reference(file, kind)
+        self.files[name] = file
+        return Image(name, pixels.shape[1], pixels.shape[0])
 
 
-def report_html(case: Case, album: Album | None = None) -> str:
-    """The report as one self-contained page. A signed one is given exactly as it was signed."""
-    kept = signed_report(case)
-    return kept[1] if kept else fill_template(case, gather(case), {} if album is None else album)
-
-
-def signed_report(case: Case) -> tuple[bytes, str] | None:
-    """The kept PDF and HTML, if the review has not been edited since they were signed."""
-    signature = case.review.signature
-    return case.record.signed_report(signature) if signature else None
-
-
-def fill_template(case: Case, contents: Contents, album: Album) -> str:
-    for picture in contents.pictures:
-        if picture not in album:
-            pixels = case.picture(picture.index)
-            album[picture] = None if pixels is None else _photograph(picture, pixels)
-    last = case.study.frame_count - 1
-    page = _template().render(
-        report=contents,
+def report_page(report: Report, album: Album | None = None) -> Page:
+    """A signed version's page is given exactly as it was signed, unless that is damaged."""
+    if kept := report.kept_html():
+        return Page.read(kept)
+    report.require_contents()
+    album = album or Album()
+    markup = _template().render(
+        report=report.contents,
+        extras=report.extras,
         album=album,
-        paper=case.review.letterhead.paper,
-        logo=_logo(case.review.letterhead.logo),
-        strips=[
-            (strip, _embedded(encode_png(strip.pixels), "png", strip.pixels))
-            for strip in bar.synopsis_bar(case)
-        ],
-        axis=[case.clock.describe(last * step // _AXIS_STEPS) for step in range(_AXIS_STEPS + 1)],
+        photograph=partial(album.photograph, report),
+        gravest=_gravest(report.contents),
+        map=gut_map.GutMap(report.contents),
     )
-    return re.sub(r"\n\s+", "\n", page).lstrip()
+    markup = re.sub(r"\n\s+", "\n", markup).lstrip()
+    return Page(markup, {name: album.files[name] for name in references(markup)})
+
+
+def _gravest(contents: Contents) -> list[tuple[ReportedFinding, Picture]]:
+    """What the first page shows: the gravest of each type, and then the next of each."""
+    types = (
+        [(finding, picture) for finding in alike for picture in finding.pictures]
+        if len(alike) == 1
+        else [(finding, finding.pictures[0]) for finding in alike]
+        for alike in contents.groups
+    )
+    shown = ([each for each in pictures if not each[1].withheld] for pictures in types)
+    in_turn = [each for each in chain.from_iterable(zip_longest(*shown)) if each]
+    return sorted(in_turn[:_FIRST_PAGE_PICTURES], key=lambda each: each[0].number)
 
 
 @cache
@@ -91,17 +125,17 @@ def _template() -> Template:
         "duration": duration,
         "instant": dates.instant,
         "lines": _lines,
+        "listed": listed,
         "number": "{:,}".format,
         "of": counted,
-        "share": wording.share,
-        "standing": wording.standing,
+        "sentence": lambda text: text[:1].upper() + text[1:],
     }
     environment.globals |= {
         "bar": bar,
+        "gut_map": gut_map,
+        "joined": joined,
+        "wording": wording,
         "CLEANLINESS_GRADES": CLEANLINESS_GRADES,
-        "LOGO_BOX": _LOGO_BOX,
-        "ORAL_BELOW": ORAL_BELOW,
-        "ORDINALS": wording.ORDINALS,
         "SKIM_RATE": SKIM_RATE,
     }
     return environment.get_template("report.html")
@@ -117,19 +151,3 @@ def _printable(value: object) -> object:
 
 def _lines(text: str) -> Markup:
     return Markup("<br>").join(map(escape, text.splitlines()))
-
-
-def _photograph(picture: Picture, pixels: Pixels) -> Image:
-    pixels = marked(picture, pixels, PICTURE_SIDE)
-    _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), _JPEG_QUALITY)
-    return _embedded(jpeg.tobytes(), "jpeg", pixels)
-
-
-def _logo(png: bytes | None) -> Image | None:
-    pixels = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_UNCHANGED) if png else None
-    return None if png is None or pixels is None else _embedded(png, "png", pixels)
-
-
-def _embedded(file: bytes, kind: str, pixels: Pixels) -> Image:
-    height, width = pixels.shape[:2]
-    return Image(f"data:image/{kind};base64,{base64.b64encode(file).decode()}", width, height)

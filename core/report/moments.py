@@ -6,30 +6,29 @@ from core.report.case import Case
 from core.report.contents import Moment, Picture
 
 
-def moment(case: Case, index: int) -> Moment:
+def moment(case: Case, index: int, camera: int | None = None) -> Moment:
     seconds = case.clock.between(0, index)
     return Moment(
         frame=index + 1,
-        file=file_name(case, case.study.file_name(index)),
+        file=file_name(case.study.file_name(index)) if case.study else None,
         time_s=None if seconds is None else round(seconds, 3),
         time=None if case.clock.at(index) is None else case.clock.describe(index),
         position=case.transit.position(index),
         tertile=case.transit.tertile(index),
         transit_index=case.transit.transit_index(index),
+        camera=None if camera is None or case.cameras == 1 else camera + 1,
     )
 
 
-def file_name(case: Case, name: str) -> str | None:
+def file_name(name: str) -> str:
     """As it may be exported. A name from an old drive can hold bytes that are not text."""
-    return None if case.anonymous else name.encode(errors="replace").decode()
+    return name.encode(errors="replace").decode()
 
 
-def picture(case: Case, index: int, subject: str, caption: str, **drawn: Any) -> Picture:
+def picture(
+    case: Case, index: int, camera: int, subject: str, caption: str, **drawn: Any
+) -> Picture:
     """``subject`` begins the names of its files, so it is never typed text."""
-    return Picture(
-        **dict(moment(case, index)),
-        name=f"{subject}-frame-{index + 1:06}",
-        caption=caption,
-        withheld=not case.may_show(index),
-        **drawn,
-    )
+    place = moment(case, index, camera)
+    name = f"{subject}-frame-{index + 1:06}" + (f"-camera-{place.camera}" if place.camera else "")
+    return Picture(**dict(place), name=name, caption=caption, **drawn)

@@ -10,6 +10,7 @@ from core.analysis import Analysis, Synopsis, places
 from core.arrays import Pixels, Points
 from core.labels import Label
 from core.review import Mark, Shape
+from core.study import Frame
 
 MARK_COLOUR = "#7dff8a"
 """The reader's own arrows and circles: no mucosa is this colour."""
@@ -51,21 +52,31 @@ def strokes(
     ]
 
 
-def overlay(pixels: Pixels, drawing: Iterable[Stroke], scale: float = 1) -> Pixels:
-    """A copy of the picture with strokes on it. It is ``scale`` times the size of their frame."""
+def overlay(
+    pixels: Pixels, drawing: Iterable[Stroke], scale: float = 1, corner: tuple[int, int] = (0, 0)
+) -> Pixels:
+    """A copy of a picture with strokes on it.
+
+    The picture was cut from the strokes' frame at ``corner``, and then enlarged by ``scale``.
+    """
     drawn = pixels.copy()
     width = max(1, round(min(pixels.shape[:2]) / 256))
     for colour, lines in drawing:
-        fixed = [(((line + 0.5) * scale - 0.5) * 2**_SHIFT).astype(np.int32) for line in lines]
+        moved = ((line - corner + 0.5) * scale - 0.5 for line in lines)
+        fixed = [(line * 2**_SHIFT).astype(np.int32) for line in moved]
         if width > 1:
             cv2.polylines(drawn, fixed, False, _SHADOW, width + 2, cv2.LINE_AA, _SHIFT)
         cv2.polylines(drawn, fixed, False, rgb(colour), width, cv2.LINE_AA, _SHIFT)
     return drawn
 
 
-def frame_overlay(pixels: Pixels, analysis: Analysis, synopsis: Synopsis, index: int) -> Pixels:
-    outlines, places = pointers(analysis, synopsis, index)
-    return overlay(pixels, strokes(pixels.shape, outlines=outlines, places=places))
+def frame_overlay(frame: Frame, analysis: Analysis, synopsis: Synopsis) -> Pixels:
+    """One camera's readable picture, with what the machine flags on it."""
+    pixels = frame.picture()
+    assert pixels is not None
+    outlines, places = pointers(analysis, synopsis, frame.index)
+    drawing = strokes(pixels.shape, outlines=outlines, places=places)
+    return overlay(pixels, drawing, corner=frame.box[:2])
 
 
 def rgb(colour: str) -> tuple[int, ...]:

@@ -7,18 +7,19 @@ import numpy as np
 
 from core.arrays import Pixels
 from core.labels import Label
-from core.report.case import Case
 from core.report.contents import Contents, Picture
 from core.report.overlay import overlay, strokes
+from core.report.report import Report
+from core.study import Frame
 
 _AMBER = (255, 200, 60)
 
 
-def stills(case: Case, contents: Contents) -> Iterator[tuple[Picture, Pixels]]:
+def stills(report: Report) -> Iterator[tuple[Picture, Pixels]]:
     """Each picture that can be shown, at its own size, ready to leave Villus by itself."""
-    for picture in contents.pictures:
-        if (pixels := case.picture(picture.index)) is not None:
-            yield picture, stamped(marked(picture, pixels), warning(contents, picture))
+    for picture in report.contents.pictures:
+        if (pixels := marked(picture, report.frame(picture))) is not None:
+            yield picture, stamped(pixels, warning(report.contents, picture))
 
 
 def warning(contents: Contents, picture: Picture) -> str:
@@ -27,8 +28,11 @@ def warning(contents: Contents, picture: Picture) -> str:
     return " ".join(["SYNTHETIC"] * contents.study.synthetic + ["UNCONFIRMED"] * unconfirmed)
 
 
-def marked(picture: Picture, pixels: Pixels, side: int | None = None) -> Pixels:
-    """With its marks drawn on; if ``side`` is given, after its longer side is scaled to that."""
+def marked(picture: Picture, frame: Frame, side: int | None = None) -> Pixels | None:
+    """The frame's own camera, with the picture's marks; ``side`` scales its longer side to that."""
+    pixels = frame.picture()
+    if pixels is None:
+        return None
     label = picture.label or Label.LESION
     drawing = strokes(
         pixels.shape,
@@ -39,7 +43,7 @@ def marked(picture: Picture, pixels: Pixels, side: int | None = None) -> Pixels:
     scale = side / max(pixels.shape[:2]) if side else 1
     size = [max(1, round(length * scale)) for length in pixels.shape[1::-1]]
     method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
-    return overlay(cv2.resize(pixels, size, interpolation=method), drawing, scale)
+    return overlay(cv2.resize(pixels, size, interpolation=method), drawing, scale, frame.box[:2])
 
 
 def stamped(pixels: Pixels, words: str) -> Pixels:

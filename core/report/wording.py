@@ -1,15 +1,22 @@
 """The sentences that a report writes by itself. None of them calls a study normal."""
 
 import math
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
 
-from core.report.contents import Contents, Hookworms, Moment, Reading, ReportedFinding
-from core.words import counted, listed
+from core.report.contents import Contents, Moment, Reading, ReportedFinding, Route
+from core.report.dates import instant
+from core.report.finding_types import plural
+from core.review import Landmark
+from core.words import counted, duration, listed
 
 ORDINALS = ("first", "second", "third")
+ORAL_BELOW = 0.6
+"""The transit index that divides the oral from the anal route."""
 _MOST_TYPES = 8
-_MOST_NUMBERS = 6
+_MOST_SIGHTINGS = 5
 
 
 def share(part: float) -> str:
@@ -18,7 +25,31 @@ def share(part: float) -> str:
 
 
 def at(moment: Moment) -> str:
-    return f"{moment.time} (frame {moment.frame:,})" if moment.time else f"frame {moment.frame:,}"
+    frame = f"frame {moment.frame:,}" + (f", camera {moment.camera}" if moment.camera else "")
+    return f"{moment.time} ({frame})" if moment.time else frame
+
+
+def place(moment: Moment) -> str:
+    """Where a frame lies, in the fewest words: "First tertile", "Stomach"; empty if unknown."""
+    return (
+        f"{ORDINALS[moment.tertile - 1].capitalize()} tertile"
+        if moment.tertile
+        else moment.position
+    )
+
+
+def route_to(transit_index: float) -> Literal["oral", "anal", "either"]:
+    """Judged by the index as it is printed, so that the words and the figure never disagree."""
+    printed = round(transit_index, 2)
+    return "either" if printed == ORAL_BELOW else "oral" if printed < ORAL_BELOW else "anal"
+
+
+def route(suggested: Route) -> str:
+    way = "either route" if suggested.route == "either" else f"the {suggested.route} route"
+    return (
+        f"For an enteroscopy to finding {suggested.finding}, its transit index of "
+        f"{suggested.transit_index:.2f} suggests {way}."
+    )
 
 
 def standing(contents: Contents) -> str:
@@ -36,22 +67,169 @@ def standing(contents: Contents) -> str:
 
 def acknowledgement(reading: Reading) -> str:
     """What a signer must accept; empty if the read left nothing out."""
-    gaps = [
-        f"{counted(number, noun)} {words}"
-        for number, noun, words in (
+    return listed(
+        _counts(
             (reading.unseen, "frame", "not seen"),
             (reading.skimmed, "frame", "only skimmed"),
             (reading.undecided, "event", "left undecided"),
         )
-        if number
+    )
+
+
+def provenance(contents: Contents) -> Iterator[str]:
+    """The sentences that follow ``standing``: who answers for the report, and with what limits."""
+    text, signatures = contents.text, contents.signatures
+    signature = signatures[-1] if signatures and contents.state == "signed" else None
+    if contents.state == "pre_read":
+        yield "No person has read this study or confirmed anything in it."
+    elif signature:
+        yield f"{signature.signer}, {instant(signature.time)}."
+    elif contents.state == "draft":
+        yield "Not for clinical decisions until a physician has signed it."
+        if text.physician:
+            yield f"Physician: {text.physician}."
+    if text.pre_reader:
+        yield f"Pre-read by {text.pre_reader}."
+    if signature and contents.version > 1:
+        reason = f": {signature.reason.rstrip('.')}" if signature.reason else ""
+        yield f"It replaces version {contents.version - 1}{reason}."
+    if signature and signature.acknowledgement:
+        yield f"The signer acknowledged {signature.acknowledgement}."
+
+
+def sightings(finding: ReportedFinding) -> str:
+    """Such as "Frames 12–18" or "3 times: frames 12–18, 40 and 44–45"."""
+    runs = finding.sightings or ((finding.first.frame, finding.last.frame),)
+    if len(runs) > _MOST_SIGHTINGS:
+        return f"{len(runs):,} times, from frame {finding.first.frame:,} to {finding.last.frame:,}"
+    frames = listed([f"{a:,}" if a == b else f"{a:,}–{b:,}" for a, b in runs])
+    return f"Frames {frames}" if len(runs) == 1 else f"{len(runs)} times: frames {frames}"
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One thing that a referrer needs to know of the examination."""
+
+    topic: str
+    verdict: str
+    detail: str = ""
+    warning: bool = False
+
+
+def examination(contents: Contents) -> list[Statement]:
+    """Whether the study was complete and clean, how long it took, and how much was read."""
+    return [
+        _completeness(contents),
+        _cleanliness(contents),
+        _transit(contents),
+        _coverage(contents),
     ]
-    return listed(gaps)
+
+
+def scores(contents: Contents) -> list[Statement]:
+    """The Lewis score and CECDAI, where they were filled in."""
+    filled = []
+    if lewis := contents.scores.lewis_form:
+        severity = "normal range" if lewis.severity == "normal" else lewis.severity
+        filled.append(Statement("Lewis score", f"{lewis.score:,}", severity))
+    if cecdai := contents.scores.cecdai_form:
+        halves = f"proximal {cecdai.proximal.score}, distal {cecdai.distal.score}"
+        filled.append(Statement("CECDAI", f"{cecdai.score} of 36", halves))
+    return filled
+
+
+def _completeness(contents: Contents) -> Statement:
+    journey, study = contents.journey, contents.study
+    if journey.caecum_reached:
+        caecum = journey.landmarks[Landmark.CAECAL]
+        verdict, detail = "Complete", f"Caecum reached at {caecum.time or at(caecum)}"
+    elif journey.caecum_reached is False:
+        verdict, detail = "Incomplete", "Caecum not reached. Capsule retention is possible"
+    else:
+        verdict, detail = "Not recorded", "Whether the caecum was reached is not marked"
+    if study.excerpts:
+        verdict = "Excerpts only"
+    if study.cut_short:
+        detail += ". The file is cut short"
+    return Statement("Study", verdict, detail, verdict != "Complete" or study.cut_short)
+
+
+def _cleanliness(contents: Contents) -> Statement:
+    grades, adequate = contents.scores.cleanliness, contents.scores.adequately_clean
+    given = [grade for grade in grades if grade is not None]
+    if not given:
+        return Statement("Cleanliness", "Not graded")
+    verdict = {True: "Adequate", False: "Inadequate", None: "Partly graded"}[adequate]
+    detail = "SB-CLEAR " + ", ".join("not graded" if g is None else str(g) for g in grades)
+    total = f" ({sum(given)} of 9)" if len(given) == len(grades) else ""
+    return Statement("Cleanliness", verdict, detail + total, adequate is False)
+
+
+def _transit(contents: Contents) -> Statement:
+    journey = contents.journey
+    about = "about " if journey.approximate else ""
+    gastric = "" if journey.gastric_s is None else f"Gastric {about}{duration(journey.gastric_s)}"
+    bowel = (
+        "not known" if journey.small_bowel_s is None else about + duration(journey.small_bowel_s)
+    )
+    return Statement("Small-bowel transit", bowel.capitalize(), gastric)
+
+
+def _coverage(contents: Contents) -> Statement:
+    reading = contents.reading
+    if reading.small_bowel_seen is None:
+        topic, part = "Frames seen", reading.seen / contents.study.frames
+    else:
+        topic, part = "Small-bowel frames seen", reading.small_bowel_seen
+    gaps = _counts(
+        (reading.undecided, "event", "undecided"),
+        (reading.unanalysed, "frame", "not analysed"),
+        (reading.unreadable, "frame", "unreadable"),
+    )
+    mode = "Not read" if contents.state == "pre_read" else f"Read as “{reading.mode.caption}”"
+    return Statement(topic, share(part).capitalize(), ". ".join([mode, *gaps]), bool(gaps))
+
+
+def _counts(*counts: tuple[int, str, str]) -> list[str]:
+    return [f"{counted(number, noun)} {words}" for number, noun, words in counts if number]
 
 
 def draft_conclusion(contents: Contents) -> str:
     """One statement a line: what was confirmed, then what limits it."""
-    opening = _pre_read(contents) if contents.state == "pre_read" else _confirmed(contents)
-    return "\n".join([*opening, *_limits(contents)])
+    if contents.state == "pre_read":
+        return "\n".join([*_pre_read(contents), *_limits(contents)])
+    undecided = _counts((contents.reading.undecided, "flagged event", "not decided."))
+    return "\n".join([*_confirmed(contents), *undecided, *_limits(contents)])
+
+
+def basis(contents: Contents) -> str:
+    """What a conclusion rests on, one statement a line. Comparing two shows what has changed."""
+    found = [*map(summary, contents.groups)] or ["No finding."]
+    return "\n".join([*found, *_scored(contents), *_limits(contents)])
+
+
+def tally(alike: Sequence[ReportedFinding]) -> str:
+    """Findings of one type, counted: "Ulcer", "14 angioectasias", "Bleeding at 3 places"."""
+    first = alike[0]
+    if first.hookworms:
+        return counted(first.hookworms.worms, "hookworm")
+    if len(alike) == 1:
+        return first.type
+    many = plural(first.type)
+    return f"{len(alike):,} {many}" if many else f"{first.type} at {len(alike):,} places"
+
+
+def summary(alike: Sequence[ReportedFinding]) -> str:
+    """One sentence for the findings of one type."""
+    if worms := alike[0].hookworms:
+        seen = counted(worms.worms, "worm")
+        return f"Hookworm: an estimated {seen} seen{_where(worms.events)}."
+    potentials = {finding.bleeding_potential for finding in alike}
+    remarks = [alike[0].facts] if len(alike) == 1 and alike[0].facts else []
+    if potential := max(filter(None, potentials), default=None):
+        remarks.append(f"bleeding potential {'up to ' * (len(potentials) > 1)}{potential}")
+    where = _where([finding.pictures[0] for finding in alike])
+    return f"{tally(alike)}{where}" + (f" ({'; '.join(remarks)})." if remarks else ".")
 
 
 def _pre_read(contents: Contents) -> Iterator[str]:
@@ -66,56 +244,30 @@ def _pre_read(contents: Contents) -> Iterator[str]:
 def _confirmed(contents: Contents) -> Iterator[str]:
     if not contents.findings:
         yield "No finding was confirmed in the frames that were read."
-    by_type = defaultdict(list)
-    for finding in contents.findings:
-        by_type[finding.type.casefold()].append(finding)
     # Every type is named, but only the gravest get a line each.
-    ranked = sorted(by_type.values(), key=_gravity, reverse=True)
-    for findings in ranked[:_MOST_TYPES]:
-        worms = findings[0].hookworms
-        yield _of_hookworms(findings[0], worms) if worms else _of_one_type(findings)
-    if others := ranked[_MOST_TYPES:]:
-        yield f"Also: {listed([f'{each[0].type} ({len(each)})' for each in others])}."
-    scores = {"Lewis score": contents.scores.lewis, "CECDAI": contents.scores.cecdai}
-    if filled := [f"{name} {score:,}" for name, score in scores.items() if score is not None]:
+    groups = contents.groups
+    yield from map(summary, groups[:_MOST_TYPES])
+    if others := groups[_MOST_TYPES:]:
+        yield f"Also: {listed([f'{alike[0].type} ({len(alike):,})' for alike in others])}."
+    yield from _scored(contents)
+
+
+def _scored(contents: Contents) -> Iterator[str]:
+    totals = {"Lewis score": contents.scores.lewis, "CECDAI": contents.scores.cecdai}
+    if filled := [f"{name} {score:,}" for name, score in totals.items() if score is not None]:
         yield f"{'; '.join(filled)}."
-    if contents.reading.undecided:
-        yield f"{counted(contents.reading.undecided, 'flagged event')} not decided."
-
-
-def _gravity(findings: list[ReportedFinding]) -> tuple[str, bool]:
-    potential = max(finding.bleeding_potential or "" for finding in findings)
-    return potential, findings[0].hookworms is not None
-
-
-def _of_hookworms(finding: ReportedFinding, worms: Hookworms) -> str:
-    seen = f"{counted(worms.worms, 'worm')} seen{_where(worms.events)}"
-    return f"Hookworm: an estimated {seen} (finding {finding.number})."
-
-
-def _of_one_type(findings: list[ReportedFinding]) -> str:
-    numbers = [str(finding.number) for finding in findings]
-    if len(findings) > _MOST_NUMBERS:
-        which = counted(len(findings), "finding")
-    else:
-        which = f"{'finding' if len(findings) == 1 else 'findings'} {listed(numbers)}"
-    potential, _ = _gravity(findings)
-    if potential:
-        which += f"; bleeding potential {'up to ' if len(findings) > 1 else ''}{potential}"
-    return f"{findings[0].type}{_where([each.pictures[0] for each in findings])} ({which})."
 
 
 def _where(moments: Sequence[Moment]) -> str:
-    """Such as " in the stomach and in the first and second tertiles of the small bowel"."""
+    """Such as " in the stomach" or ", 11 in the first tertile and 3 in the colon"."""
     if not all(moment.position for moment in moments):
         return ""
-    tertiles = [ORDINALS[each - 1] for each in sorted({m.tertile for m in moments if m.tertile})]
-    noun = "tertile" if len(tertiles) == 1 else "tertiles"
-    bowel = f"{listed(tertiles)} {noun} of the small bowel"
-    places = dict.fromkeys(bowel if m.tertile else m.position.lower() for m in moments)
-    return " " + listed(
-        [p if p.startswith(("before", "beyond")) else f"in the {p}" for p in places]
-    )
+    in_order = sorted(moments, key=lambda moment: moment.frame)
+    places = Counter(place(moment).lower() for moment in in_order)
+    worded = {p: p if p.startswith(("before", "beyond")) else f"in the {p}" for p in places}
+    if len(places) == 1:
+        return f" {worded.popitem()[1]}{' of the small bowel' if moments[0].tertile else ''}"
+    return ", " + listed([f"{number:,} {worded[where]}" for where, number in places.items()])
 
 
 def _limits(contents: Contents) -> Iterator[str]:

@@ -4,9 +4,20 @@ import pytest
 
 from core.analysis import Status
 from core.labels import Label
+from core.report import wording
 from core.report.gather import gather
 from core.report.wording import acknowledgement
-from core.review import BleedingPotential, Cecdai, Landmarks, Lewis, LewisRow, Review, Verdict
+from core.review import (
+    BleedingPotential,
+    Cecdai,
+    Landmarks,
+    Lewis,
+    LewisRow,
+    Picture,
+    Reader,
+    Review,
+    Verdict,
+)
 from core.study import Reading, Timing
 from tests.methods import analysis_of
 from tests.reports import FRAMES, READ, decided, edited, finding, with_hookworm
@@ -19,7 +30,7 @@ def test_an_unread_study_has_suggestions_and_no_findings(case):
 
 
 def test_a_glance_is_not_a_read(case):
-    assert gather(edited(case, Review().with_viewed("Nurse", [0, 1]))).state == "pre_read"
+    assert gather(edited(case, Review().with_viewed([0, 1]))).state == "pre_read"
     assert gather(edited(case)).state == "draft"
 
 
@@ -42,20 +53,20 @@ def test_only_what_a_person_confirmed_is_a_finding(case):
 def test_hookworm_is_one_finding_however_many_events(case):
     (hookworm,) = gather(with_hookworm(edited(case))).findings
     worms = hookworm.hookworms
-    assert (worms.worms, worms.by_tertile, worms.most_in_one_frame) == (4, (3, 0, 1), 2)
+    assert (worms.worms, worms.by_tertile, worms.most_in_one_frame) == (3, (2, 0, 1), 1)
     assert (hookworm.first.frame, hookworm.last.frame) == (31, 101)
-    assert [len(picture.outlines) for picture in hookworm.pictures] == [2, 1, 1]
+    assert [len(picture.outlines) for picture in hookworm.pictures] == [1, 1, 1]
 
 
 def test_a_hookworm_that_the_machine_missed_is_counted(case):
     case = with_hookworm(edited(case, findings=(finding(55, "hookworm "),)))
-    assert gather(case).findings[0].hookworms.by_tertile == (3, 1, 1)
+    assert gather(case).findings[0].hookworms.by_tertile == (2, 1, 1)
 
 
 def test_worms_are_not_counted_in_an_event_that_was_retyped(case):
     case = with_hookworm(edited(case))
     retyped = case.review.with_finding(replace(case.review.findings[0], type="Erosion"))
-    erosion, hookworm = gather(case.with_review(retyped)).findings
+    hookworm, erosion = gather(case.with_review(retyped)).findings
     assert (erosion.pictures[0].outlines, hookworm.hookworms.worms) == ((), 2)
 
 
@@ -89,13 +100,43 @@ def test_there_is_no_route_but_a_warning_where_the_caecum_was_not_reached(case):
     assert "retention is possible" in gather(case).draft_conclusion
 
 
-def test_the_draft_conclusion_puts_the_gravest_finding_first(case):
-    grave = finding(90, "Angioectasia", bleeding_potential=BleedingPotential.P2)
-    case = edited(case, findings=(finding(12), finding(25), grave))
-    assert gather(decided(case, Verdict.REJECTED)).draft_conclusion.splitlines() == [
-        "Angioectasia in the third tertile of the small bowel (finding 3; bleeding potential P2).",
-        "Ulcer in the stomach and in the first tertile of the small bowel (findings 1 and 2).",
+def test_the_report_and_its_draft_conclusion_put_the_gravest_first_and_group_like_findings(case):
+    high = {"bleeding_potential": BleedingPotential.P2}
+    vessels = [finding(index, "angioectasia") for index in (21, 22, 23)]
+    findings = finding(11, "Lymphangiectasia"), finding(12), *vessels, finding(60, "Tumour")
+    case = edited(case, findings=(*findings, finding(90, "Angioectasia", **high)))
+    contents = gather(decided(case, Verdict.REJECTED))
+    assert [each.pictures[0].index for each in contents.findings] == [90, 21, 22, 23, 60, 12, 11]
+    assert contents.draft_conclusion.splitlines() == [
+        "4 angioectasias, 3 in the first tertile and 1 in the third tertile "
+        "(bleeding potential up to P2).",
+        "Tumour in the second tertile of the small bowel.",
+        "Ulcer in the stomach.",
+        "Lymphangiectasia in the stomach.",
     ]
+
+
+def test_a_finding_has_all_its_pictures_and_sightings(case):
+    ulcer = finding(65).with_picture(Picture(66)).with_picture(Picture(70))
+    (reported,) = gather(edited(case, findings=(ulcer,))).findings
+    assert [each.frame for each in reported.pictures] == [66, 67, 71]
+    assert wording.sightings(reported) == "2 times: frames 66–67 and 71"
+
+
+def test_two_worms_on_one_frame_are_both_counted(case):
+    worms = gather(edited(case, findings=(finding(55, "Hookworm"), finding(55, "Hookworm"))))
+    (reported,) = worms.findings
+    assert (reported.hookworms.worms, reported.hookworms.most_in_one_frame) == (2, 2)
+    assert len(reported.pictures) == 1
+
+
+def test_the_burnt_in_clock_gives_transit_times_when_nobody_typed_any(case):
+    case.analysis.rows["clock"] = range(600, 600 + FRAMES)
+    contents = gather(edited(case, timing=Timing()))
+    assert (contents.journey.small_bowel_s, contents.study.time_source) == (
+        90,
+        "the burnt-in clock",
+    )
 
 
 def test_the_draft_conclusion_never_says_normal(case):
@@ -120,8 +161,8 @@ def test_an_unfilled_score_is_null(case):
 
 def test_every_frame_is_accounted_for(case):
     analysis = analysis_of(FRAMES, status={25: Status.UNREADABLE, 119: Status.PENDING})
-    review = replace(READ, coverage=()).with_viewed("A", range(65))
-    review = review.with_viewed("B", range(60, 100), skimmed=True)
+    review = replace(READ, coverage=()).with_viewed(range(65))
+    review = replace(review, reader=Reader("B")).with_viewed(range(60, 100), skimmed=True)
     reading = gather(edited(replace(case, analysis=analysis), review)).reading
     assert (reading.seen, reading.skimmed, reading.unseen, reading.unreadable) == (64, 35, 20, 1)
     assert (reading.unanalysed, reading.small_bowel_seen) == (1, 44 / 90)

@@ -6,9 +6,12 @@ import pytest
 
 from core.analysis import Status
 from core.labels import Label
+from core.pictures import decode_png
+from core.records import Facts
 from core.report import bar
 from core.report.overlay import frame_overlay, overlay, rgb, strokes
 from core.review import Mark, Shape
+from core.study import Frame
 from tests.methods import analysis_of, candidate
 
 GREY = np.full((256, 256, 3), 90, np.uint8)
@@ -35,17 +38,19 @@ def test_a_mark_stays_on_its_pixels_when_the_picture_is_scaled(scale):
 
 
 def test_a_frame_shows_its_own_candidates(case):
-    assert drawn_on(frame_overlay(GREY, case.analysis, case.synopsis, 40)).any()
-    assert not drawn_on(frame_overlay(GREY, case.analysis, case.synopsis, 41)).any()
+    assert drawn_on(frame_overlay(Frame(40, GREY), case.analysis, case.synopsis)).any()
+    assert not drawn_on(frame_overlay(Frame(41, GREY), case.analysis, case.synopsis)).any()
 
 
-def test_the_bar_shows_one_frame_in_a_hundred_thousand_and_what_is_unanalysed(case):
+def test_the_bar_shows_one_frame_in_a_hundred_thousand_and_what_was_not_judged(case):
     frames = 100_000
     pending = dict.fromkeys(range(90_000, frames), Status.PENDING)
+    pending |= dict.fromkeys(range(50_000, 60_000), Status.NOT_ASSESSABLE)
     analysis = analysis_of(frames, {Label.POLYP: {25_000: 0.9}}, status=pending)
-    long = replace(case, study=SimpleNamespace(frame_count=frames), analysis=analysis)
-    vars(long)["transit"] = case.transit
-    strips = {strip.name: strip.pixels[0] for strip in bar.synopsis_bar(long)}
+    record = SimpleNamespace(facts=Facts("long", frames))
+    long = replace(case, study=None, record=record, analysis=analysis)
+    strips = {strip.name: decode_png(strip.png)[0] for strip in bar.synopsis_bar(long).strips}
     polyp = np.flatnonzero((strips["Polyp"] == rgb(Label.POLYP.colour)).all(axis=1))
     assert polyp.tolist() == [279, 280, 281]
     assert tuple(strips["Nothing flagged"][-50]) == rgb(bar.UNANALYSED)
+    assert tuple(strips["Bubbles"][600]) == rgb(bar.NOT_ASSESSABLE)

@@ -1,0 +1,135 @@
+from dataclasses import replace
+
+import pytest
+
+from core.errors import VillusError
+from core.labels import Label
+from core.records import CONTENTS, HTML, PDF, open_record
+from core.report.concerns import concerns
+from core.report.gather import gather
+from core.report.signing import Consent, report_of, report_pdf, sign, versions
+from core.review import (
+    Cecdai,
+    Landmarks,
+    Lewis,
+    LewisRow,
+    Reader,
+    Role,
+    Verdict,
+    remove_findings,
+)
+from tests.methods import analysis_of
+from tests.reports import (
+    FRAMES,
+    SIGNER,
+    blank_pdf,
+    decided,
+    edited,
+    finding,
+    html_of,
+    saved,
+    signed,
+    with_hookworm,
+)
+
+ULCER_IN_FIRST = Lewis(ulcer=(LewisRow(3, 5, 9), LewisRow(), LewisRow()))
+
+
+@pytest.mark.parametrize(
+    ("changes", "said"),
+    [
+        ({"details": {"conclusion": "NORMAL examination, but for an ulcer."}}, "says “normal”"),
+        ({"details": {"conclusion": "No significant abnormality. Ulcer."}}, "no significant abn"),
+        ({"details": {"conclusion": "Gastritis."}}, "does not mention: Ulcer"),
+        ({"details": {"recommendation": "None", "conclusion_basis": "No finding."}}, "Now: Ulcer"),
+        ({"scores": {"lewis": Lewis()}}, "Lewis score of 0 leaves out: Ulcer"),
+        ({"scores": {"lewis": ULCER_IN_FIRST}}, "leaves out: Ulcer in the second"),
+        ({"scores": {"lewis": ULCER_IN_FIRST}, "findings": ()}, "counts ulcers"),
+        ({"scores": {"cecdai": Cecdai()}}, "CECDAI of 0 leaves out"),
+        (
+            {
+                "details": {"conclusion": "A complete study, with an ulcer."},
+                "landmarks": Landmarks(10, 20, caecum_not_reached=True),
+            },
+            "not reached",
+        ),
+    ],
+)
+def test_a_report_that_disagrees_with_itself_is_signed_only_once_that_is_accepted(
+    case, changes, said
+):
+    case = edited(case, **{"findings": (finding(65),)} | changes)
+    case = saved(decided(case, Verdict.REJECTED))
+    (concern,) = concerns(gather(case), case.review)
+    assert said in concern.words
+    with pytest.raises(VillusError, match="Mend that or accept it"):
+        sign(case, Consent("Dr Signer"), blank_pdf)
+    assert sign(case, Consent("Dr Signer", accepted=[concern]), blank_pdf).version == 1
+
+
+def test_a_report_that_agrees_with_itself_raises_no_concern(case):
+    words = {"conclusion": "An abnormal, ulcerated stomach and an AVM. Otherwise normal."}
+    findings = finding(12), finding(65, "Angioectasia"), finding(66, "Lymphangiectasia")
+    case = edited(case, findings=findings, details=words, scores={"lewis": Lewis()})
+    assert concerns(gather(case), case.review) == []
+
+
+@pytest.mark.parametrize("kind", ["Finding", " finding", ""])
+def test_a_finding_with_no_type_is_never_signed(case, kind):
+    with pytest.raises(VillusError, match="no type"):
+        signed(edited(case, findings=(finding(65, kind),)), blank_pdf)
+
+
+def test_signing_an_unfinished_read_takes_an_acknowledgement_which_is_printed(case):
+    with pytest.raises(VillusError, match="acknowledged"):
+        sign(saved(edited(case)), Consent("Dr Signer"), blank_pdf)
+    assert "acknowledged 6 events left undecided" in html_of(signed(edited(case), blank_pdf))
+
+
+def test_a_signed_version_never_changes(case):
+    first = signed(with_hookworm(edited(case)), blank_pdf)
+    signature, report = first.review.signature, report_of(first)
+    case.record.edit(lambda review: review.amended("An ulcer was missed"))
+    case.record.edit(lambda review: replace(review, sensitivity=1.0).with_finding(finding(65)))
+    other = analysis_of(FRAMES, {Label.POLYP: {50: 0.9}})
+    second = signed(replace(case, review=case.record.review, analysis=other), blank_pdf)
+    assert "It replaces version 1: An ulcer was missed." in html_of(second)
+    again = report_of(replace(second, study=None), signature)
+    assert (again.contents, again.extras) == (report.contents, report.extras)
+    assert report_pdf(again, None) == report_pdf(report, None)
+
+
+@pytest.mark.parametrize("lost", [(PDF,), (PDF, HTML), (PDF, HTML, CONTENTS)])
+def test_damaged_documents_are_made_again_from_what_is_left(case, home, lost):
+    case = signed(edited(case, findings=(finding(65),)), blank_pdf)
+    whole = report_pdf(report_of(case), None)
+    for name in lost:
+        next(home.rglob(dict(case.review.signature.files)[name])).write_bytes(b"damaged")
+    assert report_pdf(report_of(case), blank_pdf) == whole
+
+
+def test_two_first_versions_are_told_apart(case):
+    case = saved(edited(case))
+    with open_record(case.study, Reader("Dr Other")) as other:
+        signed(replace(case, record=other, review=other.review), blank_pdf)
+    signed(case, blank_pdf)
+    case.record.sync()
+    case = case.with_review(case.record.review)
+    both = versions(case.review)
+    assert list(both) == ["1a", "1b"]
+    signers = {report_of(case, each).contents.signatures[-1].signer for each in both.values()}
+    assert signers == {"Dr Signer", "Dr Other"}
+
+
+def test_the_report_names_both_readers_and_shows_what_was_overruled(case):
+    with open_record(case.study, Reader("Nurse", Role.PRE_READER)) as record:
+        record.edit(lambda review: review.with_finding(finding(30)).with_finding(finding(65)))
+        record.edit(lambda review: review.handed_over())
+    case.record.sync()
+    case.record.edit(lambda review: remove_findings(review, review.findings[:1]))
+    case = case.with_review(case.record.review)
+    assert "only a pre-reader confirmed" in concerns(gather(case), case.review)[0].words
+    case = signed(case, blank_pdf)
+    (overruled,) = report_of(case).contents.overruled
+    assert (overruled.author, overruled.outcome) == ("Nurse (pre-reader)", "Rejected")
+    assert all(words in html_of(case) for words in (SIGNER.name, "Pre-read by Nurse", "Overruled"))
