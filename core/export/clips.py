@@ -1,60 +1,92 @@
-"""A short video around each finding."""
+"""A short video around each picture of a finding."""
 
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import av
 import numpy as np
 
-from core.report.case import Case
+from core.arrays import Pixels
+from core.errors import VillusError
+from core.report.anonymity import Doubt, blanked, doubt
 from core.report.contents import Contents, Picture
+from core.report.report import Report
 from core.report.stills import marked, stamped, warning
+from core.spans import Span
+from core.study import Frame, Study
 
 RATE = 5
 """Frames a second, slow enough to follow each."""
 CONTEXT = 10
-"""Frames before and after a finding."""
+"""Frames before and after a sighting."""
 REACH = 40
-"""However long a finding is, its clip goes no further than this from its picture."""
+"""However long a sighting is, its clip goes no further than this from its picture."""
+_MOST_LETTERED = 0.2
+"""Where more of a clip's frames show lettering, the others may hold some that was missed."""
 
 
-def clip_frames(case: Case, picture: Picture) -> range:
-    """The frames around a picture, within the stretch of recording that it lies in."""
-    index = picture.index
-    spans = [(each.start, each.stop) for each in case.review.findings if each.picture == index]
-    spans += [(event.start, event.stop) for event in case.verdicts if event.best == index]
-    start, stop = spans[0] if spans else (index, index + 1)
-    source, first = case.study.locate(index)
-    return range(
-        max(start - CONTEXT, index - REACH, first),
-        min(stop + CONTEXT, index + REACH + 1, first + source.frame_count),
-    )
+def study_for_clips(report: Report) -> Study:
+    if report.study is None:
+        raise VillusError("Clips are cut from the study's file, which is not there. Name the file.")
+    return report.study
 
 
-def write_clip(path: Path, case: Case, contents: Contents, picture: Picture, comment: str) -> None:
-    """Write an H.264 MP4. A frame that is unreadable says so; one that is withheld is left out."""
-    frames = clip_frames(case, picture)
-    header_first = {"movflags": "faststart"}
-    with (
-        case.study.reader() as reader,
-        av.open(f"file:{path}", "w", format="mp4", container_options=header_first) as container,
-    ):
+def clips(report: Report) -> Iterator[tuple[Picture, list[Pixels]]]:
+    """Each clip's pictures. An unreadable frame says so, and a doubtful one is left out."""
+    study = study_for_clips(report)
+    with study.reader() as reader:
+        for picture, (start, stop) in _sightings(report.contents):
+            if picture.withheld:
+                continue
+            source, first = study.locate(picture.index)
+            start = max(start - CONTEXT, picture.index - REACH, first)
+            stop = min(stop + CONTEXT, picture.index + REACH + 1, first + source.frame_count)
+            frames = [each.cameras()[picture.camera_index] for each in reader.frames(start, stop)]
+            if report.contents.anonymous:
+                frames = _anonymous(report, frames)
+            if shown := _pictures(frames, picture, warning(report.contents, picture)):
+                yield picture, shown
+
+
+def save_clip(pictures: Sequence[Pixels], path: Path, *, comment: str) -> None:
+    """Write an H.264 MP4, with its header first."""
+    height, width = (side + side % 2 for side in pictures[0].shape[:2])
+    options = {"movflags": "faststart"}
+    with av.open(f"file:{path}", "w", format="mp4", container_options=options) as container:
         container.metadata["comment"] = comment
-        own = case.picture(picture.index)
-        height, width = (256, 256) if own is None else own.shape[:2]
         stream = container.add_stream("libx264", RATE, {"crf": "18", "preset": "veryfast"})
-        stream.cctx.width, stream.cctx.height = width + width % 2, height + height % 2
+        stream.cctx.width, stream.cctx.height = width, height
         # The matrix that the conversion from RGB uses. Players guess another for large frames.
         stream.cctx.colorspace = 6
-        for frame in reader.frames(frames.start, frames.stop):
-            if not case.may_show(frame.index):
-                continue
-            pixels, words = case.shown(frame), warning(contents, picture)
-            if pixels is None:
-                pixels, words = np.zeros((height, width, 3), np.uint8), "UNREADABLE"
-            elif frame.index == picture.index:
-                pixels = marked(picture, pixels)
-            rgb = av.VideoFrame.from_ndarray(stamped(pixels, words), format="rgb24")
-            container.mux(
-                stream.encode(rgb.reformat(stream.cctx.width, stream.cctx.height, "yuv420p"))
-            )
+        for pixels in pictures:
+            rgb = av.VideoFrame.from_ndarray(pixels, format="rgb24")
+            container.mux(stream.encode(rgb.reformat(width, height, "yuv420p")))
         container.mux(stream.encode())
+
+
+def _sightings(contents: Contents) -> Iterator[tuple[Picture, Span]]:
+    """Each picture of a finding or suggestion, with the run of frames that it lies in."""
+    for finding in contents.findings:
+        for picture in finding.pictures:
+            runs = (run for run in finding.sightings if run[0] <= picture.frame <= run[1])
+            first, last = next(runs, (picture.frame, picture.frame))
+            yield picture, (first - 1, last)
+    for suggestion in contents.suggestions:
+        yield suggestion.picture, (suggestion.first_frame - 1, suggestion.last_frame)
+
+
+def _anonymous(report: Report, frames: list[Frame]) -> list[Frame]:
+    doubts = [doubt(report, frame) for frame in frames]
+    if doubts.count(Doubt.LETTERING) > _MOST_LETTERED * len(frames):
+        return []
+    return [blanked(frame) for frame, why in zip(frames, doubts, strict=True) if not why]
+
+
+def _pictures(frames: list[Frame], own: Picture, words: str) -> list[Pixels]:
+    """Nothing, if no frame is readable."""
+    pictures = [marked(own, each) if each.index == own.index else each.picture() for each in frames]
+    readable = next((each for each in pictures if each is not None), None)
+    if readable is None:
+        return []
+    unreadable = stamped(np.zeros_like(readable), "UNREADABLE")
+    return [unreadable if each is None else stamped(each, words) for each in pictures]

@@ -19,8 +19,8 @@ from pydicom.uid import (
 
 from core.arrays import Pixels
 from core.errors import VillusError
-from core.report.case import Case
 from core.report.contents import Contents, Picture
+from core.report.report import Report
 from core.report.stills import stills, warning
 from core.report.wording import standing
 
@@ -28,17 +28,17 @@ from core.report.wording import standing
 _SHORT, _LONG = 16, 64
 
 
-def dicom_objects(case: Case, contents: Contents, pdf: bytes) -> Iterator[tuple[str, Dataset]]:
+def dicom_objects(report: Report, pdf: bytes) -> Iterator[tuple[str, Dataset]]:
     """An Encapsulated PDF, then a VL Endoscopic Image for each picture, each with a name.
 
     The same contents get the same UIDs, so sending them twice files them once. An anonymous export
     gets new ones each time, since those could be traced to the study.
     """
-    study = _study(case, contents)
-    edition = case.review.signature or (contents, case.review.letterhead)
-    yield "report", _document(study, f"{study.to_json()} {edition!r}", contents, pdf)
-    series = f"{study.to_json()} {contents.pictures!r}"
-    for number, (picture, pixels) in enumerate(stills(case, contents), 1):
+    report.require_contents()
+    contents, study = report.contents, _study(report)
+    yield "report", _document(study, f"{study.to_json()} {report.version}", contents, pdf)
+    series = f"{study.to_json()} {[each.model_dump_json() for each in contents.pictures]}"
+    for number, (picture, pixels) in enumerate(stills(report), 1):
         image = _instance(study, VLEndoscopicImageStorage, series, number)
         yield picture.name, _with_picture(image, contents, picture, pixels)
 
@@ -49,16 +49,16 @@ def save_dicom(dataset: Dataset, path: Path, *, preamble: str) -> None:
     dataset.save_as(path, enforce_file_format=True)
 
 
-def _study(case: Case, contents: Contents) -> Dataset:
+def _study(report: Report) -> Dataset:
     """The modules that every object shares. What is unknown is present, but empty."""
-    patient = contents.patient
+    contents, patient = report.contents, report.contents.patient
     study = Dataset()
     study.SpecificCharacterSet = "ISO_IR 192"
     study.PatientName = _person(patient.name)
     study.PatientID = _identifier(patient.id, _LONG, "patient ID")
     study.PatientBirthDate = _date(patient.birth_date)
     study.PatientSex = patient.sex
-    study.StudyInstanceUID = _study_uid(case)
+    study.StudyInstanceUID = _study_uid(report)
     study.StudyDate = _date(contents.study.date)
     study.AccessionNumber = _identifier(contents.study.accession, _SHORT, "accession number")
     study.StudyTime = study.StudyID = study.ReferringPhysicianName = ""
@@ -69,17 +69,16 @@ def _study(case: Case, contents: Contents) -> Dataset:
         study.InstitutionName = _fitted(contents.text.hospital)
     if contents.anonymous:
         study.PatientIdentityRemoved = "YES"
-        study.DeidentificationMethod = "Villus anonymous export"
+        study.DeidentificationMethod = "Villus anonymous export; pictures checked for lettering"
     return study
 
 
-def _study_uid(case: Case) -> UID:
-    if case.anonymous:
+def _study_uid(report: Report) -> UID:
+    if report.contents.anonymous:
         return generate_uid(None)
-    said, patient = case.study.patient, case.review.patient
-    if said and said.id == patient.id and UID(said.study_uid).is_valid:
-        return UID(said.study_uid)
-    return _derived_uid(f"{case.study.fingerprint} {patient.id}")
+    if (own := UID(report.extras.study_uid)).is_valid:
+        return own
+    return _derived_uid(f"{report.fingerprint} {report.contents.patient.id}")
 
 
 def _derived_uid(source: str) -> UID:
@@ -126,11 +125,18 @@ def _with_picture(image: Dataset, contents: Contents, picture: Picture, pixels: 
     image.BodyPartExamined = "ABDOMEN"
     image.PatientOrientation = ""
     image.ImageType = ["DERIVED", "SECONDARY"]
-    comments = (warning(contents, picture), picture.caption, f"frame {picture.frame}", picture.time)
+    camera = f"camera {picture.camera}" if picture.camera else ""
+    comments = (
+        warning(contents, picture),
+        picture.caption,
+        f"frame {picture.frame}",
+        camera,
+        picture.time,
+    )
     image.ImageComments = _fitted(", ".join(filter(None, comments)), 1024)
     image.AcquisitionContextSequence = []
     image.LossyImageCompression = ""
-    # Vendors burn the patient's initials and the date into the margin.
+    # Vendors burn in the patient's initials. Only an anonymous picture has been checked for them.
     image.BurnedInAnnotation = "NO" if contents.anonymous else "YES"
     image.set_pixel_data(pixels, "RGB", 8, generate_instance_uid=False)
     return image

@@ -6,16 +6,16 @@ all are written, so a failure or a cancellation leaves the folder as it was.
 
 import hashlib
 import json
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from functools import partial
 from pathlib import Path
 
-from core.export.clips import write_clip
 from core.export.folder import Origin, fill_folder
-from core.files import write_csv, write_file
+from core.files import atomic_write, write_csv, write_file
 from core.pictures import exported_png
-from core.report.case import Case
 from core.report.contents import Contents, ReportedFinding
+from core.report.page import Page
+from core.report.report import Report
 from core.report.stills import stills
 
 CSV_COLUMNS = (
@@ -50,60 +50,68 @@ def write_json(path: Path, contents: Contents) -> None:
     write_file(path, contents.model_dump_json(indent=1).encode() + b"\n")
 
 
+def write_html(path: Path, page: Page) -> None:
+    with atomic_write(path) as draft, draft.open("wb") as file:
+        file.writelines(page.self_contained())
+
+
 def write_findings_csv(path: Path, contents: Contents) -> None:
     """With a byte order mark, without which Excel garbles accented and Chinese notes."""
-    write_csv(path, CSV_COLUMNS, map(_row, contents.findings), encoding="utf-8-sig")
+    columns = (*CSV_COLUMNS, "camera") if contents.study.cameras > 1 else CSV_COLUMNS
+    rows = (map(_cells(finding).get, columns) for finding in contents.findings)
+    write_csv(path, columns, rows, encoding="utf-8-sig")
 
 
-def origin_of(case: Case, contents: Contents) -> Origin:
-    version = repr(case.review.signature or contents)
-    return Origin(case.study.fingerprint, version, case.anonymous)
+def origin_of(report: Report) -> Origin:
+    return Origin(report.fingerprint, report.version, report.contents.anonymous)
 
 
-def write_stills(folder: Path, case: Case, contents: Contents) -> Written:
-    origin = origin_of(case, contents)
+def write_stills(folder: Path, report: Report) -> Written:
+    origin = origin_of(report)
     files = (
         (picture.name, partial(Path.write_bytes, data=exported_png(pixels, origin.tag)))
-        for picture, pixels in stills(case, contents)
+        for picture, pixels in stills(report)
     )
     return fill_folder(folder, origin, ".png", files)
 
 
-def write_clips(folder: Path, case: Case, contents: Contents) -> Written:
-    origin = origin_of(case, contents)
-    write = partial(write_clip, case=case, contents=contents, comment=origin.tag)
+def write_clips(folder: Path, report: Report) -> Written:
+    from core.export.clips import clips, save_clip
+
+    origin = origin_of(report)
     files = (
-        (picture.name, partial(write, picture=picture))
-        for picture in contents.subjects
-        if not picture.withheld
+        (picture.name, partial(save_clip, pictures, comment=origin.tag))
+        for picture, pictures in clips(report)
     )
     return fill_folder(folder, origin, ".mp4", files)
 
 
-def write_dicom(folder: Path, case: Case, contents: Contents, pdf: bytes) -> Written:
+def write_dicom(folder: Path, report: Report, pdf: bytes) -> Written:
     from core.export.dicom import dicom_objects, save_dicom
 
-    origin = origin_of(case, contents)
+    origin = origin_of(report)
     files = (
         (
             f"{name}-{hashlib.sha256(dataset.SOPInstanceUID.encode()).hexdigest()[:8]}",
             partial(save_dicom, dataset, preamble=origin.tag),
         )
-        for name, dataset in dicom_objects(case, contents, pdf)
+        for name, dataset in dicom_objects(report, pdf)
     )
     return fill_folder(folder, origin, ".dcm", files)
 
 
-def _row(finding: ReportedFinding) -> Iterator[object]:
+def _cells(finding: ReportedFinding) -> dict[str, object]:
     picture = finding.pictures[0]
     index = picture.transit_index
-    cells = dict(picture) | dict(finding)
-    cells |= {
-        "finding": finding.number,
-        "first_frame": finding.first.frame,
-        "last_frame": finding.last.frame,
-        "transit_index": None if index is None else round(index, 3),
-        "worms": finding.hookworms and finding.hookworms.worms,
-        "confirmed": finding.confirmed and finding.confirmed.isoformat(timespec="seconds"),
-    }
-    return (cells[column] for column in CSV_COLUMNS)
+    return (
+        dict(picture)
+        | dict(finding)
+        | {
+            "finding": finding.number,
+            "first_frame": finding.first.frame,
+            "last_frame": finding.last.frame,
+            "transit_index": None if index is None else round(index, 3),
+            "worms": finding.hookworms and finding.hookworms.worms,
+            "confirmed": finding.confirmed and finding.confirmed.isoformat(timespec="seconds"),
+        }
+    )

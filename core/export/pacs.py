@@ -1,7 +1,7 @@
 """Sends DICOM objects to an archive that the user names."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -13,6 +13,9 @@ from pynetdicom.sop_class import Verification
 from pynetdicom.status import STORAGE_SERVICE_CLASS_STATUS, code_to_category
 
 from core.errors import VillusError
+from core.export.dicom import dicom_objects
+from core.report.report import Report
+from core.report.signing import Printer, report_pdf
 from core.words import counted
 
 OWN_TITLE = "VILLUS"
@@ -83,6 +86,10 @@ def check_connection(server: Server) -> None:
                 f"{server} answered, but refused the test. Ask its administrator to allow "
                 f"{server.own_title}."
             )
+
+
+def send_report(report: Report, server: Server, printer: Printer) -> Generator[Delivery]:
+    yield from send(server, list(dicom_objects(report, report_pdf(report, printer))))
 
 
 def send(server: Server, objects: Sequence[tuple[str, Dataset]]) -> Iterator[Delivery]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from core.errors import VillusError
-from core.home import studies_folder, study_folder
+from core.home import studies_folder, study_folder, unit_folder
 from core.pictures import WRITTEN_BY_VILLUS
 from core.study.opening import open_study
 
@@ -85,7 +85,9 @@ def _same(first: Path, second: Path) -> bool:
 
 
 def _refuse_records(path: Path) -> None:
-    if path.resolve().is_relative_to(studies_folder().resolve()):
+    unit = unit_folder()
+    folders = [studies_folder(), *([unit / studies_folder().name] if unit else [])]
+    if any(path.resolve().is_relative_to(folder.resolve()) for folder in folders):
         raise VillusError(f"{path} lies among Villus's own records. Choose another folder.")
 
 

@@ -18,11 +18,13 @@ from core.errors import VillusError
 from core.export import files as exports
 from core.export.dicom import dicom_objects
 from core.pictures import decode_png
+from core.report.anonymity import anonymised
 from core.report.contents import Contents
 from core.report.gather import gather
+from core.report.signing import report_of
 from core.review import Mark, Shape
 from core.study import open_study
-from tests.reports import edited, finding, with_hookworm
+from tests.reports import blank_pdf, edited, finding, signed, with_hookworm
 from tests.studies import index_in
 
 PDF = b"%PDF-1.4 of odd length\n"
@@ -36,7 +38,7 @@ def read(case):
 
 
 def written(writer, folder, case, *more):
-    return list(writer(folder, case, gather(case), *more))
+    return list(writer(folder, report_of(case), *more))
 
 
 def test_the_json_holds_the_whole_contents(read, tmp_path):
@@ -54,8 +56,8 @@ def test_the_documented_schema_is_the_one_that_is_written():
 def test_the_csv_has_a_row_a_finding_and_no_formula(read, tmp_path):
     exports.write_findings_csv(tmp_path / "findings.csv", gather(read))
     with (tmp_path / "findings.csv").open(encoding="utf-8-sig", newline="") as file:
-        hookworm, ulcer = csv.DictReader(file)
-    assert (hookworm["type"], hookworm["worms"], hookworm["last_frame"]) == ("Hookworm", "4", "101")
+        ulcer, hookworm = csv.DictReader(file)
+    assert (hookworm["type"], hookworm["worms"], hookworm["last_frame"]) == ("Hookworm", "3", "101")
     assert (ulcer["frame"], ulcer["time_s"], ulcer["transit_index"]) == ("66", "6500.0", "0.5")
     assert ulcer["note"] == '\'=1+1, "deep"\n小肠'
 
@@ -83,9 +85,9 @@ def test_a_clip_runs_from_before_its_finding_to_after_it(case, tmp_path):
 def test_a_failed_export_leaves_no_file_and_harms_no_earlier_one(read, tmp_path):
     folder = tmp_path / "out"
     folder.mkdir()
-    earlier = folder / "finding-001-frame-000031.png"
+    earlier = folder / "finding-001-frame-000066.png"
     earlier.write_text("earlier")
-    files = exports.write_stills(folder, read, gather(read))
+    files = exports.write_stills(folder, report_of(read))
     assert next(files) == earlier
     read.study.path.unlink()
     with pytest.raises(VillusError):
@@ -105,7 +107,7 @@ def test_dicom_objects_form_one_study(read, tmp_path):
 
 
 def test_an_unread_study_gives_its_pre_read_with_empty_patient_fields(case):
-    report, *images = (dataset for _, dataset in dicom_objects(case, gather(case), PDF))
+    report, *images = (dataset for _, dataset in dicom_objects(report_of(case), PDF))
     assert (report.PatientName, report.PatientID, report.StudyDate) == ("", "", "")
     assert "pre-read" in report.DocumentTitle
     assert len(images) == 6 and all("UNCONFIRMED" in image.ImageComments for image in images)
@@ -113,7 +115,7 @@ def test_an_unread_study_gives_its_pre_read_with_empty_patient_fields(case):
 
 def test_uids_change_only_when_the_report_does(read):
     def uids(case):
-        _, report = next(dicom_objects(case, gather(case), PDF))
+        _, report = next(dicom_objects(report_of(case), PDF))
         return report.StudyInstanceUID, report.SOPInstanceUID
 
     changed = uids(edited(read, read.review, details={"conclusion": "Other words"}))
@@ -122,11 +124,11 @@ def test_uids_change_only_when_the_report_does(read):
 
 
 def test_looking_at_a_signed_study_again_makes_no_new_objects(read):
-    signed = edited(read, read.review.signed("Dr Signer"), coverage=())
-    later = signed.with_review(signed.review.with_viewed("Student", [7]))
+    kept = signed(edited(read, read.review, coverage=()), blank_pdf)
+    later = kept.with_review(kept.review.with_viewed([7]))
     first, second = (
-        [each.SOPInstanceUID for _, each in dicom_objects(case, gather(case), PDF)]
-        for case in (signed, later)
+        [each.SOPInstanceUID for _, each in dicom_objects(report_of(case), PDF)]
+        for case in (kept, later)
     )
     assert first == second
 
@@ -142,7 +144,7 @@ def test_a_file_name_that_is_not_text_does_not_stop_an_export(read, tmp_path):
 def test_an_id_that_dicom_cannot_hold_is_refused_rather_than_altered(case, patient_id):
     case = edited(case, patient={"id": patient_id})
     with pytest.raises(VillusError, match="patient ID"):
-        next(dicom_objects(case, gather(case), PDF))
+        next(dicom_objects(report_of(case), PDF))
 
 
 def assert_valid(file):
@@ -155,9 +157,8 @@ needs_dciodvfy = pytest.mark.skipif(not shutil.which("dciodvfy"), reason="needs 
 
 @needs_dciodvfy
 def test_dciodvfy_finds_no_error(case, read, tmp_path):
-    signed = read.with_review(read.review.signed("Dr Signer"))
-    for each in (case, signed, read.anonymised()):
-        for file in written(exports.write_dicom, tmp_path / "out", each, PDF)[:2]:
+    for each in (report_of(case), report_of(signed(read, blank_pdf)), anonymised(report_of(read))):
+        for file in list(exports.write_dicom(tmp_path / "out", each, PDF))[:2]:
             assert_valid(file)
 
 
