@@ -1,38 +1,57 @@
 """The dialog in which a report is written, signed and exported."""
 
 import html
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, Qt, QTimer, Signal
-from PySide6.QtGui import QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QDialog, QPushButton, QScrollArea, QTabWidget, QWidget
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QDialog, QPushButton, QTabWidget, QWidget
 
 from app.jobs import Job
+from app.report.choice import Shown
 from app.report.export_menu import ExportMenu
-from app.report.forms import ConclusionForm, LetterheadForm, StudyForm, read_logo
+from app.report.forms import (
+    ConclusionForm,
+    LetterheadForm,
+    StudyForm,
+    read_logo,
+    remember_letterhead,
+    usual_letterhead,
+)
+from app.report.passing import Doubtful, PassQuestion, doubtful
 from app.report.preview import Preview
 from app.report.score_forms import ScoresForm
-from app.report.signing import SignDialog, sign, with_signature
-from app.settings import settings
+from app.report.scrolling import scrolling
+from app.report.signer import Signer
 from app.widgets.controls import Line, column, frame, label, row
-from app.widgets.fields import Changes, Form, changed, value_at
-from core.report import Case
+from app.widgets.fields import Changes, Choice, Form, changed, value_at
+from core.errors import VillusError
+from core.report import Case, wording
 from core.report.contents import Contents
-from core.report.wording import standing
-from core.review import Letterhead, Signature
+from core.report.dates import instant
+from core.report.report import Report
+from core.report.signing import report_of, versions
+from core.review import Letterhead
+from core.review.checks import check_edit
+from core.words import counted
 
 _PAUSE_MS = 350
 """Typing is saved and previewed once it has paused for this long."""
 _SIZE = QSize(1400, 960)
 _FORM_WIDTH = 500
+_OWN_WORDS = ("details.conclusion", "details.recommendation")
+_BASIS = "details.conclusion_basis"
 
 
 class ReportEditor(QDialog):
-    """It saves nothing itself: it emits each edit, and is told of the result by ``set_case``."""
+    """It emits each edit, and is told of the result by ``set_case``. Only signing is its own."""
 
     edited = Signal(str, object)
     """Words for the undo list, and a function from a review to the edited one."""
+    signed = Signal()
+    """A signature has been entered in the record."""
 
     def __init__(self, case: Case, parent: QWidget | None = None) -> None:
         super().__init__(parent)
@@ -44,8 +63,9 @@ class ReportEditor(QDialog):
         """With every edit made here, saved yet or not."""
         self._typed: Changes = {}
         self._unsaved: Changes = {}
-        self._on_screen: tuple[Case, Contents] | None = None
-        self._signing = False
+        self._contents: Contents | None = None
+        """Those of the current report, as it was last on screen."""
+        self._passed: frozenset[str] = frozenset()
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._pause.timeout.connect(self._commit)
 
@@ -58,23 +78,23 @@ class ReportEditor(QDialog):
             "Letterhead": self.letterhead,
         }
         self.preview = Preview()
+        self.lock = label(role="warning", wrap=True)
         self.state, self.status = label(role="chip"), Line("muted")
-        self.exports = ExportMenu(self._current, self)
-        self.sign = QPushButton("Sign…", autoDefault=False)
+        self.version = Choice("Version to show and export", [("Current report", None)])
+        self.anonymous = QCheckBox("Anonymous")
+        self.anonymous.setToolTip("Without names, ids, dates, typed text, lettering or any face")
+        self.withheld = QPushButton(autoDefault=False)
+        self.exports = ExportMenu(self._shown, self)
+        self.signer = Signer(self)
+        self.sign = self.signer.button
         self._lay_out()
-
-        for form in self._forms.values():
-            form.edited.connect(self._edit)
-        self.letterhead.logo_chosen.connect(self._load_logo)
-        self.preview.shown.connect(self._previewed)
-        self.preview.failed.connect(self._say)
-        self.exports.said.connect(self._say)
-        self.exports.anonymous.toggled.connect(self._preview)
-        self.sign.clicked.connect(self._ask_to_sign)
+        self._connect()
         self._show_review()
 
     def set_case(self, case: Case) -> None:
         """Take up what has been saved. Edits that are still on their way stay on screen."""
+        if case.review.locked:
+            self._typed, self._unsaved = {}, {}
         self._unsaved = {
             key: value
             for key, value in self._unsaved.items()
@@ -85,12 +105,16 @@ class ReportEditor(QDialog):
             self.case = case.with_review(review)
             self._show_review()
             self._preview()
+        elif review.journal is not self.case.review.journal:
+            # A conflict can come or go without any value changing.
+            self.case = self.case.with_review(review)
+        self.signer.follow(self.case, saved=not (self._unsaved or self._typed))
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         review = self.case.review
-        if review.letterhead == Letterhead() and not (review.signatures or self._read_only):
-            for name, value in vars(_usual_letterhead()).items():
+        if review.letterhead == Letterhead() and not (review.signatures or self._locked):
+            for name, value in vars(usual_letterhead()).items():
                 self._edit(f"letterhead.{name}", value)
         self._commit()
         self._preview()
@@ -100,47 +124,104 @@ class ReportEditor(QDialog):
             super().keyPressEvent(event)
 
     def done(self, result: int) -> None:
-        if self._signing or not self.exports.may_stop():
+        if self.signer.busy or not self.exports.may_stop():
             return
-        self._commit()
+        self._finish_typing()
         self.preview.stop()
         super().done(result)
 
     @property
-    def _read_only(self) -> bool:
-        return self.case.record.read_only
+    def _locked(self) -> str:
+        viewing = "This study is open for viewing only." if self.case.record.read_only else ""
+        return self.case.review.locked or viewing
 
     def _lay_out(self) -> None:
         self.tabs = QTabWidget()
-        self.tabs.setFixedWidth(_FORM_WIDTH)
         for caption, form in self._forms.items():
-            form.rows.setContentsMargins(16, 14, 16, 14)
-            form.setEnabled(not self._read_only)
-            page = QScrollArea(widgetResizable=True)
-            page.setFrameShape(QScrollArea.Shape.NoFrame)
-            page.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            page.setWidget(form)
-            self.tabs.addTab(page, caption)
-        export = QPushButton("Export…", autoDefault=False)
+            self.tabs.addTab(scrolling(column(form, margins=(16, 14, 16, 14))), caption)
+        self.lock.setContentsMargins(16, 10, 16, 10)
+        forms = frame("", column(self.lock, self.tabs, gap=0, grow=self.tabs))
+        forms.setFixedWidth(_FORM_WIDTH)
+        self.copy = _button("Copy text", "Ctrl+Shift+C", self.exports.copy_text)
+        self.printing = _button("Print…", "Ctrl+P", self.exports.print_report)
+        export = QPushButton("Export", autoDefault=False)
         export.setMenu(self.exports)
-        close = QPushButton("Close", autoDefault=False)
-        close.clicked.connect(self.reject)
-        self.sign.setProperty("primary", True)
-        buttons = (self.exports.anonymous, 8, export, self.sign, close)
-        bar = row(self.state, 4, self.status, *buttons, margins=10, grow=self.status)
-        body = row(self.tabs, self.preview, gap=0, grow=self.preview)
+        choices = (self.version, self.withheld, self.anonymous, 8)
+        buttons = (self.copy, self.printing, export, self.sign, _button("Close", "", self.reject))
+        bar = row(self.state, 4, self.status, *choices, *buttons, margins=10, grow=self.status)
+        body = row(forms, self.preview, gap=0, grow=self.preview)
         self.setLayout(column(body, frame("bar", bar), gap=0, grow=body))
+        self.withheld.hide()
+
+    def _connect(self) -> None:
+        for form in self._forms.values():
+            form.edited.connect(self._edit)
+        self.conclusion.reaffirmed.connect(self._reaffirm)
+        self.letterhead.logo_chosen.connect(self._load_logo)
+        self.preview.shown.connect(self._previewed)
+        self.exports.said.connect(self._say)
+        self.anonymous.toggled.connect(self._preview)
+        self.version.activated.connect(self._choose_version)
+        self.withheld.clicked.connect(self._ask_to_pass)
+        self.sign.clicked.connect(self._sign_or_amend)
+        self.signer.edited.connect(self.edited)
+        self.signer.said.connect(self._say)
+        self.signer.failed.connect(self.exports.complain)
+        self.signer.working.connect(self.tabs.setDisabled)
+        self.signer.mending.connect(self._mend)
+        self.signer.signed.connect(self._signed)
 
     def _show_review(self) -> None:
+        review = self.case.review
         for form in self._forms.values():
-            form.show_review(self.case.review)
+            form.show_review(review)
+            form.setEnabled(not self._locked)
+        amending = f"Amending: {review.amending}" if review.amending else ""
+        self.lock.setText(self._locked or amending)
+        self.lock.setVisible(bool(self.lock.text()))
+        chosen = self.version.value()
+        earlier = [
+            (f"Version {name}: {each.signer}, {instant(each.time)}", each)
+            for name, each in versions(review).items()
+            if each != review.signature
+        ]
+        self.version.offer([("Current report", None), *earlier])
+        self.version.show_value(chosen)
+        self.version.setMinimumContentsLength(13)
+        self.version.setVisible(bool(earlier))
 
     def _edit(self, key: str, value: object) -> None:
-        if value != value_at(self.case.review, key):
-            self._typed[key] = value
-            self.case = self.case.with_review(changed(self.case.review, {key: value}))
-            self._allow_signing()
-            self._pause.start()
+        review = self.case.review
+        if value == value_at(review, key) or self._locked:
+            return
+        changes: Changes = {key: value}
+        if key in _OWN_WORDS:
+            changes[_BASIS] = self._basis_after(changes)
+        try:
+            check_edit(review, changed(review, changes))
+        except VillusError as error:
+            self._show_review()
+            self.exports.complain(str(error))
+            return
+        self._typed |= changes
+        self.case = self.case.with_review(changed(review, changes))
+        self.signer.follow(self.case, saved=False)
+        self._pause.start()
+
+    def _basis_after(self, changes: Changes) -> str:
+        """The reader's words rest on the read as it was when they began to write them."""
+        review = changed(self.case.review, changes)
+        if not any(value_at(review, key).strip() for key in _OWN_WORDS):
+            return ""
+        written = any(value_at(self.case.review, key).strip() for key in _OWN_WORDS)
+        if written or self._contents is None:
+            return review.details.conclusion_basis
+        return wording.basis(self._contents)
+
+    def _reaffirm(self) -> None:
+        if self._contents:
+            self._edit(_BASIS, wording.basis(self._contents))
+            self._commit()
 
     def _commit(self) -> None:
         self._pause.stop()
@@ -148,34 +229,56 @@ class ReportEditor(QDialog):
         if changes:
             self._unsaved |= changes
             if any(key.startswith("letterhead.") for key in changes):
-                _remember(self.case.review.letterhead)
+                remember_letterhead(self.case.review.letterhead)
             self.edited.emit("Edit the report", partial(changed, changes=changes))
             self._show_review()
             self._preview()
 
-    def _current(self) -> Case:
+    def _finish_typing(self) -> None:
+        for form in self._forms.values():
+            form.finish()
         self._commit()
-        return self.case
+
+    def _shown(self) -> Shown:
+        self._finish_typing()
+        return self._wanted()
+
+    def _wanted(self) -> Shown:
+        return Shown(self.case, self.version.value(), self.anonymous.isChecked(), self._passed)
 
     def _preview(self) -> None:
-        self._allow_signing()
-        anonymous = self.exports.anonymous.isChecked()
-        self.preview.show_case(self.case.anonymised() if anonymous else self.case)
+        self.signer.follow(self.case, saved=not (self._unsaved or self._typed))
+        self.signer.on_screen(None)
+        self.preview.show_report(self._wanted())
 
-    def _previewed(self, case: Case, contents: Contents) -> None:
-        self._on_screen = case, contents
-        self.state.setText("Anonymous copy" if case.anonymous else standing(contents))
-        self._allow_signing()
-        if case.review == self.case.review and not case.anonymous:
-            self.scores.show_contents(case, contents)
-            self.conclusion.show_contents(case, contents)
+    def _previewed(self, shown: Shown, report: Report) -> None:
+        contents = report.contents
+        self.state.setText("Anonymous copy" if shown.anonymous else wording.standing(contents))
+        withheld = sum(picture.withheld for picture in contents.pictures)
+        self.withheld.setText(f"{counted(withheld, 'picture')} withheld…")
+        self.withheld.setVisible(shown.anonymous and bool(withheld or self._passed))
+        if shown.is_current and shown.case.review == self.case.review:
+            self._contents = contents
+            self.scores.show_contents(shown.case, contents)
+            self.conclusion.show_contents(shown.case, contents)
+        self.signer.on_screen(shown, contents)
 
-    def _allow_signing(self) -> None:
-        """Only the report that is on screen can be signed, and only once it has every edit."""
-        case, contents = self._on_screen or (None, None)
-        current = case is not None and not case.anonymous and case.review == self.case.review
-        unsigned = contents is not None and contents.state != "signed"
-        self.sign.setEnabled(current and unsigned and not (self._read_only or self._signing))
+    def _choose_version(self) -> None:
+        self._passed = frozenset()
+        self._preview()
+
+    def _ask_to_pass(self) -> None:
+        shown = self._shown()
+
+        def keep(passed: frozenset[str]) -> None:
+            self._passed = passed
+            self._preview()
+
+        def ask(pictures: list[Doubtful]) -> None:
+            PassQuestion(self, pictures, self._passed, keep)
+
+        work = partial(_doubtful, shown)
+        Job(work, owner=self, on_done=ask, on_failure=self.exports.complain)
 
     def _say(self, words: str) -> None:
         self.status.setText(words)
@@ -185,52 +288,41 @@ class ReportEditor(QDialog):
         keep = partial(self._edit, "letterhead.logo")
         Job(partial(read_logo, path), owner=self, on_done=keep, on_failure=self.exports.complain)
 
-    def _ask_to_sign(self) -> None:
-        if self._on_screen is None:
+    def _sign_or_amend(self) -> None:
+        if self.case.review.signature:
+            self.signer.amend()
             return
-        case, contents = self._on_screen
-        question = SignDialog(contents, self)
-        question.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        question.accepted.connect(
-            lambda: self._sign(case, question.signer.text(), question.acknowledgement)
-        )
-        question.open()
+        try:
+            self.study.check()
+        except VillusError as error:
+            self.tabs.setCurrentIndex(0)
+            self.exports.complain(str(error))
+            return
+        self._commit()
+        self.version.show_value(None)
+        self.anonymous.setChecked(False)
+        self._preview()
+        self.signer.begin()
 
-    def _sign(self, case: Case, signer: str, acknowledged: str) -> None:
-        self._set_signing(True)
-        self._say("Signing…")
-        work = partial(sign, case, signer, acknowledged)
-        Job(work, owner=self, on_done=self._signed, on_failure=self._not_signed)
+    def _mend(self, topic: str) -> None:
+        if topic == "findings":
+            self.reject()
+            return
+        self.tabs.setCurrentIndex(list(self._forms).index(topic.capitalize()))
+        (self.conclusion.conclusion if topic == "conclusion" else self.scores.lewis).setFocus()
 
-    def _signed(self, signature: Signature) -> None:
-        self._set_signing(False)
-        self._say("")
-        self._unsaved.pop("details.physician", None)
-        self.sign.setEnabled(False)
-        self.edited.emit("Sign the report", partial(with_signature, signature=signature))
-
-    def _not_signed(self, reason: str) -> None:
-        self._set_signing(False)
-        self.exports.complain(reason)
-
-    def _set_signing(self, signing: bool) -> None:
-        self._signing = signing
-        self._allow_signing()
-        self.tabs.setEnabled(not signing)
+    def _signed(self) -> None:
+        self.set_case(self.case.with_review(self.case.record.review))
+        self.signed.emit()
 
 
-def _usual_letterhead() -> Letterhead:
-    kept = settings()
-    logo = kept.value("letterhead/logo")
-    return Letterhead(
-        str(kept.value("letterhead/hospital", "")),
-        bytes(logo.data()) or None if isinstance(logo, QByteArray) else None,
-        "Letter" if kept.value("letterhead/paper") == "Letter" else "A4",
-    )
+def _button(caption: str, key: str, command: Callable[[], object]) -> QPushButton:
+    button = QPushButton(caption, autoDefault=False)
+    button.setToolTip(key)
+    button.setShortcut(QKeySequence(key))
+    button.clicked.connect(command)
+    return button
 
 
-def _remember(letterhead: Letterhead) -> None:
-    kept = settings()
-    kept.setValue("letterhead/hospital", letterhead.hospital)
-    kept.setValue("letterhead/logo", QByteArray(letterhead.logo or b""))
-    kept.setValue("letterhead/paper", letterhead.paper)
+def _doubtful(shown: Shown) -> list[Doubtful]:
+    return doubtful(report_of(shown.case, shown.earlier))

@@ -1,36 +1,42 @@
-"""The editor's Export menu: it asks where, and writes off the window's thread."""
+"""Getting the report out of the editor: to files, a PACS, a printer or the clipboard."""
 
 from collections.abc import Callable, Generator
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QStandardPaths, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QMenu, QMessageBox, QWidget
+from PySide6.QtGui import QGuiApplication, QPageSize
+from PySide6.QtPrintSupport import QPrintDialog, QPrinter
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
 
 from app.jobs import Job
-from app.report.exporting import Export, export, export_signed, summary
+from app.report.choice import Shown
+from app.report.pages import Pages
+from app.report.printing import paint_pages, print_pdf
 from app.settings import settings
 from app.widgets.dialogs import tell
-from core.report import Case
-from core.report.dates import instant
-from core.review import Signature
-
-Work = Callable[[], Generator[Path]]
+from core.errors import VillusError
+from core.export.exporting import Export, export
+from core.report.html import report_page
+from core.report.report import Report
+from core.report.text import plain_text
+from core.study.outputs import Output, check_outputs
+from core.words import counted
 
 
 class ExportMenu(QMenu):
+    """It asks where, and does the work off the window's thread."""
+
     said = Signal(str)
 
-    def __init__(self, current: Callable[[], Case], parent: QWidget) -> None:
+    def __init__(self, current: Callable[[], Shown], parent: QWidget) -> None:
         super().__init__(parent)
         self._current, self._dialog = current, parent
         self._jobs: list[Job] = []
-        self.anonymous = QCheckBox("Anonymous")
-        self.anonymous.setToolTip(
-            "Export without names, ids, dates, typed text, lettering or any face"
-        )
-        self.aboutToShow.connect(self._fill)
-        self._fill()
+        for kind in Export:
+            self.addAction(f"{kind.caption}…", partial(self._export, kind))
+        self.addSeparator()
+        self.addAction("Send to PACS…", lambda: self._run(self._current().report, self._send))
 
     def may_stop(self) -> bool:
         """Whether the editor can close. An export that is under way is cancelled, if wanted."""
@@ -49,37 +55,41 @@ class ExportMenu(QMenu):
         self.said.emit("")
         tell(self._dialog, "That did not work", reason)
 
-    def _fill(self) -> None:
-        self.clear()
-        for kind in Export:
-            self.addAction(f"{kind.caption}…", partial(self._export, kind))
-        self.addSeparator()
-        self.addAction("Send to PACS…", self._send)
-        if signatures := self._case().review.signatures:
-            self.addSeparator()
-        for each in signatures:
-            caption = f"Signed version {each.version}, {instant(each.time)}…"
-            self.addAction(caption, partial(self._export_signed, each))
+    def copy_text(self) -> None:
+        shown = self._current()
 
-    def _case(self) -> Case:
-        case = self._current()
-        return case.anonymised() if self.anonymous.isChecked() else case
+        def text() -> str:
+            report = shown.report()
+            report.require_contents()
+            return plain_text(report.contents)
+
+        def copy(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self.said.emit("The report’s text is on the clipboard.")
+
+        self._run(text, copy)
+
+    def print_report(self) -> None:
+        shown = self._current()
+        printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+        paper = getattr(QPageSize.PageSizeId, shown.case.review.letterhead.paper)
+        printer.setPageSize(QPageSize(paper))
+        printer.setDocName("Capsule endoscopy report")
+        dialog = QPrintDialog(printer, self._dialog)
+        if dialog.exec():
+            self._run(partial(print_on, printer, shown))
+        dialog.deleteLater()
 
     def _export(self, kind: Export) -> None:
-        name = "anonymous-" * self.anonymous.isChecked() + kind.caption.split()[0].lower()
+        shown = self._current()
+        name = "anonymous-" * shown.anonymous + kind.caption.split()[0].lower()
         if path := self._ask_where(kind, name):
-            case = self._case()
-            self._run(partial(export, kind, case, path), partial(summary, kind, case, path))
+            self._run(partial(_exported, shown, kind, path))
 
-    def _export_signed(self, signature: Signature) -> None:
-        if path := self._ask_where(Export.PDF, f"report-version-{signature.version}"):
-            case = self._current()
-            self._run(partial(export_signed, case, signature, path), lambda _: f"Wrote {path}")
-
-    def _send(self) -> None:
+    def _send(self, report: Report) -> None:
         from app.report.pacs_dialog import PacsDialog
 
-        dialog = PacsDialog(self._case(), self._dialog)
+        dialog = PacsDialog(report, self._dialog)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.open()
 
@@ -103,14 +113,34 @@ class ExportMenu(QMenu):
             settings().setValue("exports", str(path.parent))
         return path
 
-    def _run(self, work: Work, describe: Callable[[int], str]) -> None:
-        def narrated() -> Generator[str]:
-            files = 0
-            for files, _ in enumerate(work(), 1):
-                yield f"Writing file {files}…"
-            yield describe(files)
-
-        self.said.emit("Writing…")
+    def _run[Result](
+        self, work: Callable[[], Result], then: Callable[[Result], object] | None = None
+    ) -> None:
         self._jobs.append(
-            Job(narrated, owner=self, on_progress=self.said.emit, on_failure=self.complain)
+            Job(
+                work, owner=self, on_progress=self.said.emit, on_done=then, on_failure=self.complain
+            )
         )
+
+
+def print_on(printer: QPrinter, shown: Shown) -> Generator[str]:
+    """Print the pages that were chosen in the printer's dialog, saying how far it has come."""
+    yield "Printing…"
+    if name := printer.outputFileName():
+        study = shown.case.study
+        check_outputs(Path(name), kind=Output.PDF, inputs=[study.path] if study else [])
+    pages, chosen = Pages(report_page(shown.report())), printer.pageRanges()
+    indices = [i for i in range(len(pages)) if chosen.isEmpty() or chosen.contains(i + 1)]
+    if not indices:
+        raise VillusError(f"The report has only {counted(len(pages), 'page')}. Choose among them.")
+    printer.setFullPage(True)
+    copies = 1 if printer.supportsMultipleCopies() else printer.copyCount()
+    for index in paint_pages(printer, pages, indices * copies):
+        yield f"Printing page {index + 1}…"
+    yield f"Sent {counted(len(indices), 'page')} to the printer."
+
+
+def _exported(shown: Shown, kind: Export, path: Path) -> Generator[str]:
+    yield "Writing…"
+    for files, words in enumerate(export(shown.report(), {kind: path}, print_pdf), 1):
+        yield words or f"Writing file {files}…"

@@ -2,20 +2,26 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QIODevice, QSize, Qt, Signal
+from PySide6.QtCore import QBuffer, QByteArray, QIODevice, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QImageReader, QPixmap
-from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
+from PySide6.QtWidgets import QCompleter, QFileDialog, QLabel, QLineEdit, QPushButton
 
+from app.report.phrase_button import PhraseButton
+from app.settings import settings
 from app.widgets.controls import STRETCH, label, row
 from app.widgets.fields import Form, paragraphs
 from app.widgets.patient import PatientForm
+from app.widgets.typed import plain_text
 from core.errors import VillusError
 from core.report import Case
+from core.report.concerns import changes_since
 from core.report.contents import Contents
 from core.report.findings import targets
-from core.review import INDICATIONS
+from core.report.phrases import Topic
+from core.review import INDICATIONS, Letterhead
 from core.study import CAPSULES
 
+_MOST_CHANGES = 6
 _LOGO_SIZE = QSize(800, 208)
 
 
@@ -23,7 +29,19 @@ class StudyForm(PatientForm):
     def __init__(self) -> None:
         super().__init__()
         self.add_heading("Procedure")
-        self.add_usual("details.indication", "Indication", INDICATIONS)
+        indication = QLineEdit()
+        indication.setAccessibleName("Indication")
+        indication.setCompleter(
+            QCompleter(INDICATIONS, indication, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive)
+        )
+        self.phrases = PhraseButton(Topic.INDICATION, indication, usual=INDICATIONS)
+        self.add_row("Indication", row(indication, self.phrases, grow=indication))
+        self.tie(
+            "details.indication",
+            lambda: plain_text(indication.text()),
+            indication.setText,
+            indication.textChanged,
+        )
         self.add_usual("details.capsule", "Capsule", CAPSULES)
         self.add_line("details.preparation", "Preparation")
         self.add_usual("details.complications", "Complications", ("None", "Capsule retention"))
@@ -35,6 +53,9 @@ class StudyForm(PatientForm):
 class ConclusionForm(Form):
     """The conclusion follows the findings until the reader edits it."""
 
+    reaffirmed = Signal()
+    """The reader holds their words to be right, though the read has changed."""
+
     def __init__(self) -> None:
         super().__init__()
         self._draft = ""
@@ -43,15 +64,25 @@ class ConclusionForm(Form):
         self._origin = label(role="small", wrap=True)
         self.redraft = QPushButton("Use the draft", autoDefault=False)
         self.redraft.setToolTip("Replace this text with one put together from the findings")
-        self.add_heading("Conclusion")
+        self.phrases = PhraseButton(Topic.CONCLUSION, self.conclusion)
+        self.rows.addRow(row(label("Conclusion", "heading"), STRETCH, self.phrases))
         self.rows.addRow(self.conclusion)
         self.rows.addRow(row(self._origin, self.redraft, grow=self._origin))
+        self._changes = label(role="warning", wrap=True)
+        self.still_holds = QPushButton("It still holds", autoDefault=False)
+        self.still_holds.clicked.connect(self.reaffirmed)
+        self._stale = row(self._changes, self.still_holds, grow=self._changes)
+        self.rows.addRow(self._stale)
+        self.rows.setRowVisible(self._stale, False)
         self.conclusion.textChanged.connect(self._typed)
         self.redraft.clicked.connect(self._use_draft)
         self.tie("details.conclusion", self._own_words, self._show_words, self.redraft.clicked)
         recommendation = paragraphs("Recommendation")
         recommendation.setFixedHeight(96)
-        self.add_heading("Recommendation")
+        offered = PhraseButton(Topic.RECOMMENDATION, recommendation)
+        self.rows.addRow(
+            row(label("Recommendation", "heading"), STRETCH, offered, margins=(0, 10, 0, 0))
+        )
         self.rows.addRow(recommendation)
         read, show = recommendation.toPlainText, recommendation.setPlainText
         self.tie("details.recommendation", read, show, recommendation.textChanged)
@@ -65,6 +96,10 @@ class ConclusionForm(Form):
         self._draft = contents.draft_conclusion
         if self._drafting and self.conclusion.toPlainText() != self._draft:
             self._show_words("")
+        changes = changes_since(contents, case.review)
+        shown = "\n".join(changes.splitlines()[:_MOST_CHANGES])
+        self._changes.setText(f"The read has changed since you wrote this.\n{shown}")
+        self.rows.setRowVisible(self._stale, bool(changes) and not case.review.signature)
         choices = [
             (f"{number}. {finding.type}, {case.clock.describe(finding.picture)}", finding.id)
             for number, finding in targets(case)
@@ -166,3 +201,20 @@ def _within(image: QImage, size: QSize) -> QImage:
         Qt.AspectRatioMode.KeepAspectRatio,
         Qt.TransformationMode.SmoothTransformation,
     )
+
+
+def usual_letterhead() -> Letterhead:
+    kept = settings()
+    logo = kept.value("letterhead/logo")
+    return Letterhead(
+        str(kept.value("letterhead/hospital", "")),
+        bytes(logo.data()) or None if isinstance(logo, QByteArray) else None,
+        "Letter" if kept.value("letterhead/paper") == "Letter" else "A4",
+    )
+
+
+def remember_letterhead(letterhead: Letterhead) -> None:
+    kept = settings()
+    kept.setValue("letterhead/hospital", letterhead.hospital)
+    kept.setValue("letterhead/logo", QByteArray(letterhead.logo or b""))
+    kept.setValue("letterhead/paper", letterhead.paper)

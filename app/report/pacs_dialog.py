@@ -13,22 +13,23 @@ from PySide6.QtWidgets import (
 )
 
 from app.jobs import Job
-from app.report.exporting import send_to_pacs
+from app.report.printing import print_pdf
 from app.settings import settings
 from app.widgets.controls import STRETCH, column, label, row
 from core.errors import VillusError
-from core.export.pacs import OWN_TITLE, Delivery, Server, check_connection, outcome
-from core.report import Case
+from core.export.pacs import OWN_TITLE, Delivery, Server, check_connection, outcome, send_report
+from core.report.contents import Contents
+from core.report.report import Report
 
 
 class PacsDialog(QDialog):
     """Nothing is contacted until a button is pressed, and there is no server but the one named."""
 
-    def __init__(self, case: Case, parent: QWidget | None = None) -> None:
+    def __init__(self, report: Report, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Send to PACS")
         self.setMinimumWidth(520)
-        self._case = case
+        self._report = report
         self._job: Job | None = None
         kept = settings()
         self.host = QLineEdit(str(kept.value("pacs/host", "")))
@@ -49,7 +50,7 @@ class PacsDialog(QDialog):
         close = QPushButton("Close", autoDefault=False)
         self.setLayout(
             column(
-                label(_what_is_sent(case), wrap=True),
+                label(_what_is_sent(report.contents), wrap=True),
                 form,
                 label("DICOM is not encrypted: send only within the hospital’s network.", "small"),
                 self.log,
@@ -106,7 +107,7 @@ class PacsDialog(QDialog):
             self.log.appendPlainText(str(delivery))
 
         return Job(
-            lambda: send_to_pacs(self._case, server),
+            lambda: send_report(self._report, server, print_pdf),
             owner=self,
             on_progress=delivered,
             on_done=lambda _: self.log.appendPlainText(outcome(server, deliveries)),
@@ -114,10 +115,10 @@ class PacsDialog(QDialog):
         )
 
 
-def _what_is_sent(case: Case) -> str:
-    if case.anonymous:
+def _what_is_sent(contents: Contents) -> str:
+    if contents.anonymous:
         return "Sends an anonymous copy of the report and its pictures."
-    report = "signed report" if case.review.signature else "unsigned draft"
-    if patient_id := case.review.patient.id.strip():
+    report = "signed report" if contents.state == "signed" else "unsigned draft"
+    if patient_id := contents.patient.id.strip():
         return f"Sends the {report} and its pictures, to be filed under patient ID {patient_id}."
     return f"Sends the {report} and its pictures. With no patient ID, they may be hard to find."

@@ -1,19 +1,21 @@
 """Breaks the report's HTML into pages, which can then be painted on a PDF or on the screen.
 
 Qt's rich text cannot keep a block in one piece or repeat a header. So each ``<section>`` of the
-template is laid out as a document of its own, and the sections are stacked on pages here.
-Lengths are CSS pixels, 96 to the inch.
+template is laid out as a document of its own, and the sections are stacked on pages here. Only
+their heights are kept, and a picture is decoded only while it is painted, so that a report of any
+length takes little memory. Lengths are CSS pixels, 96 to the inch.
 """
 
 import html as markup
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QFont,
+    QImage,
     QPageSize,
     QPainter,
     QPalette,
@@ -21,15 +23,18 @@ from PySide6.QtGui import (
     QTextDocument,
 )
 
+from core.report.page import Page, references
+
 PIXELS_AN_INCH = 96
 _MARGINS = QMarginsF(56, 40, 56, 62)
 _FOOTER_GAP = 12
 _FAMILIES = ["Noto Sans", "Segoe UI", "Helvetica Neue", "Arial", "DejaVu Sans"]
 # A section taller than this share of a page flows over the break, or it would leave a large hole.
-_KEPT_WHOLE = 0.4
-# A section that flows starts on a new page unless this much of it fits: a heading and a picture.
-_LEAST_START = 250
-_LEAST_TEXT_START = 70
+_KEPT_WHOLE = 0.45
+# A section that flows starts on a new page unless this much of it fits: a heading and two lines.
+_LEAST_START = 64
+_TALLEST_WHOLE_TABLE = 500
+_GAP = 10
 # Heights are rounded up, so the boxes of neighbouring lines overlap, by less than this.
 _OVERLAP = 3
 
@@ -46,58 +51,40 @@ class Line:
 class _Slice:
     """The part of a section from ``top`` to ``bottom``, with its corner at ``position``."""
 
-    document: QTextDocument
+    html: str
     top: float
     bottom: float
     position: QPointF
-    photographs: bool = False
-
-    def paint(self, painter: QPainter) -> None:
-        part = QRectF(-1, self.top, self.document.textWidth() + 2, self.bottom - self.top)
-        context = QAbstractTextDocumentLayout.PaintContext()
-        palette = QPalette()
-        palette.setColor(QPalette.ColorRole.Text, Qt.GlobalColor.black)
-        context.palette = palette
-        # Lines that only touch the slice would be hidden on the page, yet found by a search.
-        context.clip = part.adjusted(0, _OVERLAP, 0, -_OVERLAP)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering, not self.photographs)
-        painter.translate(self.position - QPointF(0, self.top))
-        painter.setClipRect(part)
-        self.document.documentLayout().draw(painter, context)
-        painter.restore()
-
-    def lines(self) -> Iterator[Line]:
-        shift = self.position - QPointF(0, self.top)
-        for line in _lines(self.document):
-            if self.top <= line.box.center().y() < self.bottom:
-                yield Line(line.text, line.box.translated(shift))
+    broken: QTextDocument | None = None
+    """The section as it was laid out, if it runs over several pages."""
 
 
 class Pages:
     """A report laid out on paper. Use it on the thread that made it."""
 
-    def __init__(self, html: str, paper: str) -> None:
-        self.paper = QPageSize(getattr(QPageSize.PageSizeId, paper))
+    def __init__(self, page: Page, heights: dict[str, float] | None = None) -> None:
+        """``heights`` remembers each section's height from one layout to the next."""
+        html, self._images = page.markup, page.images
+        letter = "@page { size: Letter" in html
+        self.paper = QPageSize(QPageSize.PageSizeId.Letter if letter else QPageSize.PageSizeId.A4)
         self.size = QSizeF(self.paper.sizePixels(PIXELS_AN_INCH))
         self.title = markup.unescape(_element(html, "title"))
         self._style = _element(html, "style")
         self._body = QRectF(QPointF(), self.size).marginsRemoved(_MARGINS)
         self._footer = _element(html, "footer")
+        self._footer_height = self._typeset(self._footer).size().height()
+        self._body.setBottom(self._body.bottom() - self._footer_height + 24)
         self._pages: list[list[_Slice]] = []
-        # Typed text is escaped, so every tag here is the template's own.
-        sections = re.findall(r"<section([^>]*)>(.*?)</section>", html, re.DOTALL)
-        self._body.setBottom(self._body.bottom() - self._footer_on(0).size().height() + 24)
         self._turn_page()
-        for attributes, section in sections:
+        heights = {} if heights is None else heights
+        # Typed text is escaped, so every tag here is the template's own.
+        for attributes, section in re.findall(r"<section([^>]*)>(.*?)</section>", html, re.DOTALL):
             if "new-page" in attributes and len(self._pages) == 1:
                 self._turn_page()
-            photographs = "data:image/jpeg" in section
-            self._place(self._typeset(section), photographs, whole="whole" in attributes)
-        corner = self._body.bottomLeft() + QPointF(0, _FOOTER_GAP)
-        for index, page in enumerate(self._pages):
-            footer = self._footer_on(index)
-            page.append(_Slice(footer, 0, footer.size().height(), corner))
+            key = f"{letter} {section}"
+            if key not in heights:
+                heights[key] = self._typeset(section).size().height()
+            self._place(section, heights[key], whole="whole" in attributes or "<img" in section)
 
     def __len__(self) -> int:
         return len(self._pages)
@@ -106,16 +93,29 @@ class Pages:
         painter.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
         )
-        for part in self._pages[index]:
-            part.paint(painter)
+        for part in self._slices(index):
+            document = part.broken or self._typeset(part.html)
+            names = references(part.html)
+            for name in names:
+                image = QImage.fromData(self._images[name])
+                document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
+            photographs = any(name.endswith(".jpeg") for name in names)
+            painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering, not photographs)
+            _paint(painter, document, part)
 
-    def lines(self, index: int) -> list[Line]:
-        """Each line of text on a page, and where it lies."""
-        return [line for part in self._pages[index] for line in part.lines()]
+    def lines(self, index: int, wanted: Callable[[str], bool] = bool) -> Iterator[Line]:
+        """Each line of text on a page that is ``wanted``, and where it lies."""
+        for part in self._slices(index):
+            if wanted(part.html):
+                shift = part.position - QPointF(0, part.top)
+                for line in _lines(part.broken or self._typeset(part.html)):
+                    if part.top <= line.box.center().y() < part.bottom and wanted(line.text):
+                        yield Line(line.text, line.box.translated(shift))
 
-    def _footer_on(self, index: int) -> QTextDocument:
-        number = f"Page {index + 1} of {len(self._pages)}"
-        return self._typeset(self._footer.replace("<!--page-->", number))
+    def _slices(self, index: int) -> list[_Slice]:
+        footer = self._footer.replace("<!--page-->", f"Page {index + 1} of {len(self)}")
+        corner = self._body.bottomLeft() + QPointF(0, _FOOTER_GAP)
+        return [*self._pages[index], _Slice(footer, 0, self._footer_height + _GAP, corner)]
 
     def _typeset(self, html: str) -> QTextDocument:
         font = QFont(_FAMILIES)
@@ -140,23 +140,49 @@ class Pages:
         self._pages.append([])
         self._y = self._body.top()
 
-    def _place(self, document: QTextDocument, photographs: bool, *, whole: bool) -> None:
-        height = document.size().height()
-        least = _LEAST_START if photographs else _LEAST_TEXT_START
-        whole = (whole or photographs) and height < self._body.height() * _KEPT_WHOLE
-        if self._body.bottom() - self._y < (height if whole else min(height, least)):
+    @property
+    def _room(self) -> float:
+        return self._body.bottom() - self._y
+
+    def _place(self, section: str, height: float, *, whole: bool) -> None:
+        if height > self._room and whole and height < self._body.height() * _KEPT_WHOLE:
             self._turn_page()
-        top = 0.0
-        while True:
-            height, limit = document.size().height(), top + self._body.bottom() - self._y
-            bottom = height if height <= limit else _break_between_lines(document, top, limit)
-            position = QPointF(self._body.left(), self._y)
-            self._pages[-1].append(_Slice(document, top, bottom, position, photographs))
-            if bottom == height:
-                self._y += bottom - top + 10
-                return
+        if height <= self._room:
+            self._add(section, 0, height)
+            return
+        document, top = self._typeset(section), 0.0
+        if self._pages[-1] and _lowest_break(document, 0, self._room) < _LEAST_START:
+            self._turn_page()
+        while document.size().height() - top > self._room:
+            cut = _lowest_break(document, top, top + self._room)
+            bottom = cut if cut > top else top + self._room
+            _start_paragraphs_at(document, bottom)
+            self._add(section, top, bottom, document)
             self._turn_page()
             top = bottom
+        self._add(section, top, document.size().height(), document)
+
+    def _add(
+        self, section: str, top: float, bottom: float, broken: QTextDocument | None = None
+    ) -> None:
+        position = QPointF(self._body.left(), self._y)
+        self._pages[-1].append(_Slice(section, top, bottom, position, broken))
+        self._y += bottom - top + _GAP
+
+
+def _paint(painter: QPainter, document: QTextDocument, part: _Slice) -> None:
+    shown = QRectF(-1, part.top, document.textWidth() + 2, part.bottom - part.top)
+    context = QAbstractTextDocumentLayout.PaintContext()
+    palette = QPalette()
+    palette.setColor(QPalette.ColorRole.Text, Qt.GlobalColor.black)
+    context.palette = palette
+    # Lines that only touch the slice would be hidden on the page, yet found by a search.
+    context.clip = shown.adjusted(0, _OVERLAP, 0, -_OVERLAP)
+    painter.save()
+    painter.translate(part.position - QPointF(0, part.top))
+    painter.setClipRect(shown)
+    document.documentLayout().draw(painter, context)
+    painter.restore()
 
 
 def _element(html: str, tag: str) -> str:
@@ -179,16 +205,26 @@ def _lines(document: QTextDocument) -> Iterator[Line]:
         block = block.next()
 
 
-def _break_between_lines(document: QTextDocument, top: float, limit: float) -> float:
-    """The lowest height between ``top`` and ``limit`` that cuts through no line or picture."""
-    cut, lines = limit, list(_lines(document))
-    for box in sorted((line.box for line in lines), key=QRectF.top, reverse=True):
+def _lowest_break(document: QTextDocument, top: float, limit: float) -> float:
+    """The lowest height up to ``limit`` that cuts through no line, nor a table that could be whole.
+
+    A picture and its caption are in one table, and so stay together.
+    """
+    layout = document.documentLayout()
+    tables = map(layout.frameBoundingRect, document.rootFrame().childFrames())
+    boxes = [box for box in tables if box.height() < _TALLEST_WHOLE_TABLE]
+    boxes += [line.box for line in _lines(document)]
+    cut = limit
+    for box in sorted(boxes, key=QRectF.top, reverse=True):
         if box.top() < cut < box.bottom() - _OVERLAP:
             cut = box.top()
-    for line in reversed(lines):
+    return max(cut, top)
+
+
+def _start_paragraphs_at(document: QTextDocument, cut: float) -> None:
+    for line in reversed(list(_lines(document))):
         if line.continues_at and abs(line.box.top() - cut) <= _OVERLAP:
             _start_paragraph(document, line.continues_at)
-    return cut if cut > top else limit
 
 
 def _start_paragraph(document: QTextDocument, position: int) -> None:

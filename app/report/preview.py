@@ -8,23 +8,23 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea
 
 from app.jobs import Latest
+from app.report.choice import Shown
 from app.report.pages import Pages
-from core.report import Case
-from core.report.contents import Contents
-from core.report.gather import gather
-from core.report.html import Album, fill_template, signed_report
+from core.report.html import Album, report_page
+from core.report.page import Page
+from core.report.report import Report
 
 _GAP = 16
 _WIDEST = 900
 _AHEAD = 3
-"""How many pages on each side of the one in view are drawn. A long report has fifty."""
+"""How many pages on each side of the one in view are drawn. A long report has hundreds."""
 
 
 @dataclass(frozen=True)
 class _Drawn:
-    case: Case
-    contents: Contents
-    html: str
+    shown: Shown
+    report: Report
+    page: Page
     size: QSizeF
     count: int
     images: dict[int, QImage]
@@ -32,7 +32,7 @@ class _Drawn:
 
 class Preview(QAbstractScrollArea):
     shown = Signal(object, object)
-    """A case is on screen; with its ``Contents``."""
+    """What is now on screen, and its ``Report``."""
     failed = Signal(str)
 
     def __init__(self) -> None:
@@ -42,22 +42,24 @@ class Preview(QAbstractScrollArea):
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalScrollBar().setSingleStep(40)
         self.verticalScrollBar().valueChanged.connect(self._scrolled)
-        self._case: Case | None = None
+        self._wanted: Shown | None = None
         self._drawn: _Drawn | None = None
-        self._album: Album = {}
-        self._drawing = Latest(self, on_done=self._show, on_failure=self.failed.emit)
+        self._album = Album()
+        self._heights: dict[str, float] = {}
+        self._drawing = Latest(self, on_done=self._show, on_failure=self._fail)
+        self._notice = "Laying out the report…"
 
     @property
     def html(self) -> str:
         """The report that is on screen."""
-        return self._drawn.html if self._drawn else ""
+        return self._drawn.page.markup if self._drawn else ""
 
-    def show_case(self, case: Case) -> None:
-        self._case = case
+    def show_report(self, wanted: Shown) -> None:
+        self._wanted = wanted
         self._redraw()
 
     def stop(self) -> None:
-        self._case = None
+        self._wanted = None
         self._drawing.cancel()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
@@ -65,8 +67,10 @@ class Preview(QAbstractScrollArea):
             painter.fillRect(self.viewport().rect(), self.palette().base())
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             if self._drawn is None:
-                words = "Laying out the report…"
-                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, words)
+                wrapped = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(
+                    self.viewport().rect().adjusted(40, 0, -40, 0), wrapped, self._notice
+                )
                 return
             for index in self._in_view():
                 painter.fillRect(self._box(index), Qt.GlobalColor.white)
@@ -78,16 +82,27 @@ class Preview(QAbstractScrollArea):
         self._redraw()
 
     def _redraw(self) -> None:
-        if self._case is not None and self.isVisible():
+        if self._wanted is not None and self.isVisible():
             pixels = round(self._width() * self.devicePixelRatio())
             around = self._in_view().start
-            self._drawing.run(partial(_draw, self._case, self._drawn, self._album, pixels, around))
+            self._drawing.run(
+                partial(
+                    _draw, self._wanted, self._drawn, self._album, self._heights, pixels, around
+                )
+            )
 
     def _show(self, drawn: _Drawn) -> None:
         self._drawn = drawn
         self._fit_scroll_bar()
         self.viewport().update()
-        self.shown.emit(drawn.case, drawn.contents)
+        self.shown.emit(drawn.shown, drawn.report)
+
+    def _fail(self, reason: str) -> None:
+        """The last pages go, since they are no longer the report that was asked for."""
+        self._drawn, self._notice = None, reason
+        self._fit_scroll_bar()
+        self.viewport().update()
+        self.failed.emit(reason)
 
     def _scrolled(self) -> None:
         if self._drawn:
@@ -120,17 +135,24 @@ class Preview(QAbstractScrollArea):
         self.verticalScrollBar().setMaximum(max(height - self.viewport().height(), 0))
 
 
-def _draw(case: Case, last: _Drawn | None, album: Album, width: int, around: int) -> _Drawn:
-    if last and last.case is case:
-        contents, html = last.contents, last.html
+def _draw(
+    wanted: Shown,
+    last: _Drawn | None,
+    album: Album,
+    heights: dict[str, float],
+    width: int,
+    around: int,
+) -> _Drawn:
+    if last and last.shown is wanted:
+        report, page = last.report, last.page
     else:
-        contents, kept = gather(case), signed_report(case)
-        html = kept[1] if kept else fill_template(case, contents, album)
-    pages = Pages(html, case.review.letterhead.paper)
+        report = wanted.report()
+        page = report_page(report, album)
+    pages = Pages(page, heights)
     around = min(around, len(pages) - 1)
     near = range(max(around - _AHEAD, 0), min(around + _AHEAD + 1, len(pages)))
     images = {index: page_image(pages, index, width) for index in near}
-    return _Drawn(case, contents, html, pages.size, len(pages), images)
+    return _Drawn(wanted, report, page, pages.size, len(pages), images)
 
 
 def page_image(pages: Pages, index: int, width: int) -> QImage:

@@ -1,14 +1,15 @@
-"""Prints the report to PDF. It needs no display, and may run on any thread."""
+"""Prints the report to a PDF or a printer. It needs no display, and may run on any thread."""
 
 import sys
+from collections.abc import Generator, Sequence
 
 from PySide6.QtCore import QBuffer, QIODevice, QLoggingCategory, QMarginsF
-from PySide6.QtGui import QPainter, QPdfWriter
+from PySide6.QtGui import QPagedPaintDevice, QPainter, QPdfWriter
 from PySide6.QtWidgets import QApplication
 
 from app.report.pages import PIXELS_AN_INCH, Pages
-from core.report import Case
-from core.report.html import report_html, signed_report
+from core.errors import VillusError
+from core.report.page import Page
 from core.report.pdf_text import PrintedLine, finish_pdf, needs_true_text
 
 _POINTS_A_PIXEL = 72 / PIXELS_AN_INCH
@@ -24,15 +25,10 @@ def ensure_application() -> None:
         QApplication(["villus", "-platform", platform])
 
 
-def report_pdf(case: Case) -> bytes:
-    """A signed report is given exactly as it was signed."""
-    kept = signed_report(case)
-    return kept[0] if kept else print_pdf(report_html(case), case)
-
-
-def print_pdf(html: str, case: Case) -> bytes:
+def print_pdf(page: Page, *, dated: bool = True) -> bytes:
+    """Unless ``dated``, the file does not say when it was made."""
     ensure_application()
-    pages = Pages(html, case.review.letterhead.paper)
+    pages = Pages(page)
     file = QBuffer()
     file.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(file)
@@ -41,14 +37,29 @@ def print_pdf(html: str, case: Case) -> bytes:
     writer.setPageMargins(QMarginsF())
     writer.setTitle(pages.title)
     writer.setCreator("Villus")
-    with QPainter(writer) as painter:
-        for index in range(len(pages)):
-            if index:
-                writer.newPage()
-            pages.paint(painter, index)
+    for _ in paint_pages(writer, pages, range(len(pages))):
+        pass
     pdf = bytes(file.data().data())
-    lines = _lines_to_restate(pages) if needs_true_text(html) else []
-    return finish_pdf(pdf, lines, dated=not case.anonymous) if lines or case.anonymous else pdf
+    del writer, file  # Qt's copy, which for a long report is large.
+    lines = _lines_to_restate(pages)
+    return finish_pdf(pdf, lines, dated=dated) if lines or not dated else pdf
+
+
+def paint_pages(device: QPagedPaintDevice, pages: Pages, indices: Sequence[int]) -> Generator[int]:
+    """Paint pages on a PDF or a printer, each as large as its paper allows, yielding each index."""
+    painter = QPainter()
+    if not painter.begin(device):
+        raise VillusError("The printer could not be started. Check it, or export a PDF instead.")
+    try:
+        scale = min(device.width() / pages.size.width(), device.height() / pages.size.height())
+        painter.scale(scale, scale)
+        for place, index in enumerate(indices):
+            if place:
+                device.newPage()
+            pages.paint(painter, index)
+            yield index
+    finally:
+        painter.end()
 
 
 def _lines_to_restate(pages: Pages) -> list[PrintedLine]:
@@ -63,6 +74,5 @@ def _lines_to_restate(pages: Pages) -> list[PrintedLine]:
             height=line.box.height() * _POINTS_A_PIXEL,
         )
         for index in range(len(pages))
-        for line in pages.lines(index)
-        if needs_true_text(line.text)
+        for line in pages.lines(index, needs_true_text)
     ]

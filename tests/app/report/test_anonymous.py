@@ -14,34 +14,25 @@ import pytest
 from PIL import Image
 from pypdf import PdfReader
 
-from app.report.exporting import Export, export
-from app.report.signing import sign, with_signature
+from core.analysis import Status
 from core.export.dicom import dicom_objects
+from core.export.exporting import Export, export
 from core.labels import Label
 from core.pictures import encode_png
+from core.records import open_record
 from core.report import Case
-from core.report.gather import gather
-from core.report.wording import acknowledgement
-from core.review import (
-    Details,
-    Finding,
-    Landmarks,
-    Letterhead,
-    Patient,
-    Review,
-    Verdict,
-    decide,
-    open_record,
-)
+from core.report.anonymity import anonymised
+from core.report.signing import report_of
+from core.review import Details, Landmarks, Letterhead, Patient, Reader, Review, Verdict, decide
 from core.study import open_study
 from tests.methods import ThresholdMethod, analysis_of
-from tests.reports import finding, pages_of, unread_case
+from tests.reports import finding, pages_of, print_pdf, signed, unread_case
 from tests.studies import MUCOSA, index_in, numbered_picture
 
 NAME = "Zebedee"
 STUDY_UID = "1.2.826.0.1.3680043.8.498.424242"
 WHEN = datetime(2019, 7, 23, 9, tzinfo=UTC)
-FRAMES, GASTRIC = 16, 6
+FRAMES, GASTRIC, CAECAL = 16, 6, 13
 INK = (0, 255, 255)
 """The colour of the lettering and of the logo, which nothing else in a picture has."""
 
@@ -61,7 +52,7 @@ def planted(qapp, tmp_path):
     """A DICOM study, read and signed."""
     other = unread_case(tmp_path)
     with other.record:
-        _, still = list(dicom_objects(other, gather(other), b""))[1]
+        _, still = list(dicom_objects(report_of(other), b""))[1]
     still.PatientName, still.PatientID, still.AccessionNumber = NAME, NAME, NAME
     still.StudyInstanceUID, still.StudyDate = STUDY_UID, "20190723"
     (tmp_path / NAME).mkdir()
@@ -76,19 +67,22 @@ def planted(qapp, tmp_path):
         Patient(NAME, NAME, date(1961, 3, 4), "M"),
         Details(**typed),
         Letterhead(NAME, encode_png(np.full((40, 40, 3), INK, np.uint8))),
-        landmarks=Landmarks(GASTRIC),
-        findings=tuple(Finding(i, i + 1, i, NAME, NAME, WHEN, NAME * i, note=NAME) for i in (2, 8)),
-    ).with_viewed(NAME, range(FRAMES))
+        landmarks=Landmarks(GASTRIC, None, CAECAL),
+        findings=tuple(finding(i, NAME, note=NAME, facts=((NAME, NAME),)) for i in (2, 8, 15)),
+        reader=Reader(NAME),
+    ).with_viewed(range(FRAMES))
     analysis = analysis_of(FRAMES, {Label.POLYP: {1: 0.9, 12: 0.9}})
-    with open_record(study) as record:
+    with open_record(study, review.reader) as record:
         case = Case(study, record, review, analysis, ThresholdMethod())
-        events = case.synopsis.events[1:]
-        case = case.with_review(decide(review, events, Verdict.CONFIRMED, NAME, relabel=NAME))
-        signature = sign(case, NAME, acknowledgement(gather(case).reading))
-        yield case.with_review(with_signature(case.review, signature))
+        confirmed = decide(review, case.events[1:], Verdict.CONFIRMED, relabel=NAME)
+        yield signed(case.with_review(confirmed))
 
 
-def everything_written(case, folder):
+def anonymous(case):
+    return anonymised(report_of(case))
+
+
+def everything_written(report, folder):
     """All text, with what is compressed unpacked; and all square pictures."""
     texts, pictures = [], []
 
@@ -98,9 +92,9 @@ def everything_written(case, folder):
         pictures.extend(image.image for page in pdf.pages for image in page.images)
 
     for kind in Export:
-        for file in list(
-            export(kind, case, folder / f"{kind.name}{kind.suffix * (not kind.is_folder)}")
-        ):
+        path = folder / f"{kind.name}{kind.suffix * (not kind.is_folder)}"
+        list(export(report, {kind: path}, print_pdf))
+        for file in path.glob("*") if kind.is_folder else [path]:
             data = file.read_bytes()
             embedded = re.findall(rb"base64,([^\"]+)", data) if kind is Export.HTML else []
             pictures += [Image.open(io.BytesIO(base64.b64decode(each))) for each in embedded]
@@ -131,16 +125,16 @@ def frames_in(pictures):
 
 
 def test_the_search_finds_all_that_was_planted_in_an_ordinary_export(planted, tmp_path):
-    text, pictures = everything_written(planted, tmp_path / "out")
+    text, pictures = everything_written(report_of(planted), tmp_path / "out")
     assert all(secret in text for secret in secrets(planted))
     assert all(map(has_ink, pictures)) and 2 in frames_in(pictures)
 
 
 def test_an_anonymous_export_holds_none_of_it(planted, tmp_path):
-    text, pictures = everything_written(planted.anonymised(), tmp_path / "out")
+    text, pictures = everything_written(anonymous(planted), tmp_path / "out")
     assert [secret for secret in (*secrets(planted), str(tmp_path)) if secret in text] == []
     assert not any(map(has_ink, pictures))
-    assert frames_in(pictures) == set(range(GASTRIC, FRAMES))
+    assert frames_in(pictures) == set(range(GASTRIC, CAECAL + 1))
 
 
 def secrets(case):
@@ -150,12 +144,16 @@ def secrets(case):
     return (NAME, STUDY_UID, case.study.fingerprint, *dates, *today)
 
 
-def test_without_the_gastric_landmark_only_confirmed_pictures_are_written(planted, tmp_path):
-    case = planted.with_review(Review(findings=(finding(8), replace(finding(11), stop=13))))
-    _, pictures = everything_written(case.anonymised(), tmp_path / "out")
-    assert frames_in(pictures) == {8, 11, 12}
-
-
-def test_an_anonymous_pre_read_has_no_picture(planted, tmp_path):
-    text, pictures = everything_written(planted.with_review(Review()).anonymised(), tmp_path / "o")
+def test_without_landmarks_only_what_the_model_puts_inside_the_body_is_written(planted, tmp_path):
+    case = planted.with_review(Review(findings=(finding(3), finding(8))))
+    text, pictures = everything_written(anonymous(case), tmp_path / "unknown")
     assert pictures == [] and "Picture withheld" in text
+    case.analysis.rows["outside"][7:10] = 0
+    _, pictures = everything_written(anonymous(replace(case)), tmp_path / "known")
+    assert frames_in(pictures) == {7, 8, 9}
+
+
+def test_a_frame_that_the_model_puts_outside_the_body_is_withheld_between_landmarks(planted):
+    planted.analysis.rows["status"][8] = Status.OUTSIDE
+    case = planted.with_review(replace(planted.review, signature=None, findings=(finding(8),)))
+    assert anonymous(case).contents.findings[0].pictures[0].withheld

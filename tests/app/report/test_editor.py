@@ -4,15 +4,22 @@ from datetime import date
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFileDialog, QLabel, QLineEdit, QWidget
+from PySide6.QtPrintSupport import QPrinter
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QPushButton, QWidget
 
 from app.jobs import stop_all
+from app.report.choice import Shown
 from app.report.editor import ReportEditor
-from app.report.signing import SignDialog
+from app.report.export_menu import print_on
+from app.report.passing import PassQuestion
+from app.report.settling import SettleQuestion
+from app.report.sign_dialog import SignDialog
 from app.widgets.dialogs import Question
 from core.errors import VillusError
-from core.review import Letterhead, Review, Verdict
-from tests.reports import decided, edited, finding, pages_of
+from core.records import open_record
+from core.report.phrases import Topic, phrases
+from core.review import Landmarks, Letterhead, Reader, Review, Role, Verdict
+from tests.reports import SIGNER, decided, edited, finding, pages_of, saved, signed
 from tests.workstation import until
 
 
@@ -21,12 +28,11 @@ def open_editor(qtbot):
     """Opens an editor whose edits are saved to the record, as the window does."""
 
     def opened(case):
-        case.record.save(case.review)
-        editor = ReportEditor(case)
+        editor = ReportEditor(saved(case))
         qtbot.addWidget(editor)
 
         def save(_description, edit):
-            case.record.save(edit(case.record.review))
+            case.record.edit(edit)
             editor.set_case(case.with_review(case.record.review))
 
         editor.edited.connect(save, Qt.ConnectionType.QueuedConnection)
@@ -36,6 +42,14 @@ def open_editor(qtbot):
 
     yield opened
     stop_all()
+
+
+def asked(editor, kind):
+    return until(lambda: next((d for d in editor.findChildren(kind) if d.isVisible()), None))
+
+
+def words_in(dialog):
+    return "\n".join(each.text() for each in dialog.findChildren(QLabel) if each.isVisible())
 
 
 def previewed(qtbot, editor, words):
@@ -64,7 +78,7 @@ def pick(qtbot, box, steps):
 def test_what_is_typed_is_previewed_and_saved(case, open_editor, qtbot):
     editor = open_editor(case)
     qtbot.keyClicks(field(editor, "Name"), "Okafor, Ada")
-    qtbot.keyClicks(field(editor, "Date of birth"), "24.3.1961")
+    qtbot.keyClicks(field(editor, "Date of birth"), "24.3.1961\r")
     previewed(qtbot, editor, "24 Mar 1961")
     patient = case.record.review.patient
     assert (patient.name, patient.birth_date) == ("Okafor, Ada", date(1961, 3, 24))
@@ -141,40 +155,133 @@ def test_the_letterhead_is_remembered_for_the_next_report(case, open_editor, qtb
     previewed(qtbot, editor, 'alt="Logo"')
     letterhead = case.record.review.letterhead
     assert letterhead == Letterhead("General, East", letterhead.logo)
-    assert open_editor(case.with_review(Review())).case.review.letterhead == letterhead
+    assert open_editor(case.with_review(Review(reader=SIGNER))).case.review.letterhead == letterhead
 
 
-def test_signing_waits_for_a_name_and_the_acknowledgement(case, open_editor, qtbot):
+def test_a_signed_report_is_read_only_until_it_is_amended_with_a_reason(case, open_editor, qtbot):
     editor = open_editor(edited(case))
     editor.sign.click()
-    dialog = editor.findChild(SignDialog)
-    qtbot.keyClicks(dialog.signer, "Dr Signer")
+    dialog = asked(editor, SignDialog)
     assert not dialog.sign.isEnabled()
-    dialog.accepted_gaps.click()
+    dialog.ticks[0].click()
     dialog.sign.click()
     previewed(qtbot, editor, "Signed, version 1")
     signature = case.record.review.signature
     assert (signature.signer, signature.acknowledgement) == ("Dr Signer", "6 events left undecided")
-    assert editor.preview.html == case.record.signed_report(signature)[1]
-    assert not editor.sign.isEnabled()
+    assert not field(editor, "Preparation").isEnabled() and editor.sign.text() == "Amend…"
 
-    qtbot.keyClicks(field(editor, "Preparation"), "None")
+    editor.sign.click()
+    question = asked(editor, Question)
+    question.buttons["OK"].click()
+    assert "needs a reason" in words_in(question)
+    qtbot.keyClicks(question.findChild(QLineEdit), "Wrong preparation\r")
     previewed(qtbot, editor, "Draft of version 2")
-    assert editor.sign.isEnabled()
-    editor.exports.aboutToShow.emit()
-    assert editor.exports.actions()[-1].text().startswith("Signed version 1")
+    assert field(editor, "Preparation").isEnabled() and "Wrong preparation" in editor.lock.text()
+    pick(qtbot, editor.version, 1)
+    previewed(qtbot, editor, "Signed, version 1")
+
+
+def test_words_that_the_findings_have_overtaken_are_shown_before_signing(case, open_editor, qtbot):
+    editor = open_editor(decided(edited(case), Verdict.REJECTED))
+    editor.conclusion.conclusion.setPlainText("Normal study.")
+    until(lambda: case.record.review.details.conclusion)
+    editor.edited.emit("Capture", lambda review: review.with_finding(finding(65)))
+    previewed(qtbot, editor, "1. Ulcer")
+    editor.sign.click()
+    dialog = asked(editor, SignDialog)
+    assert "Was: No finding.\nNow: Ulcer in the second tertile" in words_in(dialog)
+    assert "says “normal”" in words_in(dialog) and not dialog.sign.isEnabled()
+    next(b for b in dialog.findChildren(QPushButton) if b.text() == "Change the text").click()
+    assert editor.conclusion.isVisible()
+    editor.conclusion.redraft.click()
+    editor.sign.click()
+    assert asked(editor, SignDialog).ticks == []
+
+
+def test_conflicts_and_nameless_findings_are_settled_on_the_way_to_signing(
+    case, open_editor, qtbot
+):
+    case = saved(edited(case, findings=(finding(65, "Finding"),)))
+    with open_record(case.study, Reader("Nurse", Role.PRE_READER)) as other:
+        other.edit(lambda review: replace(review, landmarks=Landmarks(10, 25, 110)))
+    case.record.edit(lambda review: replace(review, landmarks=Landmarks(10, 22, 110)))
+    case.record.sync()
+    editor = open_editor(case.with_review(case.record.review))
+    editor.sign.click()
+    question = asked(editor, SettleQuestion)
+    question.buttons["Continue"].click()
+    assert "Choose one side" in words_in(question)
+    next(side for side in question.sides[0].buttons() if "Nurse" in side.text()).click()
+    question.buttons["Continue"].click()
+    question = asked(editor, SettleQuestion)
+    question.types[0].setEditText("Polyp")
+    question.buttons["Continue"].click()
+    asked(editor, SignDialog)
+    review = case.record.review
+    assert (review.landmarks.duodenal, review.findings[0].type) == (25, "Polyp")
+
+
+def test_a_pre_reader_is_told_why_they_cannot_sign(case, open_editor):
+    with open_record(case.study, Reader("Nurse", Role.PRE_READER)) as record:
+        editor = open_editor(replace(case, record=record, review=record.review))
+        assert not editor.sign.isEnabled() and "Only a physician" in editor.sign.toolTip()
+
+
+def test_a_phrase_is_saved_and_inserted_by_a_key_each(case, open_editor, qtbot):
+    editor = open_editor(edited(case))
+    editor.tabs.setCurrentIndex(2)
+    text = field(editor, "Recommendation")
+    editor.activateWindow()
+    text.setFocus()
+    until(text.hasFocus)
+    qtbot.keyClicks(text, "Stop NSAIDs.")
+    qtbot.keyClick(text, Qt.Key.Key_0, Qt.KeyboardModifier.ControlModifier)
+    until(lambda: field(editor, "Phrases for the recommendation").offered)
+    assert phrases(Topic.RECOMMENDATION) == ["Stop NSAIDs."]
+    text.clear()
+    qtbot.keyClicks(text, "Iron.")
+    qtbot.keyClick(text, Qt.Key.Key_1, Qt.KeyboardModifier.ControlModifier)
+    assert editor.case.review.details.recommendation == "Iron. Stop NSAIDs."
+
+
+def test_the_text_can_be_copied(case, open_editor):
+    editor = open_editor(signed(edited(case, findings=(finding(65, note="Deep"),))))
+    editor.copy.click()
+    text = until(QApplication.clipboard().text)
+    assert "Signed, version 1. Dr Signer" in text and "ID: H-204817" in text
+    assert "1. Ulcer · 01:48:20 (frame 66) · Small bowel, second tertile\n   Deep" in text
+
+
+def test_the_chosen_pages_are_printed(case, tmp_path):
+    printer = QPrinter(QPrinter.PrinterMode.HighResolution)
+    printer.setOutputFileName(str(tmp_path / "printed.pdf"))
+    printer.setFromTo(2, 2)
+    *_, said = print_on(printer, Shown(edited(case, findings=(finding(65),))))
+    (page,) = pages_of((tmp_path / "printed.pdf").read_bytes())
+    assert "Findings in detail" in page and said == "Sent 1 page to the printer."
+
+
+def test_a_doubtful_picture_is_anonymous_only_once_it_is_passed(case, open_editor, qtbot):
+    editor = open_editor(edited(case, findings=(finding(5),)))
+    editor.anonymous.click()
+    previewed(qtbot, editor, "<b>Anonymous.</b>")
+    assert 'alt="Finding 1: Ulcer"' not in editor.preview.html
+    editor.withheld.click()
+    question = asked(editor, PassQuestion)
+    question.ticks["finding-001-frame-000006"].click()
+    question.buttons["Include the ticked"].click()
+    previewed(qtbot, editor, 'alt="Finding 1: Ulcer"')
 
 
 def test_the_anonymous_copy_can_be_previewed_and_exported(case, open_editor, qtbot):
     path = case.study.path.with_name("report.pdf")
     editor = open_editor(decided(edited(case), Verdict.CONFIRMED))
-    editor.exports.anonymous.click()
+    editor.anonymous.click()
     previewed(qtbot, editor, "<b>Anonymous.</b>")
-    assert not editor.sign.isEnabled()
     export(editor, "Report as PDF…", path.with_suffix(""))
     until(lambda: "Wrote" in editor.status.text())
     first = pages_of(path.read_bytes())[0]
-    assert "Hookworm: an estimated 4 worms" in first and "Núñez" not in first
+    assert "Hookworm: an estimated 3 worms" in first and "Núñez" not in first
 
 
 def test_an_export_that_fails_says_why(case, open_editor, qtbot, tmp_path):

@@ -13,11 +13,11 @@ import pytest
 from pydicom.uid import VLEndoscopicImageStorage
 from pynetdicom import AE, evt
 
-from app.report.exporting import send_to_pacs
 from app.report.pacs_dialog import PacsDialog
 from core.errors import VillusError
-from core.export.pacs import Server, check_connection, outcome
-from tests.reports import edited, finding, pages_of
+from core.export.pacs import Server, check_connection, outcome, send_report
+from core.report.signing import report_of
+from tests.reports import edited, finding, pages_of, print_pdf
 from tests.workstation import until
 
 LOOPBACK = "127.0.0.1"
@@ -69,6 +69,10 @@ def read(case):
     return edited(case, findings=(finding(65),))
 
 
+def send_to_pacs(case, server):
+    return send_report(report_of(case), server, print_pdf)
+
+
 def stored(folder, patient_id):
     files = (file for file in folder.rglob("*") if file.is_file() and pydicom.misc.is_dicom(file))
     return [each for each in map(pydicom.dcmread, files) if each.PatientID == patient_id]
@@ -101,7 +105,7 @@ def test_each_object_from_an_unknown_sender_is_reported_as_refused(orthanc, read
 def test_the_dialog_tests_sends_and_remembers_the_server(orthanc, read, qtbot):
     server, folder = orthanc
     case = edited(read, read.review, patient={"id": "by-dialog"})
-    qtbot.addWidget(dialog := PacsDialog(case))
+    qtbot.addWidget(dialog := PacsDialog(report_of(case)))
     dialog.host.setText(server.host)
     dialog.port.setValue(server.port)
     dialog.title.setText(server.title)
@@ -110,7 +114,7 @@ def test_the_dialog_tests_sends_and_remembers_the_server(orthanc, read, qtbot):
         until(button.isEnabled)
         assert answer in dialog.log.toPlainText()
     assert len(stored(folder, "by-dialog")) == 5
-    qtbot.addWidget(again := PacsDialog(case))
+    qtbot.addWidget(again := PacsDialog(report_of(case)))
     assert (again.host.text(), again.port.value()) == (server.host, server.port)
 
 
