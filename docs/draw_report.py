@@ -8,12 +8,12 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from app.report.exporting import Export, export
 from PIL import Image, ImageOps
 from PySide6.QtWidgets import QApplication
 
 from app.jobs import stop_all
 from app.report.editor import ReportEditor
-from app.report.exporting import Export, export
 from app.widgets.theme import apply_theme
 from core.analysis import analyse, summarise
 from core.labels import Label

@@ -1,21 +1,33 @@
 """``villus report`` and ``villus export``."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import Join, StudyArgument, complain
-from app.cli.studies import analysed
+from app.cli.options import DAMAGED, Join, MethodOption, ModelOption, complain
+from app.cli.studies import finish_analysis
 from core.errors import VillusError
+from core.words import listed
 
 if TYPE_CHECKING:
-    from app.report.exporting import Export
+    from core.export.exporting import Export
     from core.export.pacs import Server
-    from core.report import Case
+    from core.records import Record
+    from core.report.page import Page
+    from core.report.report import Report
+    from core.review import Review, Signature
+    from core.study import Study
 
+StudyOrId = Annotated[
+    Path, typer.Argument(metavar="STUDY", help="The study, or its id in `villus records list`.")
+]
+Version = Annotated[
+    str | None, typer.Option(metavar="N", help="A signed version, and not the current report.")
+]
 Anonymous = Annotated[
     bool,
     typer.Option(
@@ -25,23 +37,27 @@ Anonymous = Annotated[
 
 
 def report(
-    path: StudyArgument,
+    path: StudyOrId,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.pdf|FILE.html")],
     anonymous: Anonymous = False,
+    version: Version = None,
+    method: MethodOption = "default",
+    model: ModelOption = None,
     join: Join = False,
 ) -> None:
     """Write the report, analysing first if need be."""
     suffix = output.suffix.lower()
     if suffix not in (".pdf", ".html", ".htm"):
         raise typer.BadParameter("the name must end in .pdf or .html", param_hint="-o")
-    from app.report.exporting import Export
+    from core.export.exporting import Export
 
-    with _case(path, join=join, anonymous=anonymous) as case:
-        _write(case, {Export.PDF if suffix == ".pdf" else Export.HTML: output})
+    request = _Request(path, join, version, anonymous, method, model, documents_only=not anonymous)
+    with _report(request) as chosen:
+        _write(chosen, {Export.PDF if suffix == ".pdf" else Export.HTML: output})
 
 
 def export(
-    path: StudyArgument,
+    path: StudyOrId,
     json: Annotated[Path | None, typer.Option(metavar="FILE", help="The whole review.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="One row a finding.")] = None,
     pictures: Annotated[
@@ -60,6 +76,9 @@ def export(
         str, typer.Option(metavar="TITLE", help="The AE title by which the PACS knows Villus.")
     ] = "VILLUS",
     anonymous: Anonymous = False,
+    version: Version = None,
+    method: MethodOption = "default",
+    model: ModelOption = None,
     join: Join = False,
 ) -> None:
     """Write the review and its pictures, analysing first if need be."""
@@ -67,37 +86,107 @@ def export(
         raise typer.BadParameter("give --json, --csv, --pictures, --clips, --dicom or --pacs")
     if json and csv and json.resolve() == csv.resolve():
         raise typer.BadParameter("--json and --csv name the same file")
-    from app.report.exporting import Export
+    from core.export.exporting import Export
 
     kinds = (Export.JSON, Export.CSV, Export.STILLS, Export.CLIPS, Export.DICOM)
     wanted = zip(kinds, (json, csv, pictures, clips, dicom), strict=True)
     server = _server(pacs, own_title) if pacs else None
-    with _case(path, join=join, anonymous=anonymous) as case:
-        _write(case, {kind: destination for kind, destination in wanted if destination})
+    with _report(_Request(path, join, version, anonymous, method, model)) as chosen:
+        _write(chosen, {kind: destination for kind, destination in wanted if destination})
         if server:
-            _send(case, server)
+            _send(chosen, server)
+
+
+@dataclass(frozen=True)
+class _Request:
+    path: Path
+    join: bool
+    version: str | None
+    anonymous: bool
+    method: str
+    model: Path | None
+    documents_only: bool = False
+    """Nothing but the PDF or the web page is wanted."""
 
 
 @contextmanager
-def _case(path: Path, *, join: bool, anonymous: bool) -> Iterator[Case]:
+def _report(request: _Request) -> Iterator[Report]:
+    """The report that was asked for. If its study is damaged, leaving the block exits with 3."""
+    from core.analysis.archive import damage
+    from core.records import CONTENTS
     from core.report import Case
-    from core.review import open_record
+    from core.report.anonymity import anonymised
+    from core.report.signing import report_of
 
-    with (
-        analysed(path, join=join) as (study, analysis, method),
-        open_record(study, read_only=True) as record,
-    ):
-        case = Case(study, record, record.review, analysis, method)
-        yield case.anonymised() if anonymous else case
+    with _open(request.path, request.join) as record:
+        case = Case(record.study, record, record.review)
+        signature = _signature(record.review, request.version)
+        if record.damage and not signature:
+            raise VillusError(record.damage)
+        kept = signature and (request.documents_only or CONTENTS in dict(signature.files))
+        problem = None
+        if (study := case.files) and not kept:
+            analysis, method = finish_analysis(study, request.method, request.model)
+            case = replace(case, analysis=analysis, method=method)
+            problem = damage(study, analysis)
+        chosen = report_of(case, signature)
+        yield anonymised(chosen) if request.anonymous else chosen
+    if problem:
+        complain(f"{record.facts.name}: {problem}")
+        raise typer.Exit(DAMAGED)
 
 
-def _write(case: Case, destinations: dict[Export, Path]) -> None:
-    from app.report import exporting
+def _open(path: Path, join: bool) -> Record:
+    """A study's record: with the study if that is still there, and otherwise without it."""
+    from core.records import find_record, open_by_id, open_listed, open_record
+    from core.study import open_study
 
-    exporting.check_destinations(case, destinations)
-    for kind, destination in destinations.items():
-        files = list(exporting.write(kind, case, destination))
-        typer.echo(exporting.summary(kind, case, destination, len(files)))
+    fingerprint = None if path.exists() else find_record(path) or _last_at(path)
+    if fingerprint is None:
+        return open_record(open_study(path, join=join), read_only=True)
+    study: Study | None = None
+    with suppress(VillusError):
+        study = open_listed(fingerprint)
+    return open_record(study, read_only=True) if study else open_by_id(fingerprint)
+
+
+def _last_at(path: Path) -> str | None:
+    """The study that was read at a path which no longer exists, if there was only one."""
+    from core.records import worklist
+
+    cards = (row.card for row in worklist())
+    there = [card for card in cards if card.path and Path(card.path).resolve() == path.resolve()]
+    if len(there) == 1 and there[0].readers:
+        complain(f"{path} is gone, so this comes from its record, {there[0].id}.")
+        return there[0].fingerprint
+    return None
+
+
+def _signature(review: Review, version: str | None) -> Signature | None:
+    from core.report.signing import versions
+
+    if version is None:
+        return review.signature
+    signed = versions(review)
+    if version not in signed:
+        names = [f"{name} ({each.signer})" for name, each in signed.items()]
+        remedy = f"Choose {listed(names, 'or')}." if names else "The study is not signed."
+        raise VillusError(f"There is no signed version {version}. {remedy}")
+    return signed[version]
+
+
+def _write(chosen: Report, destinations: dict[Export, Path]) -> None:
+    from core.export import exporting
+
+    for words in filter(None, exporting.export(chosen, destinations, _print_pdf)):
+        typer.echo(words)
+
+
+def _print_pdf(page: Page, *, dated: bool = True) -> bytes:
+    """Qt is loaded only if there is something to print."""
+    from app.report.printing import print_pdf
+
+    return print_pdf(page, dated=dated)
 
 
 def _server(address: str, own_title: str) -> Server:
@@ -109,12 +198,11 @@ def _server(address: str, own_title: str) -> Server:
         raise typer.BadParameter(str(error)) from error
 
 
-def _send(case: Case, server: Server) -> None:
-    from app.report.exporting import send_to_pacs
-    from core.export.pacs import outcome
+def _send(chosen: Report, server: Server) -> None:
+    from core.export.pacs import outcome, send_report
 
     deliveries = []
-    for delivery in send_to_pacs(case, server):
+    for delivery in send_report(chosen, server, _print_pdf):
         deliveries.append(delivery)
         if delivery.refusal or delivery.warning:
             complain(delivery)

@@ -1,13 +1,9 @@
-"""What commands do with a study: analyse it under a progress bar, and say if it is damaged."""
+"""What commands do with a study: analyse it under a progress bar."""
 
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
-
-import typer
-
-from app.cli.options import DAMAGED, complain
 
 if TYPE_CHECKING:
     import rich.progress
@@ -16,21 +12,13 @@ if TYPE_CHECKING:
     from core.study import Study
 
 
-@contextmanager
-def analysed(path: Path, *, join: bool) -> Iterator[tuple[Study, Analysis, Method]]:
-    """Open a study and finish its analysis. If it is damaged, leaving the block exits with 3."""
-    from core.analysis import analyse
-    from core.analysis.archive import damage
+def finish_analysis(study: Study, method: str, model: Path | None) -> tuple[Analysis, Method]:
+    """A study's analysis, resumed or begun if it is not complete, and the method that made it."""
+    from core.analysis import MethodName, analyse
     from core.methods import load_method
-    from core.study import open_study
 
-    study = open_study(path, join=join)
-    method = load_method()
-    analysis = follow(analyse(study, method), study.name)
-    yield study, analysis, method
-    if problem := damage(study, analysis):
-        complain(f"{study.name}: {problem}")
-        raise typer.Exit(DAMAGED)
+    loaded = load_method(MethodName(method), model)
+    return follow(analyse(study, loaded), study.name), loaded
 
 
 def follow(steps: Generator[Progress], title: str) -> Analysis:

@@ -17,11 +17,11 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from app.report.exporting import Export, export
 from PySide6.QtCore import QEventLoop, QTimer
 
 from app.jobs import stop_all
 from app.report.editor import ReportEditor
-from app.report.exporting import Export, export
 from app.report.printing import ensure_application
 from core.labels import Label
 from core.report import Case

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import socket
@@ -7,10 +8,12 @@ from dataclasses import replace
 
 import pytest
 
-from core.review import open_record
+from core.pictures import decode_png
+from core.records import open_record
+from core.report import Case
 from core.study import open_study
-from tests.reports import READ, finding, pages_of
-from tests.studies import damage_packet, make_stills, make_video
+from tests.reports import READ, SIGNER, finding, pages_of, signed
+from tests.studies import damage_packet, index_in, make_stills, make_video
 
 
 @pytest.fixture
@@ -21,7 +24,7 @@ def video(tmp_path):
 @pytest.fixture
 def reviewed(video):
     with open_record(open_study(video)) as record:
-        record.save(replace(record.review, patient=READ.patient, findings=(finding(5),)))
+        record.edit(lambda review: replace(review, patient=READ.patient, findings=(finding(5),)))
     return video
 
 
@@ -106,9 +109,65 @@ def test_an_export_folder_holds_one_version_of_one_study(villus, reviewed, tmp_p
     for refused in ((other, *options), (reviewed, *options, "--anonymous")):
         assert "Choose a new folder" in villus("export", *refused).err
     with open_record(open_study(reviewed)) as record:
-        record.save(replace(record.review, findings=(finding(7),)))
+        record.edit(lambda review: replace(review, findings=(finding(7),)))
     assert "another version" in villus("export", reviewed, "--pictures", out).err
     assert sorted(out.iterdir()) == first
     assert villus("export", reviewed, *options).status == 0
     assert set(out.iterdir()) & set(first) == {out / "notes.txt"}
     assert len(list(out.iterdir())) == len(first)
+
+
+@pytest.fixture
+def signed_id(reviewed, qapp):
+    with open_record(open_study(reviewed), SIGNER) as record:
+        signed(Case(record.study, record, record.review))
+    return record.id
+
+
+def everything(villus, study, folder):
+    options = [
+        word
+        for kind in ("json", "csv", "pictures", "dicom")
+        for word in (f"--{kind}", folder / kind)
+    ]
+    assert villus("export", study, *options).status == 0
+    for name in ("report.pdf", "report.html"):
+        assert villus("report", study, "-o", folder / name).status == 0
+    return {file.name: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def test_a_signed_version_is_the_same_without_the_study(villus, reviewed, signed_id, tmp_path):
+    before = everything(villus, reviewed, tmp_path / "before")
+    reviewed.unlink()
+    assert len(before) == 7
+    assert everything(villus, signed_id, tmp_path / "by id") == before
+    assert everything(villus, reviewed, tmp_path / "by its old path") == before
+    assert "not there" in villus("export", signed_id, "--clips", tmp_path / "clips").err
+
+
+def test_a_draft_needs_no_study_either(villus, reviewed, tmp_path, qapp):
+    with open_record(open_study(reviewed)) as record:
+        list(record.keep_pictures())
+    make_video(reviewed, 3)  # Another patient's study now has its path.
+    files = everything(villus, record.id, tmp_path / "out")
+    assert index_in(decode_png(files["finding-001-frame-000006.png"])) == 5
+
+
+def test_a_damaged_pdf_is_printed_again(villus, reviewed, signed_id, tmp_path, home):
+    path = tmp_path / "report.pdf"
+    villus("report", signed_id, "-o", path)
+    whole = path.read_bytes()
+    next(home.rglob(hashlib.sha256(whole).hexdigest())).write_bytes(whole[:2000])
+    ran = villus("report", signed_id, "-o", path)
+    assert ran.status == 0 and "damaged" in ran.out
+    assert pages_of(path.read_bytes()) == pages_of(whole)
+
+
+def test_an_earlier_version_is_asked_for_by_its_number(villus, reviewed, signed_id, tmp_path):
+    with open_record(open_study(reviewed), SIGNER) as record:
+        record.edit(lambda review: review.amended("A polyp was missed"))
+        record.edit(lambda review: review.with_finding(finding(2, "Polyp")))
+    for options, findings in (((), 2), (("--version", 1), 1)):
+        assert villus("export", signed_id, "--json", tmp_path / "r.json", *options).status == 0
+        assert len(json.loads((tmp_path / "r.json").read_bytes())["findings"]) == findings
+    assert "Choose 1 (Dr Signer)" in villus("export", signed_id, "--csv", "x", "--version", 2).err
