@@ -1,0 +1,64 @@
+"""One frame with a reader's marks on it, to be shown beside another."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTransform
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from app.widgets import theme
+from app.workstation.reading.overlays import draw_strokes
+from app.workstation.reading.previews import draw_fitted, fitted
+from app.workstation.state.pictures import Pictures, Request, View
+from core.report.overlay import strokes
+from core.review import Mark, Picture
+
+
+class Snapshot(QWidget):
+    def __init__(self, frames: Pictures | None, name: str) -> None:
+        """Without ``frames`` it shows only what is given to ``show_view``."""
+        super().__init__(accessibleName=name)
+        self.setMinimumSize(200, 200)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.view: View | None = None
+        self._frames = frames
+        self._request: Request | None = None
+        self._marks: Sequence[Mark] = ()
+        self._blank = ""
+        if frames:
+            frames.arrived.connect(self._arrived)
+
+    def show_picture(self, picture: Picture) -> None:
+        """The picture before it goes at once, so that it is never seen under a new caption."""
+        self.show_view(None, picture.marks)
+        if self._frames:
+            self._request = Request(picture.index, picture.camera)
+            self._frames.want(self.accessibleName(), [self._request])
+            self._arrived(self._request)
+
+    def show_view(self, view: View | None, marks: Sequence[Mark] = (), blank: str = "") -> None:
+        """``blank`` is said in place of a missing picture."""
+        self.view, self._marks, self._blank, self._request = view, marks, blank, None
+        self.update()
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        view, area = self.view, QRectF(self.rect())
+        with QPainter(self) as painter:
+            draw_fitted(painter, area, view.image if view else None)
+            if view and view.image and view.pixels is not None:
+                target = fitted(view.image, area)
+                scale = target.width() / view.image.width()
+                placing = QTransform().translate(target.x(), target.y()).scale(scale, scale)
+                placing.translate(-view.corner[0], -view.corner[1])
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                draw_strokes(painter, placing, strokes(view.pixels.shape, marks=self._marks), 1.5)
+            else:
+                painter.setPen(QColor(theme.MUTED))
+                words = "This frame cannot be shown." if view else self._blank
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(area.adjusted(16, 0, -16, 0), flags, words)
+
+    def _arrived(self, request: Request) -> None:
+        if request == self._request and self._frames and (picture := self._frames.get(request)):
+            self.view = picture.views[0]
+            self.update()
