@@ -1,7 +1,7 @@
 """Sets Villus up in an environment of its own, and runs it. Needs nothing but Python.
 
     python installer/start.py demo      opens the synthetic study
-    python installer/start.py test      runs the tests; further words go to pytest
+    python installer/start.py test      runs the tests; further words go to pytest (-n0: one process)
     python installer/start.py WORDS     runs "villus WORDS"
 
 VILLUS_EXTRAS names further extras to install, as in "train,check".
@@ -40,6 +40,8 @@ other versions. Install it in one of these ways, and run this again:
   Fedora    sudo dnf install python{PYTHON}
   anywhere  uv python install {PYTHON}, or an installer from https://www.python.org/downloads/"""
 NEEDS_COMPILER = "hmmlearn, which fits the HMMs, is built from source and needs a C++ compiler."
+ON_EVERY_CORE = ["-n", "logical", "--maxprocesses=4", "--dist=loadfile", "--max-worker-restart=0"]
+"""A file's tests stay in one process and in order, so that they share their servers and studies."""
 
 INSTALLERS = {
     "apt-get": ["apt-get", "install", "-y", "--no-install-recommends"],
@@ -78,7 +80,7 @@ def main(words: list[str]) -> int:
         if not install({"fit"}):
             say(f"{NEEDS_COMPILER} The tests that need it are skipped.")
         os.chdir(ROOT)
-        return run([program("python"), "-m", "pytest", *words[1:]])
+        return run([program("python"), "-m", "pytest", *ON_EVERY_CORE, *words[1:]])
     return run([program("villus"), *words])
 
 

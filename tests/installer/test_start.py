@@ -153,7 +153,7 @@ def test_with_no_compiler_the_tests_still_run_and_training_says_why_not(steps, m
     monkeypatch.setattr(start, "run", lambda command: command[1:])
     monkeypatch.setattr(start, "provide", lambda packages: None)
     monkeypatch.chdir(start.ROOT)
-    assert start.main(["test", "-q"]) == ["-m", "pytest", "-q"]
+    assert start.main(["test", "-q"]) == ["-m", "pytest", *start.ON_EVERY_CORE, "-q"]
     with pytest.raises(SystemExit, match=r"C\+\+ compiler"):
         start.main(["train", "frames.csv", "--method", "paper"])
 
