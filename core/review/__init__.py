@@ -4,7 +4,7 @@ from core.review.comparison import Comparison, blind_readers, compare
 from core.review.conflicts import Conflict, Side, conflicts
 from core.review.coverage import SKIM_RATE, Coverage, Viewed, next_unseen
 from core.review.decisions import decide, decide_findings, remove_findings
-from core.review.details import INDICATIONS, Details, Letterhead, Patient
+from core.review.details import INDICATIONS, Details, Letterhead, Order, Patient
 from core.review.editing import Action, Edit
 from core.review.events import Judged, judge
 from core.review.findings import (
@@ -19,6 +19,8 @@ from core.review.findings import (
 )
 from core.review.landmarks import Landmark, Landmarks, Transit
 from core.review.overruled import Overruled, overruled
+from core.review.proposals import Proposal, propose_cecdai, propose_lewis
+from core.review.questions import Question, questions_for
 from core.review.readers import Reader, Refused, Role
 from core.review.regrouping import merge_events, merge_findings, split_event, split_finding
 from core.review.review import Review
@@ -50,9 +52,12 @@ __all__ = [
     "Lewis",
     "LewisRow",
     "Mark",
+    "Order",
     "Overruled",
     "Patient",
     "Picture",
+    "Proposal",
+    "Question",
     "Reader",
     "Refused",
     "Review",
@@ -75,7 +80,10 @@ __all__ = [
     "merge_findings",
     "next_unseen",
     "overruled",
+    "propose_cecdai",
     "propose_cleanliness",
+    "propose_lewis",
+    "questions_for",
     "remove_findings",
     "split_event",
     "split_finding",

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from core.review.details import Order
 from core.review.findings import Decision, Finding, Judgement, Verdict
 from core.review.landmarks import Landmark
 from core.review.scores import Cecdai, Lewis
@@ -14,6 +15,7 @@ _CAPTIONS = {
     "patient/birth_date": "Date of birth",
     "details/study_date": "Date of the study",
     "details/pre_reader": "Pre-reader",
+    "details/order": "The hospital’s order",
     "details/target": "Finding for enteroscopy",
     "scores/lewis": "Lewis score",
     "scores/cecdai": "CECDAI",
@@ -51,7 +53,7 @@ def value_caption(subject: str, value: Any) -> str:
                 if (marks := sum(len(p.marks) for p in value.pictures))
                 else "",
                 value.bleeding_potential,
-                *(f"{name}: {answer}" for name, answer in value.facts),
+                *(answer for _, answer in value.facts),
                 "left for the physician" if value.referred else "",
                 value.note,
             )
@@ -62,6 +64,8 @@ def value_caption(subject: str, value: Any) -> str:
             return joined("One event", _frames(value))
         case Lewis() | Cecdai():
             return str(value.score)
+        case Order():
+            return joined(value.patient_id, value.accession, value.study_uid)
         case Timing():
             return (
                 joined(

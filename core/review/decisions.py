@@ -58,7 +58,7 @@ def decide_findings(
             draft.decide(draft.outside_findings(suggested), verdict)
         else:
             referred = verdict is Verdict.DEFERRED
-            draft.keep(replace(finding, type=relabel or finding.type, referred=referred))
+            draft.keep(replace(finding.retyped(relabel or finding.type), referred=referred))
             draft.clear_decisions(finding.stretches)
     return draft.review()
 
@@ -144,9 +144,8 @@ def _confirm(
     fresh = Finding(own, event.caption, (picture,), id=free_id(own, draft.findings))
     for finding in draft.findings_on(own) or [fresh]:
         stretches, gained = in_order(finding.stretches + gained), ()
-        draft.keep(
-            replace(finding, stretches=stretches, type=relabel or finding.type, referred=False)
-        )
+        named = finding.retyped(relabel or finding.type)
+        draft.keep(replace(named, stretches=stretches, referred=False))
     draft.clear_decisions(own)
 
 

@@ -29,6 +29,15 @@ class Patient:
 
 
 @dataclass(frozen=True)
+class Order:
+    """What the hospital's worklist said of the study."""
+
+    patient_id: str
+    accession: str
+    study_uid: str
+
+
+@dataclass(frozen=True)
 class Details:
     """The report's own words. Empty means not filled in."""
 
@@ -46,6 +55,7 @@ class Details:
     physician: str = ""
     target: str | None = None
     """The id of the finding that an enteroscopy would aim for."""
+    order: Order | None = None
 
 
 @with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))

@@ -13,6 +13,7 @@ from core.review.readers import Refused, now
 from core.review.review import Review
 from core.review.subjects import (
     CONTENTS,
+    NOTES,
     PROGRESS,
     differences,
     field_of,
@@ -97,7 +98,7 @@ def signing(review: Review, signed: Review, files: Mapping[str, str]) -> Action:
 def _check_unlocked(review: Review, subjects: Iterable[str]) -> None:
     names = set(map(field_of, subjects))
     amending = review.signature and "amendments" in names
-    if review.locked and not amending and names - PROGRESS:
+    if review.locked and not amending and names - PROGRESS - NOTES:
         raise Refused(review.locked)
 
 

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from core.labels import Label
+from core.review.questions import Question, questions_for, usual_name
 from core.review.readers import Entered, Refused
 from core.review.stretches import Stretch, Stretches, in_order
 
@@ -120,7 +121,7 @@ class Finding(Judgement):
     bleeding_potential: BleedingPotential | None = None
     note: str = ""
     facts: tuple[tuple[str, str], ...] = ()
-    """Pairs of a name and an answer, such as size or extent."""
+    """Pairs of a question's name and its answer. See ``questions_for``."""
     referred: bool = False
     """The pre-reader asks the physician to look at this one."""
     merged: tuple[str, ...] = ()
@@ -165,6 +166,21 @@ class Finding(Judgement):
             if self.type.strip().capitalize() in (heading, *types):
                 return heading
         return None
+
+    def answer(self, question: Question) -> str | None:
+        return dict(self.facts).get(question.name)
+
+    def with_answer(self, question: Question, answer: str | None) -> Self:
+        """Give a fact, or take it back with None. Facts stay in the order of their questions."""
+        facts = dict.fromkeys(each.name for each in questions_for(self.type))
+        facts |= dict(self.facts) | {question.name: answer}
+        return replace(self, facts=tuple((name, said) for name, said in facts.items() if said))
+
+    def retyped(self, type: str) -> Self:
+        """Give it another type. Facts that are not asked of that type go."""
+        asked = {each.name for each in questions_for(type)}
+        same = usual_name(type) == usual_name(self.type)
+        return replace(self, type=type, facts=tuple(f for f in self.facts if same or f[0] in asked))
 
     def with_picture(self, picture: Picture, *, first: bool = False) -> Self:
         """Add a picture, or replace the one of its frame. That frame joins the finding."""

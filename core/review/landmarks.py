@@ -12,6 +12,8 @@ from core.errors import VillusError
 from core.spans import Spans
 from core.study import Clock
 
+TERTILES = ("first", "second", "third")
+
 
 class Landmark(StrEnum):
     GASTRIC = "gastric"
@@ -85,14 +87,19 @@ class Transit:
     @cached_property
     def tertiles(self) -> Spans | None:
         """The frames in each third of the small bowel's transit time."""
+        return self.parts(3)
+
+    def parts(self, count: int) -> Spans | None:
+        """The frames in each of some equal parts of the small bowel's transit time."""
         if self.small_bowel is None:
             return None
         start, stop = self.small_bowel
         times = self.clock.seconds[start : stop + 1]
         if np.isnan(times).any() or times[-1] <= times[0]:
             return None
-        thirds = np.searchsorted(3 * (times - times[0]), np.array([1, 2]) * (times[-1] - times[0]))
-        return tuple(pairwise([start, *(start + thirds).tolist(), stop]))
+        passed = times - times[0]
+        cuts = np.searchsorted(count * passed, np.arange(1, count) * passed[-1])
+        return tuple(pairwise([start, *(start + cuts).tolist(), stop]))
 
     def tertile(self, index: int) -> int | None:
         """1, 2 or 3 for a frame in the small bowel."""
@@ -116,7 +123,7 @@ class Transit:
             return "Colon"
         if marks.duodenal is not None and index >= marks.duodenal:
             if tertile := self.tertile(index):
-                return f"Small bowel, {('first', 'second', 'third')[tertile - 1]} tertile"
+                return f"Small bowel, {TERTILES[tertile - 1]} tertile"
             return "Small bowel" if self.small_bowel else "Beyond the stomach"
         if marks.gastric is None:
             return "" if marks.duodenal is None else "Before the small bowel"

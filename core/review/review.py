@@ -56,6 +56,9 @@ class Review:
     sensitivity: float = 0.0
     position: int = 0
     """The frame at which this reader left the study."""
+    urgent: bool = False
+    retained: bool | None = None
+    """Whether the capsule was still in the small bowel after two weeks; None if nobody has said."""
     hand_overs: tuple[HandOver, ...] = ()
     signatures: tuple[Signature, ...] = ()
     amendments: tuple[Amendment, ...] = ()
@@ -122,6 +125,12 @@ class Review:
         """The frames whose pictures the record keeps."""
         indices = [picture.index for each in self.findings for picture in each.pictures]
         return set(map(int, [*indices, *self.landmarks.marked.values()]))
+
+    @property
+    def study_uid(self) -> str:
+        """The order's DICOM study, for as long as the patient and accession are the order's."""
+        order, typed = self.details.order, (self.patient.id, self.details.accession)
+        return order.study_uid if order and (order.patient_id, order.accession) == typed else ""
 
     @property
     def pre_read(self) -> bool:

@@ -3,7 +3,7 @@
 An answer's value is its weight, so that a stored form shows how its score came about.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -68,6 +68,8 @@ class Lewis:
     villi: tuple[LewisRow, LewisRow, LewisRow] = (LewisRow(), LewisRow(), LewisRow())
     ulcer: tuple[LewisRow, LewisRow, LewisRow] = (LewisRow(), LewisRow(), LewisRow())
     stenosis: LewisRow = LewisRow()
+    basis: str = field(default="", repr=False)
+    """A digest of the findings that it was entered for; empty if that is not known."""
 
     @property
     def score(self) -> int:
@@ -97,6 +99,8 @@ class CecdaiHalf:
 class Cecdai:
     proximal: CecdaiHalf = CecdaiHalf()
     distal: CecdaiHalf = CecdaiHalf()
+    basis: str = field(default="", repr=False)
+    """A digest of the findings that it was entered for; empty if that is not known."""
 
     @property
     def score(self) -> int:

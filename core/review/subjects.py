@@ -15,19 +15,21 @@ from core.review.readers import Entered, Role
 from core.review.review import LISTS, Review
 
 FORMS = ("patient", "details", "letterhead", "scores")
-SINGLES = ("timing", "excerpts", "drawn_fields", "mode", "sensitivity")
+SINGLES = ("timing", "excerpts", "drawn_fields", "mode", "sensitivity", "urgent", "retained")
 JUDGEMENTS = ("findings", "decisions", "groupings")
 CONTENTS = frozenset({*FORMS, *JUDGEMENTS, "timing", "excerpts", "drawn_fields", "landmarks"})
 """What a signature vouches for. Only these can be in conflict."""
 PROGRESS = frozenset({"coverage", "mode", "sensitivity", "position"})
 """What tells of the reading itself. Undo leaves it, and it may go on after signing."""
+NOTES = frozenset({"urgent", "retained"})
+"""What the unit notes about a study. No report holds it, so it may change after signing."""
 NOT_REACHED = "not reached"
 """The value of the caecal landmark where the capsule did not get there."""
 
 _GIVEN = frozenset(
     {"patient", "timing", "excerpts", "drawn_fields", "letterhead"}
     | {f"details/{name}" for name in ("study_date", "accession", "indication", "capsule")}
-    | {"details/preparation"}
+    | {"details/preparation", "details/order"}
 )
 _STAMP = {each.name for each in fields(Entered)}
 _EMPTY = Review()

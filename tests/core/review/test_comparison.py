@@ -16,7 +16,11 @@ def signed():
 def test_a_blind_reader_is_given_the_patient_and_nothing_of_the_others_work(signed):
     review = Desk(TRAINEE, signed).review
     assert (review.patient, review.timing) == (signed.review.patient, signed.review.timing)
-    assert (review.landmarks, review.scores, review.details.conclusion) == (Landmarks(), Scores(), "")
+    assert (review.landmarks, review.scores, review.details.conclusion) == (
+        Landmarks(),
+        Scores(),
+        "",
+    )
     assert not (review.findings or review.decisions or review.groupings or review.coverage)
     assert not (review.signatures or review.locked or review.sensitivity)
     with pytest.raises(Refused, match="once it is finished"):
@@ -49,7 +53,10 @@ def test_a_finished_blind_read_is_closed_and_stands_beside_the_other():
     finishing = trainee.edit(lambda review: review.handed_over())
     for seen_by in (trainee, Desk(PHYSICIAN, trainee)):
         both = compare(seen_by.review, TRAINEE)
-        assert [(own.picture, other.picture) for own, other in both.agreed] == [(101, 108), (109, 100)]
+        assert [(own.picture, other.picture) for own, other in both.agreed] == [
+            (101, 108),
+            (109, 100),
+        ]
         assert ([f.picture for f in both.missed], [f.picture for f in both.extra]) == ([500], [900])
         assert both.landmarks[Landmark.GASTRIC] == (8, 5)
         assert both.seconds == {TRAINEE: 900, PHYSICIAN: 300}

@@ -33,11 +33,17 @@ def test_two_people_who_enter_the_same_thing_agree():
 DISAGREEMENTS = {
     "a name": (setting(patient={"name": "Zoë"}), setting(patient={"name": "Zoe"})),
     "a landmark": (setting(landmarks={"duodenal": 4}), setting(landmarks={"duodenal": 6})),
-    "the caecum": (setting(landmarks={"caecal": 9}), setting(landmarks={"caecum_not_reached": True})),
+    "the caecum": (
+        setting(landmarks={"caecal": 9}),
+        setting(landmarks={"caecum_not_reached": True}),
+    ),
     "their order": (setting(landmarks={"gastric": 9}), setting(landmarks={"duodenal": 6})),
     "a verdict": (deciding(CONFIRMED, event(3, 6)), deciding(REJECTED, event(2, 6))),
     "a type": (deciding(CONFIRMED, event(3, 6)), deciding(CONFIRMED, event(3, 6), relabel="Polyp")),
-    "an extent": (deciding(CONFIRMED, event(3, 6)), deciding(CONFIRMED, event(3, 8), relabel="Polyp")),
+    "an extent": (
+        deciding(CONFIRMED, event(3, 6)),
+        deciding(CONFIRMED, event(3, 8), relabel="Polyp"),
+    ),
     "a removal": (
         lambda r: r.with_finding(replace(r.findings[-1], note="5 mm")),
         lambda r: remove_findings(r, r.findings),

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.labels import Label
-from core.review import Refused, Verdict, decide_findings, judge, remove_findings
+from core.review import Refused, decide_findings, judge, remove_findings
 from tests.methods import event
 from tests.reviews import (
     CONFIRMED,
@@ -56,7 +56,10 @@ def test_confirming_an_event_that_grew_or_shrank_keeps_its_one_finding_and_note(
 @pytest.mark.parametrize("rejected", [0, 1])
 def test_rejecting_one_part_of_an_event_that_split_leaves_its_finding(rejected):
     parts = event(10, 13), event(17, 20)
-    desk = after(deciding(CONFIRMED, event(10, 20)), deciding(REJECTED, parts[rejected], among=parts[1 - rejected :][:1]))
+    desk = after(
+        deciding(CONFIRMED, event(10, 20)),
+        deciding(REJECTED, parts[rejected], among=parts[1 - rejected :][:1]),
+    )
     (finding,) = desk.review.findings
     assert desk.verdicts(parts[rejected], parts[1 - rejected]) == [REJECTED, CONFIRMED]
     assert finding.picture not in parts[rejected].frames
@@ -69,7 +72,9 @@ def test_rejecting_an_event_that_grew_round_a_finding_or_shrank_off_its_picture_
 
 
 def test_rejecting_the_confirmed_event_itself_removes_its_finding_but_not_the_readers_own():
-    desk = after(capturing(10), deciding(CONFIRMED, event(10, 15)), deciding(REJECTED, event(10, 14)))
+    desk = after(
+        capturing(10), deciding(CONFIRMED, event(10, 15)), deciding(REJECTED, event(10, 14))
+    )
     assert [each.suggested for each in desk.review.findings] == [None]
 
 
@@ -95,7 +100,10 @@ def test_two_worms_on_the_same_frames_are_decided_apart_and_outlast_a_small_shif
 def test_a_worm_that_is_relabelled_is_no_worm_in_the_findings_or_the_gallery():
     seen = worm(range(2, 5), 0)
     by_event = deciding(CONFIRMED, seen, relabel="Foreign body")
-    for relabel in (by_event, lambda r: r.with_finding(replace(r.findings[0], type="Foreign body"))):
+    for relabel in (
+        by_event,
+        lambda r: r.with_finding(replace(r.findings[0], type="Foreign body")),
+    ):
         review = after(deciding(CONFIRMED, seen), relabel).review
         ((finding,), (card,)) = review.findings, judge(review, [seen])
         assert finding.label is card.label is Label.FOREIGN_BODY
@@ -112,7 +120,9 @@ def test_what_is_left_for_the_physician_stays_listed_until_someone_decides_it(su
 
 
 def test_the_physician_goes_through_the_pre_readers_findings_with_the_same_verdicts():
-    nurse = after(capturing(3), deciding(CONFIRMED, event(10, 15)), deciding(DEFERRED, event(10, 15)))
+    nurse = after(
+        capturing(3), deciding(CONFIRMED, event(10, 15)), deciding(DEFERRED, event(10, 15))
+    )
     desk = Desk(PHYSICIAN, nurse)
     assert [each.referred for each in desk.review.unchecked] == [False, True]
     assert desk.verdicts(event(10, 15)) == [DEFERRED]
@@ -120,7 +130,9 @@ def test_the_physician_goes_through_the_pre_readers_findings_with_the_same_verdi
     assert (desk.review.unchecked, desk.verdicts(event(10, 15))) == ((), [CONFIRMED])
 
 
-@given(st.lists(st.tuples(st.integers(0, 20), st.integers(1, 6), st.sampled_from([REJECTED, None]))))
+@given(
+    st.lists(st.tuples(st.integers(0, 20), st.integers(1, 6), st.sampled_from([REJECTED, None])))
+)
 def test_each_frame_has_the_last_verdict_that_was_given_on_it(history):
     desk, expected = Desk(NURSE), [None] * 26
     for start, length, verdict in history:

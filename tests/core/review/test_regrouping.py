@@ -72,7 +72,11 @@ def test_merged_findings_keep_every_picture_mark_and_note_and_can_be_split_again
     desk.edit(lambda r: merge_findings(r, r.findings))
     (whole,) = desk.review.findings
     assert whole.pictures == (Picture(3), Picture(8, 1), Picture(9, 1, (ARROW,)))
-    assert (whole.type, whole.note, desk.review.details.target) == ("Ulcer", "first\nsecond", whole.id)
+    assert (whole.type, whole.note, desk.review.details.target) == (
+        "Ulcer",
+        "first\nsecond",
+        whole.id,
+    )
     desk.edit(lambda r: split_finding(r, whole, at=8))
     assert [each.pictures for each in desk.review.findings] == [whole.pictures[:1], second.pictures]
     assert desk.verdicts(replace(event(8, 12), camera=1)) == [CONFIRMED]

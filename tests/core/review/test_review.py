@@ -2,11 +2,21 @@ from datetime import date
 
 import pytest
 
-from core.review import Reader, Refused, Role, Viewed, conflicts, next_unseen
+from core.review import Order, Reader, Refused, Role, Viewed, conflicts, next_unseen
 from core.review.deriving import signed_review
 from core.study import Reading, Timing
 from tests.methods import event
-from tests.reviews import CONFIRMED, NURSE, PHYSICIAN, Desk, capturing, deciding, fill, setting, worm
+from tests.reviews import (
+    CONFIRMED,
+    NURSE,
+    PHYSICIAN,
+    Desk,
+    capturing,
+    deciding,
+    fill,
+    setting,
+    worm,
+)
 
 UNSEEN, SKIMMED, SEEN = Viewed
 
@@ -47,7 +57,9 @@ def test_undo_and_redo_bring_back_everything_but_what_was_seen():
     filling = desk.edit(fill)
     full = desk.review
     emptying = desk.undo(filling)
-    progress = {name: getattr(full, name) for name in ("coverage", "mode", "sensitivity", "position")}
+    progress = {
+        name: getattr(full, name) for name in ("coverage", "mode", "sensitivity", "position")
+    }
     assert desk.review == setting(**progress)(Desk(NURSE).review)
     desk.undo(emptying)
     assert desk.review == full
@@ -67,7 +79,9 @@ def test_a_hand_over_carries_its_note_and_names_the_pre_reader():
     nurse = Desk(NURSE)
     nurse.edit(lambda review: review.handed_over(" Look at the ileum "))
     review = Desk(PHYSICIAN, nurse).review
-    assert [(each.reader, each.note) for each in review.hand_overs] == [(NURSE, "Look at the ileum")]
+    assert [(each.reader, each.note) for each in review.hand_overs] == [
+        (NURSE, "Look at the ileum")
+    ]
     assert (review.pre_read, review.finished, review.details.pre_reader) == (True, False, "Ann")
     nurse.edit(lambda review: review.taken_back())
     assert not nurse.review.pre_read
@@ -147,3 +161,19 @@ def test_a_date_or_time_that_cannot_be_true_is_refused(changes, reason):
     desk.edit(setting(patient={"birth_date": date(2010, 1, 1)}))
     with pytest.raises(Refused, match=reason):
         desk.edit(setting(**changes))
+
+
+def test_an_orders_study_is_not_inherited_by_a_corrected_patient():
+    desk, order = Desk(NURSE), Order("7", "A1", "1.2.3")
+    desk.edit(setting(patient={"id": "7"}, details={"accession": "A1", "order": order}))
+    assert Desk(PHYSICIAN, desk).review.study_uid == "1.2.3"
+    desk.edit(setting(patient={"id": "8"}))
+    assert desk.review.study_uid == ""
+
+
+def test_urgency_and_retention_can_be_noted_on_a_signed_study_which_stays_signed():
+    desk = Desk(PHYSICIAN)
+    desk.sign()
+    desk.edit(setting(urgent=True, retained=False))
+    assert (desk.review.urgent, desk.review.retained) == (True, False)
+    assert desk.review.signature
