@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import Join, MethodOption, ModelOption, StudyArgument
+from app.cli.options import ChosenMethod, Join, ModelOption, StudyArgument
 from app.cli.studies import finish_analysis
 from core.errors import VillusError
 from core.files import write_file
@@ -21,7 +21,7 @@ def frame(
     camera: Annotated[
         int, typer.Option(min=1, max=2, metavar="1|2", help="Which camera, in a study of two.")
     ] = 1,
-    method: MethodOption = "default",
+    method: ChosenMethod = None,
     model: ModelOption = None,
     join: Join = False,
 ) -> None:

@@ -20,6 +20,10 @@ MethodOption = Annotated[
     Literal["default", "paper"],
     typer.Option("--method", help="Villus's own method, or those of the two papers."),
 ]
+ChosenMethod = Annotated[
+    Literal["default", "paper"] | None,
+    typer.Option("--method", help="In place of the method and model chosen in Settings."),
+]
 ModelOption = Annotated[
     Path | None,
     typer.Option("--model", metavar="DIR", help="A folder that `villus train` wrote."),

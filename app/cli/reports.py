@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import DAMAGED, Join, MethodOption, ModelOption, complain
+from app.cli.options import DAMAGED, ChosenMethod, Join, ModelOption, complain
 from app.cli.studies import finish_analysis
 from core.errors import VillusError
 from core.words import listed
@@ -41,7 +41,7 @@ def report(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.pdf|FILE.html")],
     anonymous: Anonymous = False,
     version: Version = None,
-    method: MethodOption = "default",
+    method: ChosenMethod = None,
     model: ModelOption = None,
     join: Join = False,
 ) -> None:
@@ -77,7 +77,7 @@ def export(
     ] = "VILLUS",
     anonymous: Anonymous = False,
     version: Version = None,
-    method: MethodOption = "default",
+    method: ChosenMethod = None,
     model: ModelOption = None,
     join: Join = False,
 ) -> None:
@@ -103,7 +103,7 @@ class _Request:
     join: bool
     version: str | None
     anonymous: bool
-    method: str
+    method: str | None
     model: Path | None
     documents_only: bool = False
     """Nothing but the PDF or the web page is wanted."""

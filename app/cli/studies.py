@@ -12,12 +12,14 @@ if TYPE_CHECKING:
     from core.study import Study
 
 
-def finish_analysis(study: Study, method: str, model: Path | None) -> tuple[Analysis, Method]:
+def finish_analysis(
+    study: Study, method: str | None, model: Path | None
+) -> tuple[Analysis, Method]:
     """A study's analysis, resumed or begun if it is not complete, and the method that made it."""
-    from core.analysis import MethodName, analyse
-    from core.methods import load_method
+    from core.analysis import analyse
+    from core.methods.choice import chosen
 
-    loaded = load_method(MethodName(method), model)
+    loaded = chosen(method, model).load()
     return follow(analyse(study, loaded), study.name), loaded
 
 

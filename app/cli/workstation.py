@@ -7,13 +7,16 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import Join
+from app.cli.options import ChosenMethod, Join, ModelOption
 from core.errors import VillusError
 from core.home import home, private_folder
 
 
 def open_window(
-    study: Annotated[Path | None, typer.Argument(metavar="[STUDY]")] = None, join: Join = False
+    study: Annotated[Path | None, typer.Argument(metavar="[STUDY]")] = None,
+    join: Join = False,
+    method: ChosenMethod = None,
+    model: ModelOption = None,
 ) -> None:
     """Open the workstation, on STUDY if one is given."""
     if study is not None and not study.exists():
@@ -23,7 +26,11 @@ def open_window(
             "There is no display for the window. Use a desktop, or try villus report."
         )
     from app.workstation import run
+    from core.methods.choice import choose, chosen
 
+    if method or model:
+        choose(chosen(method, model), remember=False)
+        chosen().load()  # so that a wrong folder is refused before the window opens
     raise typer.Exit(run(study, join=join))
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from core.analysis.store import Stage
 from core.errors import VillusError
 from core.home import studies_folder
-from core.methods import shipped_stage
+from core.methods.choice import chosen_stage
 from core.records import format1
 from core.records.deletion import IN_UNIT, deletions, follow_deletion
 from core.records.folders import BLOBS, JOURNAL, Unit, UnitAway, current_unit, files_in
@@ -73,6 +73,7 @@ def read_state(review: Review) -> State | None:
 
 def _rows(unit: Unit | None, there: _Files, open_by: Mapping[str, tuple[Reader, ...]]) -> list[Row]:
     here, cached = files_in(studies_folder()), read_index()
+    stage_of = chosen_stage()
     index: Index = {}
     rows = []
     for fingerprint in here.keys() | there.keys():
@@ -88,7 +89,7 @@ def _rows(unit: Unit | None, there: _Files, open_by: Mapping[str, tuple[Reader, 
             if known is None or known[0] != stamp:
                 known = stamp, _card(fingerprint, unit)
             index[fingerprint] = _, card = known
-            state = card.read or _UNREAD[shipped_stage(local)]
+            state = card.read or _UNREAD[stage_of(local)]
             changed = max(stat.st_mtime for _, stat in stats)
             rows.append(Row(card, state, changed, open_by.get(fingerprint, ())))
     if index != cached:

@@ -20,6 +20,7 @@ from core.analysis import Method
 from core.analysis.results import Batch
 from core.analysis.threads import examine_on_threads
 from core.errors import VillusError
+from core.methods.choice import chosen
 from core.methods.order import Order
 from core.spans import Span
 from core.study import Study
@@ -30,10 +31,10 @@ _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 def examine_in_background(
     study: Study, method: Method, stretches: Sequence[Span], *, stop: threading.Event
 ) -> Generator[Batch]:
-    """An examiner for ``analyse``, for a shipped method. It ends early once ``stop`` is set."""
+    """An examiner for ``analyse``, for the chosen method. It ends early once ``stop`` is set."""
     context = multiprocessing.get_context("spawn")
     results, sender = context.Pipe(duplex=False)
-    task = (Order.of(study, method), stretches, sender)
+    task = (Order.of(study, method, chosen().model), stretches, sender)
     process = context.Process(target=_examine, args=task, name="analysis", daemon=True)
     process.start()
     sender.close()

@@ -14,7 +14,7 @@ from app.jobs import Job
 from app.workstation.analysis.background import examine_in_background
 from core.analysis import Method, Progress, analyse
 from core.errors import VillusError
-from core.methods import load_method
+from core.methods.choice import Choice, choose, chosen
 from core.study import Box, Study, open_study
 
 _loading = threading.Lock()
@@ -22,15 +22,23 @@ _loading = threading.Lock()
 
 @cache
 def _load_once() -> Method:
-    method = load_method()
+    method = chosen().load()
     gc.freeze()  # or each full collection walks all that the libraries made, and holds the window
     return method
 
 
 def shipped_method() -> Method:
-    """The default method, loaded once for all studies. Slow at first: call it on a worker."""
+    """The chosen method, loaded once for all studies. Slow at first: call it on a worker."""
     with _loading:
         return _load_once()
+
+
+def adopt(choice: Choice) -> None:
+    """Analyse with this from now on, if it loads. Slow: call it on a worker."""
+    choice.load()
+    with _loading:
+        choose(choice)
+        _load_once.cache_clear()
 
 
 @dataclass(frozen=True)
@@ -121,6 +129,12 @@ class AnalysisQueue(QObject):
         self.paused = paused
         if paused:
             self._cancel()
+        self._advance()
+
+    def restart(self) -> None:
+        """Begin the study in hand again, since the model has changed."""
+        self.failures.clear()
+        self._interrupt()
         self._advance()
 
     def _interrupt(self) -> None:
