@@ -15,6 +15,12 @@ def joined(*parts: str | None) -> str:
     return " · ".join(filter(None, parts))
 
 
+def person_name(dicom_name: str) -> str:
+    """``Family, Given``, from the first of the spellings that a DICOM name holds."""
+    family, *given = dicom_name.lstrip("=").split("=")[0].split("^")
+    return ", ".join(filter(None, (family, " ".join(filter(None, given)))))
+
+
 def duration(seconds: float) -> str:
     if seconds < 119.5:
         return f"{max(round(seconds), int(seconds > 0))} s"

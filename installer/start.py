@@ -1,7 +1,7 @@
 """Sets Villus up in an environment of its own, and runs it. Needs nothing but Python.
 
     python installer/start.py demo      opens the synthetic study
-    python installer/start.py test      runs the tests; further words go to pytest (-n0: one process)
+    python installer/start.py test      runs the tests; further words go to pytest, such as -n0
     python installer/start.py WORDS     runs "villus WORDS"
 
 VILLUS_EXTRAS names further extras to install, as in "train,check".

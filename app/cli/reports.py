@@ -15,7 +15,7 @@ from core.words import listed
 
 if TYPE_CHECKING:
     from core.export.exporting import Export
-    from core.export.pacs import Server
+    from core.hospital.server import Server
     from core.records import Record
     from core.report.page import Page
     from core.report.report import Report
@@ -75,6 +75,16 @@ def export(
     own_title: Annotated[
         str, typer.Option(metavar="TITLE", help="The AE title by which the PACS knows Villus.")
     ] = "VILLUS",
+    tls: Annotated[bool, typer.Option("--tls", help="Encrypt what is sent to the PACS.")] = False,
+    tls_trust: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The PACS's certificate, or its issuer's.")
+    ] = None,
+    tls_certificate: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Villus's own, if the PACS asks for one.")
+    ] = None,
+    tls_key: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The private key of that certificate.")
+    ] = None,
     anonymous: Anonymous = False,
     version: Version = None,
     method: ChosenMethod = None,
@@ -90,7 +100,7 @@ def export(
 
     kinds = (Export.JSON, Export.CSV, Export.STILLS, Export.CLIPS, Export.DICOM)
     wanted = zip(kinds, (json, csv, pictures, clips, dicom), strict=True)
-    server = _server(pacs, own_title) if pacs else None
+    server = _server(pacs, own_title, tls, (tls_trust, tls_certificate, tls_key)) if pacs else None
     with _report(_Request(path, join, version, anonymous, method, model)) as chosen:
         _write(chosen, {kind: destination for kind, destination in wanted if destination})
         if server:
@@ -189,11 +199,12 @@ def _print_pdf(page: Page, *, dated: bool = True) -> bytes:
     return print_pdf(page, dated=dated)
 
 
-def _server(address: str, own_title: str) -> Server:
-    from core.export.pacs import Server
+def _server(address: str, own_title: str, tls: bool, files: tuple[Path | None, ...]) -> Server:
+    """Naming any file for TLS asks for it."""
+    from core.hospital.server import Server, Tls
 
     try:
-        return Server.parse(address, own_title)
+        return Server.parse(address, own_title, Tls(*files) if tls or any(files) else None)
     except VillusError as error:
         raise typer.BadParameter(str(error)) from error
 

@@ -6,11 +6,11 @@ from PySide6.QtCore import QBuffer, QByteArray, QIODevice, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QImageReader, QPixmap
 from PySide6.QtWidgets import QCompleter, QFileDialog, QLabel, QLineEdit, QPushButton
 
+from app.hospital.patient_form import PatientForm
 from app.report.phrase_button import PhraseButton
 from app.settings import settings
 from app.widgets.controls import STRETCH, label, row
 from app.widgets.fields import Form, paragraphs
-from app.widgets.patient import PatientForm
 from app.widgets.typed import plain_text
 from core.errors import VillusError
 from core.report import Case

@@ -9,6 +9,7 @@ from core.review.details import Sex
 from core.review.journal import SHARED, Entry, Journal, adapter
 from core.review.subjects import differences, field_of, plain_value
 from core.study import Study
+from core.words import person_name
 
 PDF, HTML, CONTENTS = "report.pdf", "report.html", "contents.json"
 """The names of a signed version's documents. Format 1 kept only the first two."""
@@ -77,11 +78,9 @@ def said_by(study: Study) -> Review:
     said = study.patient
     if said is None:
         return Review()
-    family, *given = said.name.split("=")[0].split("^")
-    name = ", ".join(filter(None, (family, " ".join(filter(None, given)))))
     sex = cast(Sex, said.sex if said.sex in get_args(Sex) else "")
     details = Details(said.study_date, said.accession_number, capsule=said.capsule_model)
-    return Review(Patient(name, said.id, said.birth_date, sex), details)
+    return Review(Patient(person_name(said.name), said.id, said.birth_date, sex), details)
 
 
 def blobs_named_by(entries: Iterable[Entry]) -> set[str]:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from app.hospital.patient_form import PatientForm
 from app.widgets.controls import STRETCH, choice, column, label, row
 from app.widgets.dialogs import Question, ask_text
 from app.widgets.fields import TypedLine, changed
-from app.widgets.patient import PatientForm
 from app.widgets.typed import parse_rate, plain_text
 from app.workstation.actions import Act
 from app.workstation.reading.still import Still

@@ -1,67 +1,29 @@
-import json
-import os
-import shutil
-import socket
-import subprocess
-import sys
-from contextlib import contextmanager
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import astuple, replace
 
 import pydicom
 import pytest
 from pydicom.uid import VLEndoscopicImageStorage
-from pynetdicom import AE, evt
+from pynetdicom import evt
 
+from app.cli import main
+from app.hospital.servers import Service, stored_server
 from app.report.pacs_dialog import PacsDialog
 from core.errors import VillusError
-from core.export.pacs import Server, check_connection, outcome, send_report
+from core.export.pacs import outcome, send_report
+from core.hospital.association import check_connection
 from core.report.signing import report_of
+from core.review import Patient
+from tests import hospital
 from tests.reports import edited, finding, pages_of, print_pdf
 from tests.workstation import until
-
-LOOPBACK = "127.0.0.1"
-ORTHANC = shutil.which("Orthanc") or shutil.which("Orthanc", path="/usr/sbin")
-
-
-def on_loopback_only(folder):
-    """An environment in which a program that binds to every address gets only loopback."""
-    library, source = folder / "loopback.so", Path(__file__).with_name("loopback.c")
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source, "-ldl"], check=True)
-    environment = {**os.environ, "LD_PRELOAD": str(library)}
-    trial = "import socket; s = socket.socket(); s.bind(('', 0)); print(s.getsockname()[0])"
-    bound = subprocess.check_output([sys.executable, "-c", trial], env=environment, text=True)
-    assert bound.strip() == LOOPBACK
-    return environment
 
 
 @pytest.fixture(scope="module")
 def orthanc(tmp_path_factory):
-    """A real archive that stores only what VILLUS sends, and the folder of its files."""
-    if not (ORTHANC and shutil.which("cc") and sys.platform == "linux"):
-        pytest.skip("needs Debian's orthanc, and a C compiler to keep it on loopback")
+    """A real archive that takes only TLS, and the folder of its files."""
     folder = tmp_path_factory.mktemp("orthanc")
-    with socket.create_server((LOOPBACK, 0)) as free:
-        port = free.getsockname()[1]
-    settings = {
-        "StorageDirectory": str(folder / "files"),
-        "IndexDirectory": str(folder),
-        "HttpServerEnabled": False,
-        "DicomAet": "ARCHIVE",
-        "DicomPort": port,
-        "DicomCheckCalledAet": True,
-        "DicomAlwaysAllowStore": False,
-        "DicomModalities": {"villus": ["VILLUS", LOOPBACK, port]},
-    }
-    (folder / "orthanc.json").write_text(json.dumps(settings))
-    command, environment = [ORTHANC, folder / "orthanc.json"], on_loopback_only(folder)
-    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
-        try:
-            assert any("Orthanc has started" in line for line in process.stderr)
-            assert f"0100007F:{port:04X} 00000000:0000 0A" in Path("/proc/net/tcp").read_text()
-            yield Server(LOOPBACK, port, "ARCHIVE"), folder / "files"
-        finally:
-            process.kill()
+    with hospital.orthanc(folder, encrypted=True) as server:
+        yield server, folder / "files"
 
 
 @pytest.fixture
@@ -102,34 +64,33 @@ def test_each_object_from_an_unknown_sender_is_reported_as_refused(orthanc, read
     assert stored(folder, "unknown-sender") == []
 
 
-def test_the_dialog_tests_sends_and_remembers_the_server(orthanc, read, qtbot):
+def test_the_dialog_sends_and_remembers_the_server(orthanc, read, qtbot):
     server, folder = orthanc
     case = edited(read, read.review, patient={"id": "by-dialog"})
     qtbot.addWidget(dialog := PacsDialog(report_of(case)))
-    dialog.host.setText(server.host)
-    dialog.port.setValue(server.port)
-    dialog.title.setText(server.title)
-    for button, answer in ((dialog.test, "works"), (dialog.send, "stored 5 of 5")):
-        button.click()
-        until(button.isEnabled)
-        assert answer in dialog.log.toPlainText()
+    hospital.fill(dialog.form, server)
+    dialog.send.click()
+    until(dialog.send.isEnabled)
+    assert "stored 5 of 5" in dialog.log.toPlainText()
     assert len(stored(folder, "by-dialog")) == 5
-    qtbot.addWidget(again := PacsDialog(report_of(case)))
-    assert (again.host.text(), again.port.value()) == (server.host, server.port)
+    assert stored_server(Service.PACS) == server
 
 
-@contextmanager
+def test_the_command_line_sends_over_tls_to_a_server_that_it_trusts(orthanc, read, capsys):
+    server, folder = orthanc
+    read.record.edit(lambda review: replace(review, patient=Patient(id="by-command")))
+    words = ["export", read.record.id, "--pacs", f"{server.title}@{server.host}:{server.port}"]
+    assert main([*words, "--tls"]) == 1
+    assert "is not trusted" in capsys.readouterr().err
+    files = zip(("trust", "certificate", "key"), astuple(server.tls), strict=True)
+    assert main([*words, *(f"--tls-{name}={file}" for name, file in files)]) == 0
+    assert stored(folder, "by-command")
+
+
 def archive_of_pictures(*statuses):
     """A server that takes no PDF, and answers each picture with the next of these."""
     answers = iter(statuses)
-    entity = AE()
-    entity.add_supported_context(VLEndoscopicImageStorage)
-    handlers = [(evt.EVT_C_STORE, lambda _: next(answers))]
-    server = entity.start_server((LOOPBACK, 0), block=False, evt_handlers=handlers)
-    try:
-        yield Server(LOOPBACK, server.server_address[1], "ARCHIVE")
-    finally:
-        server.shutdown()
+    return hospital.scripted(VLEndoscopicImageStorage, evt.EVT_C_STORE, lambda _: next(answers))
 
 
 def test_each_refusal_is_reported_and_the_rest_are_still_sent(read):
@@ -142,16 +103,3 @@ def test_each_refusal_is_reported_and_the_rest_are_still_sent(read):
     assert "finding-001" in full and "Out of Resources (status A700)" in full
     assert "was stored, with a warning" in coerced
     assert "stored 3 of 5" in outcome(server, deliveries)
-
-
-def test_a_port_where_nothing_listens_gets_a_plain_message():
-    with socket.socket() as ours:
-        ours.bind((LOOPBACK, 0))
-        with pytest.raises(VillusError, match="Nothing answers"):
-            check_connection(Server(*ours.getsockname(), "ARCHIVE"))
-
-
-@pytest.mark.parametrize("address", ["pacs", "A@pacs", "A@pacs:0", "A\\B@pacs:104", " @pacs:104"])
-def test_an_address_is_checked_before_anything_is_contacted(address):
-    with pytest.raises(VillusError):
-        Server.parse(address)

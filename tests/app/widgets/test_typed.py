@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from app.hospital.patient_form import PatientForm
 from app.widgets.fields import TypedLine
-from app.widgets.patient import PatientForm
 from app.widgets.typed import parse_birth_date, parse_rate, parse_study_date
 from core.errors import VillusError
 from core.review import Patient, Review

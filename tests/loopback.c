@@ -1,4 +1,4 @@
-/* Orthanc cannot be told which address to listen on. Preloaded, this keeps it on loopback. */
+/* Orthanc and DCMTK cannot be told where to listen. Preloaded, this keeps them on loopback. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <netinet/in.h>

@@ -1,0 +1,1 @@
+"""Talks DICOM to the hospital's servers. Only ``association`` and ``lookup`` load pynetdicom."""
