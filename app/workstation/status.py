@@ -9,6 +9,7 @@ from app.workstation.actions import Act, Actions
 from app.workstation.analysis.queue import AnalysisQueue, Source
 from app.workstation.state.session import Session
 from app.workstation.words import coverage
+from core.review import Reader
 from core.words import duration, joined
 
 
@@ -37,8 +38,8 @@ class StatusBar(QStatusBar):
         queue.changed.connect(self._show_analysis)
         self._show_analysis()
 
-    def show_reader(self, name: str) -> None:
-        self.reader.setText(f"Reader: {name}".replace("&", "&&"))
+    def show_reader(self, reader: Reader) -> None:
+        self.reader.setText(f"Reader: {reader.caption}".replace("&", "&&"))
 
     def follow(self, session: Session | None) -> None:
         self._session = session

@@ -9,9 +9,13 @@ from PySide6.QtWidgets import QWidget
 from app.jobs import Job
 from app.workstation import filing
 from app.workstation.actions import Act, Actions
+from app.workstation.readers.comparison import show_comparison
+from app.workstation.readers.conflicts import ask_about_conflicts
+from app.workstation.readers.hand_over import ask_hand_over
+from app.workstation.reading.amending import ask_to_amend
 from app.workstation.reading.details import DetailsQuestion, ask_clock_reading
 from app.workstation.state.session import Session
-from core.review import Card, Review, earlier_review
+from core.records import Card, earlier_review
 from core.study import Timing
 
 
@@ -20,27 +24,27 @@ def bind_study_commands(page: QWidget, session: Session, actions: Actions) -> No
         {
             Act.REPORT: partial(_open_report, page, session),
             Act.BACK_UP: partial(filing.save_review, page, session),
+            Act.DETAILS: partial(DetailsQuestion, page, session),
+            Act.CLOCK_READING: partial(ask_clock_reading, page, session),
+            Act.HAND_OVER: partial(ask_hand_over, page, session),
+            Act.COMPARE: partial(show_comparison, page, session),
+            Act.CONFLICTS: partial(ask_about_conflicts, page, session),
+            Act.AMEND: partial(ask_to_amend, page, session),
+            Act.IMPORT: partial(filing.load_review, page, session),
         }
     )
-    if not session.editor.record.read_only:
-        actions.bind(
-            {
-                Act.DETAILS: partial(DetailsQuestion, page, session),
-                Act.CLOCK_READING: partial(ask_clock_reading, page, session),
-                Act.PRE_READ: partial(_toggle_pre_read, session),
-                Act.IMPORT: partial(filing.load_review, page, session),
-            }
-        )
 
 
 def welcome(page: QWidget, session: Session) -> None:
     """For a study that nobody has looked at: offer an earlier review, or ask whose it is."""
-    if session.review.coverage or session.editor.record.read_only:
+    if session.review.coverage or session.review.locked:
         return
     if session.study.synthetic:
         from core.synthetic.demo import RATE
 
         session.editor.note(lambda review: replace(review, timing=Timing(rate=RATE)))
+        return
+    if session.reader.role.blind and session.review.patient.name:
         return
     ask_details = partial(DetailsQuestion, page, session)
 
@@ -54,15 +58,6 @@ def welcome(page: QWidget, session: Session) -> None:
     Job(search, owner=session, on_done=answered, on_failure=session.said.emit)
 
 
-def _toggle_pre_read(session: Session) -> None:
-    reader = session.reader
-
-    def toggle(review: Review) -> Review:
-        return replace(review, pre_read=False) if review.pre_read else review.handed_over(reader)
-
-    session.editor.note(toggle)
-
-
 def _open_report(page: QWidget, session: Session) -> None:
     from app.report.editor import ReportEditor
 
@@ -70,6 +65,7 @@ def _open_report(page: QWidget, session: Session) -> None:
     dialog = ReportEditor(session.case(), page)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.edited.connect(session.editor.edit)
+    dialog.signed.connect(session.editor.refresh)
 
     def follow() -> None:
         dialog.set_case(session.case())

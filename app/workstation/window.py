@@ -11,12 +11,14 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 from app.jobs import Job
 from app.settings import settings
 from app.widgets.controls import column, label
-from app.widgets.dialogs import Question, ask_files, ask_folder, ask_text
+from app.widgets.dialogs import Question, ask_files, ask_folder
 from app.workstation import filing
 from app.workstation.actions import Act, Actions
 from app.workstation.analysis.queue import AnalysisQueue, Source
 from app.workstation.help import show_about, show_shortcuts
 from app.workstation.notices import Notice
+from app.workstation.readers.choosing import ReaderQuestion
+from app.workstation.readers.current import current_reader
 from app.workstation.reading.page import ReadingPage
 from app.workstation.state.session import Session
 from app.workstation.status import StatusBar
@@ -27,7 +29,8 @@ from app.workstation.worklist.page import WorklistPage
 from app.workstation.worklist.table import source_of
 from core.analysis import Progress
 from core.errors import VillusError
-from core.review import Entry, Record, State, default_reader, delete_records
+from core.records import Record, delete_records
+from core.review import Reader
 from core.study import SeveralClips
 
 
@@ -41,7 +44,7 @@ class Window(QMainWindow):
         self.worklist = WorklistPage(self.commands, self.queue)
         self.reading: ReadingPage | None = None
         self.status = StatusBar(self.commands, self.queue)
-        self.reader = str(settings().value("reader", default_reader()))
+        self.reader = current_reader()
         self.status.show_reader(self.reader)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.worklist)
@@ -57,7 +60,6 @@ class Window(QMainWindow):
         self._opening: Job | None = None
 
         self.worklist.chosen.connect(self.open)
-        self.worklist.listed.connect(self._resume_waiting, Qt.ConnectionType.SingleShotConnection)
         self.queue.progressed.connect(self._progressed)
         self.queue.failed.connect(self._analysis_failed)
         self._bind()
@@ -76,10 +78,12 @@ class Window(QMainWindow):
         return QApplication.activeModalWidget() is not None
 
     def open(self, source: Source) -> None:
-        self._open(partial(opening.open_for_reading, source), f"Opening {source.path.name}…")
+        self._open(
+            partial(opening.open_for_reading, source, self.reader), f"Opening {source.path.name}…"
+        )
 
     def open_demo(self) -> None:
-        self._open(opening.open_demo, "Preparing the demo…")
+        self._open(partial(opening.open_demo, self.reader), "Preparing the demo…")
 
     def enlist(self, paths: Sequence[Path]) -> None:
         """Put studies on the worklist, and analyse them in turn."""
@@ -152,7 +156,7 @@ class Window(QMainWindow):
                 Act.DEMO: self.open_demo,
                 Act.PAUSE_ANALYSIS: lambda: self.queue.set_paused(not self.queue.paused),
                 Act.DELETE_RECORDS: self._ask_to_delete,
-                Act.READER: self._ask_reader,
+                Act.READER: partial(ReaderQuestion, self, self._change_reader),
                 Act.QUIT: self.close,
                 Act.FULL_SCREEN: self._toggle_full_screen,
                 Act.SHORTCUTS: partial(show_shortcuts, self),
@@ -181,30 +185,30 @@ class Window(QMainWindow):
             join = partial(self.open, Source(result.clips[0].parent, join=True))
             JoinQuestion(self, result.clips, join=join, queue=partial(self.enlist, result.clips))
             return
-        session = Session(result, self.reader)
+        session = Session(result)
         self.reading = ReadingPage(session, self.commands, self.queue)
         self._pages.setCurrentIndex(self._pages.addWidget(self.reading))
         self.commands.bind({Act.WORKLIST: self.leave})
         bind_study_commands(self.reading, session, self.commands)
         self.status.follow(session)
         self._show_state()
-        if result.read_only:
-            session.suggestions.show_stored()
-        else:
-            self.queue.put_first(Source.of(session.study))
+        self.queue.put_first(Source.of(session.study))
         welcome(self.reading, session)
 
-    def _close_study(self) -> None:
+    def _close_study(self) -> Job | None:
+        """Gives the job that is still letting go of the record, if a study was open."""
+        closing = None
         if page := self.reading:
             self.reading = None
             page.arrangement.remember()
             self.status.follow(None)
             self._pages.removeWidget(page)
             page.deleteLater()
-            page.session.close()
+            closing = page.session.close()
             self._bind()
             self._show_state()
             self.worklist.setFocus()
+        return closing
 
     def _toggle_full_screen(self) -> None:
         if self.commands[Act.FULL_SCREEN].isChecked():
@@ -229,35 +233,31 @@ class Window(QMainWindow):
         if self.session and source == Source.of(self.session.study):
             self.session.suggestions.show_stored()
 
-    def _resume_waiting(self, entries: list[Entry]) -> None:
-        for entry in reversed(entries):
-            if entry.state is State.WAITING:
-                self.queue.add(source_of(entry))
+    def _change_reader(self, reader: Reader) -> None:
+        """The open study is opened again: a record is open for one reader."""
 
-    def _ask_reader(self) -> None:
-        def change(name: str) -> None:
-            if not name:
-                raise VillusError("Type a name: every decision is kept with its author.")
-            self.reader = name
-            self.status.show_reader(name)
-            settings().setValue("reader", name)
-            if self.session:
-                self.open(Source.of(self.session.study))
+        def change(source: Source | None) -> None:
+            self.reader = reader
+            self.status.show_reader(reader)
+            if source:
+                self.open(source)
 
-        words = "Decisions, findings and the frames seen are kept under this name."
-        ask_text(self, "Who is reading?", words, change, self.reader)
+        self.leave(then=partial(change, self.session and Source.of(self.session.study)))
 
     def _ask_to_delete(self) -> None:
         if session := self.session:
             name, source = session.review.patient.name, Source.of(session.study)
-        elif entry := self.worklist.entry:
-            name, source = entry.card.patient.name, source_of(entry)
+        elif row := self.worklist.row:
+            name, source = row.card.patient.name, source_of(row)
         else:
             return
         filing.confirm_deletion(self, name or source.path.name, partial(self._delete, source))
 
     def _delete(self, source: Source) -> None:
         def delete() -> None:
+            if working := next((job for job in holding if job and job.running), None):
+                working.ended.connect(delete)
+                return
             work = partial(delete_records, source.fingerprint)
             Job(
                 work,
@@ -266,8 +266,5 @@ class Window(QMainWindow):
                 on_failure=self.complain,
             )
 
-        self._close_study()
-        if analysing := self.queue.remove(source):
-            analysing.ended.connect(delete)
-        else:
-            delete()
+        holding = self._close_study(), self.queue.remove(source)
+        delete()

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from app.widgets import theme
+from app.workstation.reading.overlays import tag
 from app.workstation.reading.previews import draw_fitted
 from app.workstation.state.pictures import Request
 from core.review import Verdict
@@ -29,6 +30,8 @@ class Card:
     aside: str = ""
     colour: str = theme.EDGE
     verdict: Verdict | None = None
+    ring: bool = False
+    """Whether a click on a square card's corner confirms it."""
 
     @property
     def spoken(self) -> str:
@@ -53,15 +56,45 @@ class Card:
         square = QRect(area.x() + 4, area.y() + 4, area.width() - 8, area.width() - 8)
         self._paint_picture(painter, square, image)
         if self.verdict:
-            _badge(painter, QRect(square.right() - 24, square.y() + 4, 22, 22), self.verdict)
+            _badge(painter, badge_area(area), self.verdict)
+        elif self.ring:
+            _ring(painter, badge_area(area))
+        if self.detail:
+            tag(
+                painter,
+                QPointF(square.bottomLeft()) + QPointF(2, -17),
+                self.detail,
+                theme.TEXT,
+                size=10,
+            )
         line = QRect(square.x() + 1, square.bottom() + 2, square.width() - 2, CAPTION_HEIGHT)
-        line.adjust(0, 0, -_write(painter, line, self.aside, theme.MUTED, 11, right=True), 0)
-        _write(painter, line, self.detail, theme.TEXT, 11)
+        if self.ring:
+            painter.fillRect(
+                square.x(), square.bottom() - 1, square.width(), 2, QColor(self.colour)
+            )
+        rejected = self.verdict is Verdict.REJECTED
+        taken = _write(painter, line, self.title, theme.MUTED if rejected else theme.TEXT, 11)
+        line.adjust(taken, 0, 0, 0)
+        if painter.fontMetrics().horizontalAdvance(self.aside) <= line.width():
+            _write(painter, line, self.aside, theme.MUTED, 11, right=True)
 
     def _paint_picture(self, painter: QPainter, square: QRect, image: QImage | None) -> None:
         painter.setOpacity(0.35 if self.verdict is Verdict.REJECTED else 1)
         draw_fitted(painter, QRectF(square), image)
         painter.setOpacity(1)
+
+
+def badge_area(card: QRect) -> QRect:
+    """The corner of a square card that shows its verdict."""
+    return QRect(card.right() - 30, card.y() + 8, 22, 22)
+
+
+def _ring(painter: QPainter, area: QRect) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor(255, 255, 255, 210), 1.5))
+    painter.setBrush(QColor(0, 0, 0, 70))
+    painter.drawEllipse(area.adjusted(1, 1, -1, -1))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
 
 def _badge(painter: QPainter, area: QRect, verdict: Verdict) -> None:

@@ -44,7 +44,7 @@ class CardList[Item](QListView):
         key: Callable[[Item], Hashable],
         cell: int | None = None,
     ) -> None:
-        """With ``cell``, the cards are squares of at least that side, in a grid."""
+        """With ``cell``, the cards are squares of that side, in a grid."""
         super().__init__()
         self.setAccessibleName(name)
         self.items: Sequence[Item] = ()
@@ -67,7 +67,6 @@ class CardList[Item](QListView):
             self.setFlow(QListView.Flow.LeftToRight)
             self.setWrapping(True)
             self.setResizeMode(QListView.ResizeMode.Adjust)
-            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.clicked.connect(lambda index: self.chosen.emit(self.items[index.row()]))
         self.selectionModel().currentChanged.connect(self._current_changed)
         self.selectionModel().selectionChanged.connect(self._selection_changed)
@@ -130,12 +129,13 @@ class CardList[Item](QListView):
             self.chosen.emit(self.items[row])
         self.changed.emit()
 
+    def card_side(self) -> int:
+        """The width of a square card."""
+        return self.cell or 0
+
     def card_size(self) -> QSize:
-        if not self.cell:
-            return QSize(120, ROW_HEIGHT)
-        room = self.viewport().width() - 2
-        side = room // max(room // self.cell, 1)
-        return QSize(side, side + CAPTION_HEIGHT)
+        side = self.card_side()
+        return QSize(side, side + CAPTION_HEIGHT) if self.cell else QSize(120, ROW_HEIGHT)
 
     def image(self, request: Request) -> QImage | None:
         """A card's picture. One that is still to come is asked for."""

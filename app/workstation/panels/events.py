@@ -1,25 +1,18 @@
 """The machine's suggestions, to be confirmed or rejected one key at a time."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
+from operator import attrgetter
 
-from PySide6.QtWidgets import QMenu
-
-from app.widgets.controls import Line, beside, choice, column, frame, label, named, row, slider
-from app.widgets.dialogs import ask_text
-from app.workstation.actions import Actions
-from app.workstation.panels.card import Card
+from app.widgets.controls import Line, beside, choice, column, frame, label, row, slider
+from app.workstation.actions import Act, Actions
+from app.workstation.panels.card import VERDICTS, Card
 from app.workstation.panels.card_list import CardList
-from app.workstation.panels.deciding import DecidingPanel
 from app.workstation.panels.inspector import Inspector
-from app.workstation.state.editor import Edit
+from app.workstation.panels.judging import JudgingPanel
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
-from app.workstation.state.suggestions import Judged
-from core.analysis import Event
-from core.labels import DISEASES, LESION_KINDS, Label
-from core.review import FINDING_TYPES, Verdict, decide
+from core.labels import DISEASES, Label
+from core.review import Judged, Verdict
 from core.words import counted, joined
 
 NOTCHES = 5
@@ -29,34 +22,27 @@ _LABELS: dict[str, Sequence[Label]] = {
     **{label.caption: (label,) for label in DISEASES},
 }
 _ORDERS: dict[str, Callable[[Judged], float]] = {
+    "Gravest first": lambda each: each.event.rank,
     "By time": lambda each: each.event.start,
     "Surest first": lambda each: -each.event.confidence,
-    "Longest first": lambda each: each.event.start - each.event.stop,
+    "Longest first": lambda each: -len(each.event.frames),
 }
-_RELABELS = (*(label for label in DISEASES if label is not Label.LESION), *LESION_KINDS)
+_STATES: dict[str, tuple[Verdict | None, ...]] = {
+    "Any state": (None, *Verdict),
+    "Undecided": (None,),
+    **{words: (verdict,) for verdict, (words, _, _) in VERDICTS.items()},
+}
 
 
-def _pictured_by(event: Event, index: int) -> Event:
-    """The event with this frame as its best, if it is one of its own."""
-    sightings = (
-        replace(s, best=index) if s.start <= index < s.stop else s for s in event.sightings
-    )
-    return replace(event, sightings=tuple(sightings))
-
-
-class EventsPanel(DecidingPanel[Judged]):
-    noun = "event"
-
+class EventsPanel(JudgingPanel):
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__(session)
         self.cards = CardList(
-            "Events",
-            session.thumbnails,
-            describe=self._card,
-            key=lambda each: (each.event.label, each.event.start),
+            "Events", session.thumbnails, describe=self._card, key=attrgetter("id")
         )
         self.inspector = Inspector(session, actions)
         self.label_filter = choice("Show events by label", _LABELS)
+        self.verdict_filter = choice("Show events by decision", _STATES)
         self.order = choice("Order of events", _ORDERS)
         self.sensitivity = slider("Fewer or more events", -NOTCHES, NOTCHES)
         self.sensitivity.setTracking(False)
@@ -65,7 +51,8 @@ class EventsPanel(DecidingPanel[Judged]):
 
         filters = row(self.label_filter, self.verdict_filter, self.order, gap=4, margins=6)
         amount = row(label("Fewer", "small"), self.sensitivity, label("More", "small"))
-        foot = frame("bar", column(self.count, amount, gap=2, margins=(10, 5, 10, 5)))
+        tally = row(self.count, actions.button(Act.SHEET, "Sheet", keyed=True), grow=self.count)
+        foot = frame("bar", column(tally, amount, gap=2, margins=(10, 4, 6, 4)))
         listing = column(filters, self.cards, foot, gap=0)
         self.setLayout(beside(self.inspector, listing))
         self.setFocusProxy(self.cards)
@@ -81,59 +68,6 @@ class EventsPanel(DecidingPanel[Judged]):
         session.playback.changed.connect(self._follow_viewer)
         self._refresh()
 
-    def verdict_of(self, item: Judged) -> Verdict | None:
-        return item.decision.verdict if item.decision else None
-
-    def frame_of(self, item: Judged) -> int:
-        return item.event.best
-
-    def shows(self, item: Judged, index: int) -> bool:
-        return any(one.start <= index < one.stop for one in item.event.sightings)
-
-    def edit_for(self, items: Sequence[Judged], verdict: Verdict, kind: str | None = None) -> Edit:
-        events = [_pictured_by(each.event, self._session.index) for each in items]
-        reader = self._session.reader
-        return lambda review: decide(review, events, verdict, reader, relabel=kind)
-
-    def ask_relabel(self) -> None:
-        """Confirm as something else. A digit picks one of the model's own labels."""
-        if not (items := self.on_screen()):
-            return
-        menu = named(QMenu(self), "Relabel as")
-        for number, each in enumerate(_RELABELS, 1):
-            menu.addAction(f"&{number}   {each.caption}").setData(each.caption)
-        menu.addSeparator()
-        for heading, types in FINDING_TYPES.items():
-            under = menu.addMenu(heading)
-            for kind in types:
-                under.addAction(kind).setData(kind)
-        menu.addAction("&Other…")
-        menu.triggered.connect(lambda action: self._relabel(items, action.data()))
-        menu.aboutToHide.connect(menu.deleteLater)
-        menu.popup(self.cards.mapToGlobal(self.cards.rect().topLeft()))
-
-    def point_to(self, index: int, lane: Label | None = None) -> None:
-        """Select the event that holds a frame, without moving the viewer."""
-
-        def holds(each: Judged) -> bool:
-            event = each.event
-            return event.start <= index < event.stop and lane in (None, event.label)
-
-        def urgency(place: int) -> tuple[bool, float]:
-            return items[place].decision is None, items[place].event.confidence
-
-        items, current = self.cards.items, self.cards.current
-        if current and holds(current):
-            return
-        if found := [place for place, each in enumerate(items) if holds(each)]:
-            self.cards.select(max(found, key=urgency), quietly=True)
-
-    def _relabel(self, items: Sequence[Judged], kind: str | None) -> None:
-        if kind is None:
-            ask_text(self, "Relabel", "What does it show?", partial(self._relabel, items))
-        elif kind:
-            self.apply("Relabel", items, self.edit_for(items, Verdict.CONFIRMED, kind))
-
     def _follow_viewer(self) -> None:
         """At rest on a flagged frame, the keys decide the event that the reader is looking at."""
         playback, index = self._session.playback, self._session.index
@@ -144,35 +78,31 @@ class EventsPanel(DecidingPanel[Judged]):
     def _refresh(self) -> None:
         suggestions = self._session.suggestions
         labels = _LABELS[self.label_filter.currentText()]
-        listed = (each for each in suggestions.events if each.event.label in labels)
-        if suggestions.events:
-            self.cards.empty_text = "No event passes these filters."
-        elif suggestions.summary and suggestions.summary.complete:
-            self.cards.empty_text = "Nothing was flagged.\nThat does not make the study normal."
-        else:
-            self.cards.empty_text = (
-                "Events appear here as analysis finds them.\nYou can read meanwhile."
-            )
-        self.show_items(sorted(listed, key=_ORDERS[self.order.currentText()]))
+        states = _STATES[self.verdict_filter.currentText()]
+        listed = (e for e in suggestions.events if e.event.label in labels and e.verdict in states)
+        filtered = "No event passes these filters."
+        self.cards.empty_text = filtered if suggestions.events else self.why_none()
+        self.cards.set_items(sorted(listed, key=_ORDERS[self.order.currentText()]))
         if self.cards.current is None:  # the event in view is new, has grown or has joined another
             self._follow_viewer()
-        self.count.setText(self.tally(suggestions.events) or "No events")
+        self.count.setText(self.tally(suggestions.events))
 
     def _inspect(self) -> None:
         self.inspector.show_event(self.cards.current, len(self.cards.selected))
 
     def _card(self, item: Judged) -> Card:
-        event = item.event
-        clock, length = self._session.clock, counted(event.stop - event.start, "frame")
-        if clock.at(event.start) is None:
-            when = f"{length} at no. {event.start + 1:,}"
-        else:
-            when = joined(clock.describe(event.start), length)
+        event, session = item.event, self._session
+        seen = len(event.sightings)
+        when = joined(
+            session.clock.describe(event.best).replace("frame", "no."),
+            f"{seen} sightings" if seen > 1 else counted(event.stop - event.start, "frame"),
+            session.name_camera(event.camera),
+        )
         return Card(
             Request(event.best, event.camera),
             item.caption,
             when,
             f"{event.confidence:.2f}",
             event.label.colour,
-            self.verdict_of(item),
+            item.verdict,
         )

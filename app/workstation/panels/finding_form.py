@@ -1,6 +1,7 @@
 """The fields of one finding. Each is saved as it is left."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
@@ -8,12 +9,13 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
 from app.widgets import theme
-from app.widgets.controls import Line, choice, column, label, named, push_button, row
-from app.workstation.actions import Act, Actions
+from app.widgets.controls import Line, choice, column, label, named
+from app.workstation.actions import Actions
+from app.workstation.panels.finding_pictures import FindingPictures
 from app.workstation.state import marking
 from app.workstation.state.session import Session
 from core.report.dates import day
-from core.review import FINDING_TYPES, BleedingPotential, Finding
+from core.review import FINDING_TYPES, BleedingPotential, Finding, Overruled
 from core.words import joined
 
 _POTENTIALS = {
@@ -39,22 +41,15 @@ class FindingForm(QWidget):
         self.note = named(QPlainTextEdit(tabChangesFocus=True), "Note")
         self.note.setMinimumHeight(40)
         self.note.setMaximumHeight(150)
-        self.use_frame = push_button(
-            "Use this frame", "Illustrate the finding with the frame on screen"
-        )
-        self.clear_marks = push_button("Clear marks")
-        tools = row(
-            actions.button(Act.ARROW, "Arrow", keyed=True),
-            actions.button(Act.CIRCLE, "Circle", keyed=True),
-            actions.button(Act.DELETE_FINDING),
-            gap=4,
-        )
+        self.pictures = FindingPictures(session, actions)
+        self.history = label(role="warning", wrap=True)
+        self.history.hide()
         fields = column(
-            *(label("Type", "small"), self.type, 4),
+            *(self.history, label("Type", "small"), self.type, 4),
             *(label("Bleeding potential", "small"), self.potential, 4),
             *(label("Note", "small"), self.note, 4),
             *(self.where, self.who, 4),
-            *(tools, 2, row(self.use_frame, self.clear_marks, gap=4)),
+            self.pictures,
             gap=2,
             margins=(10, 8, 10, 8),
             grow=self.note,
@@ -71,44 +66,49 @@ class FindingForm(QWidget):
         self.type.activated.connect(self._type_chosen)
         self.type.lineEdit().returnPressed.connect(self._type_chosen)  # type: ignore[union-attr]
         self.potential.activated.connect(self.commit)
-        self.use_frame.clicked.connect(self._use_frame)
-        self.clear_marks.clicked.connect(lambda: self._amend("Clear marks", marks=()))
         session.leaving.connect(self.commit)
-        self.setEnabled(False)
+        self.show_finding(None)
 
     def begin_typing(self) -> None:
         self.type.setFocus()
         self.type.lineEdit().selectAll()  # type: ignore[union-attr]
 
-    def show_finding(self, finding: Finding | None) -> None:
+    def show_finding(self, finding: Finding | None, *, overruled: Overruled | None = None) -> None:
         """Fields that are being typed in are left alone, unless it is another finding."""
         shown = self._finding
-        other = not (finding and shown and finding.id == shown.id)
+        other = overruled or not (finding and shown and finding.id == shown.id)
         if other:
             self.commit()
-        self._finding = finding
-        self.setEnabled(finding is not None and not self._session.editor.record.read_only)
+        self._finding = None if overruled else finding
+        for field in (self.type, self.potential, self.note):
+            field.setEnabled(self._finding is not None and not self._session.review.locked)
+        self.pictures.show_finding(self._finding)
+        self.history.setText(_history(overruled) if overruled else "")
+        self.history.setVisible(overruled is not None)
         if other or not self.type.hasFocus():
             self.type.setEditText(finding.type if finding else "")
         if other or not self.note.hasFocus():
             self.note.setPlainText(finding.note if finding else "")
         grade = finding.bleeding_potential if finding else None
         self.potential.setCurrentIndex(list(_POTENTIALS.values()).index(grade))
-        self.clear_marks.setEnabled(bool(finding and finding.marks))
         self.where.setText(self._where(finding) if finding else "")
         self.who.setText(
-            joined(finding.author, f"{day(finding.time)}, {finding.time:%H:%M}") if finding else ""
+            joined(finding.reader.caption, f"{day(finding.time)}, {finding.time:%H:%M}")
+            if finding
+            else ""
         )
 
     def commit(self) -> None:
         if finding := self._finding:
-            typed = {
+            typed: dict[str, Any] = {
                 "type": self.type.currentText().strip() or finding.type,
                 "note": self.note.toPlainText(),
                 "bleeding_potential": _POTENTIALS[self.potential.currentText()],
             }
             changes = {name: new for name, new in typed.items() if new != getattr(finding, name)}
-            self._amend("Edit finding", **changes)
+            if changes:
+                self._finding = replace(finding, **changes)
+                marking.change(self._session, finding, "Edit finding", partial(replace, **changes))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
@@ -120,34 +120,26 @@ class FindingForm(QWidget):
             return True
         return False
 
-    def _amend(self, description: str, **changes: Any) -> None:
-        if finding := self._finding:
-            self._finding = replace(finding, **changes)
-            marking.amend(self._session, finding, description, **changes)
-
     def _type_chosen(self) -> None:
         self.commit()
         if self.type.hasFocus():  # Tab chooses too, and must go on to the next field
             self.finished.emit()
-
-    def _use_frame(self) -> None:
-        finding, index = self._finding, self._session.index
-        if finding and finding.start <= index < finding.stop:
-            self._amend(
-                "Change picture",
-                picture=index,
-                marks=finding.marks if index == finding.picture else (),
-            )
-        else:
-            self._session.said.emit("Go to one of this finding’s own frames first.")
 
     def _where(self, finding: Finding) -> str:
         first, last = finding.start + 1, finding.stop
         index = self._session.transit.transit_index(finding.picture)
         return joined(
             f"Frame {first:,}" if first == last else f"Frames {first:,}–{last:,}",
+            self._session.name_camera(finding.camera),
             None if index is None else f"transit index {index:.2f}",
         )
+
+
+def _history(each: Overruled) -> str:
+    return (
+        f"{each.reader.caption} entered “{each.said}”. {each.by.caption} overruled that on "
+        f"{day(each.time)}: {each.outcome.lower()}."
+    )
 
 
 def _type_box() -> QComboBox:

@@ -1,64 +1,140 @@
-"""What people have confirmed or captured, with a form for the chosen finding."""
+"""What people have confirmed or captured, and what of that was overruled."""
 
-from operator import attrgetter
-
-from PySide6.QtWidgets import QWidget
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 from app.widgets import theme
-from app.widgets.controls import beside, column
+from app.widgets.controls import Line, beside, column, frame, row
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import Card
 from app.workstation.panels.card_list import CardList
+from app.workstation.panels.deciding import DecidingPanel
 from app.workstation.panels.finding_form import FindingForm
 from app.workstation.state import marking
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
-from core.review import Finding, Mark, Review
-from core.words import joined
+from app.workstation.state.undecided import finding_waits
+from core.review import (
+    Edit,
+    Finding,
+    Mark,
+    Overruled,
+    Picture,
+    Review,
+    Verdict,
+    decide_findings,
+    merge_findings,
+    overruled,
+    split_finding,
+)
+from core.words import counted, joined
+
+Listed = Finding | Overruled
+_KEYS = {Act.CONFIRM: "Confirm", Act.REJECT: "Reject", Act.REFER: "", Act.MERGE: "", Act.SPLIT: ""}
 
 
-class FindingsPanel(QWidget):
+class FindingsPanel(DecidingPanel[Listed]):
+    noun = "finding"
+
     def __init__(self, session: Session, actions: Actions) -> None:
-        super().__init__()
-        self._session = session
+        super().__init__(session)
         self._awaited: Finding | None = None
         """Captured a moment ago; it is selected once it is saved."""
-        self.cards = CardList(
-            "Findings", session.thumbnails, describe=self._card, key=attrgetter("id")
-        )
+        self.cards = CardList("Findings", session.thumbnails, describe=self._card, key=_key)
         self.cards.empty_text = (
             f"No findings yet.\nConfirm an event, or press {Act.CAPTURE.key} to capture any frame."
         )
         self.form = FindingForm(session, actions)
-        self.setLayout(beside(self.form, column(self.cards, margins=(0, 4, 0, 0))))
+        self.count = Line()
+        buttons = (actions.button(act, words, keyed=bool(words)) for act, words in _KEYS.items())
+        foot = frame("bar", column(self.count, row(*buttons, gap=3), gap=4, margins=(8, 4, 6, 5)))
+        self.setLayout(beside(self.form, column(4, self.cards, foot, gap=0)))
         self.setFocusProxy(self.cards)
 
-        self.cards.chosen.connect(lambda finding: session.playback.go_to(finding.picture))
+        self.cards.chosen.connect(self.visit)
         self.cards.changed.connect(self._show)
         self.form.finished.connect(self.cards.setFocus)
         session.editor.saved.connect(self._review_changed)
-        session.places_changed.connect(self._refresh)
+        session.places_changed.connect(self.cards.viewport().update)
         self._refresh()
+
+    def waits(self, item: Listed) -> bool:
+        return isinstance(item, Finding) and finding_waits(self._session.reader, item)
+
+    def place_of(self, item: Listed) -> tuple[int, int]:
+        if finding := _finding_of(item):
+            return finding.picture, finding.camera
+        assert isinstance(item, Overruled)
+        return self._session.index if item.index is None else item.index, 0
+
+    def shows(self, item: Listed, index: int) -> bool:
+        finding = _finding_of(item)
+        return bool(finding and any(one.start <= index < one.stop for one in finding.stretches))
+
+    def edit_for(
+        self, items: Sequence[Listed], verdict: Verdict, relabel: str | None = None
+    ) -> Edit:
+        """Confirming a finding that was overruled brings it back as its reader left it."""
+        findings = [each for each in items if isinstance(each, Finding)]
+        back = [each.finding for each in items if isinstance(each, Overruled) and each.finding]
+        back = back if verdict is Verdict.CONFIRMED else []
+
+        def edit(review: Review) -> Review:
+            for finding in back:
+                now = next((each for each in review.findings if each.id == finding.id), finding)
+                review = review.with_finding(replace(now, type=finding.type))
+            return decide_findings(review, [*findings, *back], verdict, relabel=relabel)
+
+        return edit
+
+    def merge(self) -> None:
+        findings = [each for each in self.cards.selected if isinstance(each, Finding)]
+        if len(findings) < 2:
+            self._session.said.emit("To merge, select two or more findings with Shift or Ctrl.")
+        else:
+            self._session.editor.edit("Merge findings", partial(merge_findings, findings=findings))
+
+    def split(self) -> None:
+        """The run of frames on screen leaves its finding. A lone run is cut at the frame."""
+        index = self._session.index
+        shown = (each for each in self.on_screen() if self.shows(each, index))
+        if finding := next((each for each in shown if isinstance(each, Finding)), None):
+            away = [one for one in finding.stretches if one.start <= index < one.stop]
+            at = index if len(away) == len(finding.stretches) else None
+            edit = partial(split_finding, finding=finding, away=away, at=at)
+            self._session.editor.edit("Split finding", edit)
 
     def capture(self) -> None:
         if picture := self._session.hold():
-            self._await(marking.capture(self._session, picture.index))
+            own = Picture(picture.index, self._session.look.camera)
+            self._await(marking.capture(self._session, own))
 
     def add_mark(self, index: int, mark: Mark) -> None:
         """A mark joins the finding that this frame illustrates, or else begins one."""
-        self._session.set_look(tool=None)
-        findings = (self._awaited, self.cards.current, *self.cards.items)
-        if finding := next((each for each in findings if each and each.picture == index), None):
-            marking.amend(self._session, finding, "Draw mark", marks=(*finding.marks, mark))
-            self._select(finding)
-        else:
-            self._await(marking.capture(self._session, index, (mark,)))
+        session, camera = self._session, self._session.look.camera
+        session.set_look(tool=None)
+
+        def marked(finding: Finding) -> Finding:
+            own = marking.picture_in(finding, index, camera) or Picture(index, camera)
+            return finding.with_picture(replace(own, marks=(*own.marks, mark)))
+
+        for each in (self._awaited, self.cards.current, *self.cards.items):
+            if isinstance(each, Finding) and marking.picture_in(each, index, camera):
+                marking.change(session, each, "Draw mark", marked)
+                self.select(each)
+                return
+        self._await(marking.capture(session, Picture(index, camera, (mark,))))
 
     def delete(self) -> None:
-        if self.isVisible() and (findings := self.cards.selected):
-            marking.remove(self._session, findings)
-        else:
-            self._session.said.emit("To delete a finding, choose it under Findings first.")
+        if items := self.on_screen():
+            self.enter("Delete", items, self.edit_for(items, Verdict.REJECTED))
+
+    def select(self, finding: Finding, *, quietly: bool = True) -> bool:
+        keys = list(map(_key, self.cards.items))
+        if finding.id in keys:
+            self.cards.select(keys.index(finding.id), quietly=quietly)
+        return finding.id in keys
 
     def _await(self, finding: Finding | None) -> None:
         if finding:
@@ -68,33 +144,60 @@ class FindingsPanel(QWidget):
             self.form.show_finding(finding)
             self.form.begin_typing()
 
-    def _select(self, finding: Finding) -> bool:
-        ids = [each.id for each in self.cards.items]
-        if finding.id in ids:
-            self.cards.select(ids.index(finding.id), quietly=True)
-        return finding.id in ids
-
     def _review_changed(self, before: Review) -> None:
-        if self._session.review.findings is not before.findings:
+        review = self._session.review
+        same = review.findings is before.findings and review.landmarks is before.landmarks
+        if not same or review.locked != before.locked:
             self._refresh()
 
     def _refresh(self) -> None:
-        self.cards.set_items(self._session.review.findings)
-        if self._awaited and self._select(self._awaited):
+        review = self._session.review
+        changed = overruled(review)
+        self.cards.set_items([*review.findings, *changed])
+        if self._awaited and self.select(self._awaited):
             self._awaited = None
             self._show()
+        waiting = sum(map(self.waits, review.findings))
+        self.count.setText(
+            joined(
+                counted(len(review.findings), "finding"),
+                f"{waiting:,} to check" if waiting and not review.locked else "",
+                f"{len(changed):,} overruled" if changed else "",
+            )
+        )
 
     def _show(self) -> None:
-        self.form.show_finding(self._awaited or self.cards.current)
+        item = self._awaited or self.cards.current
+        if isinstance(item, Overruled):
+            self.form.show_finding(item.finding, overruled=item)
+        else:
+            self.form.show_finding(item)
 
-    def _card(self, finding: Finding) -> Card:
-        session = self._session
+    def _card(self, item: Listed) -> Card:
+        session, (index, camera) = self._session, self.place_of(item)
+        if isinstance(item, Overruled):
+            return Card(
+                None if item.index is None else Request(index, camera),
+                item.said if item.finding else f"{item.caption}: {item.said.lower()}",
+                f"{item.by.name}: {item.outcome.lower()}",
+                "overruled",
+                verdict=Verdict.REJECTED,
+            )
+        waits = self.waits(item) and not session.review.locked
+        where = session.name_camera(camera), session.transit.position(index)
         return Card(
-            Request(finding.picture),
-            finding.type,
-            joined(
-                session.clock.describe(finding.picture), session.transit.position(finding.picture)
-            ),
-            finding.bleeding_potential or "",
-            finding.label.colour if finding.label else theme.FOUND,
+            Request(index, camera),
+            item.type,
+            joined(session.clock.describe(index), *where),
+            joined(item.bleeding_potential, "to check" if waits else ""),
+            item.label.colour if item.label else theme.FOUND,
+            Verdict.DEFERRED if item.referred else None,
         )
+
+
+def _key(item: Listed) -> object:
+    return item.id if isinstance(item, Finding) else (item.caption, item.time)
+
+
+def _finding_of(item: Listed) -> Finding | None:
+    return item if isinstance(item, Finding) else item.finding

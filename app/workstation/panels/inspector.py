@@ -6,9 +6,10 @@ from app.widgets.controls import STRETCH, Line, column, grid, row
 from app.workstation.actions import Act, Actions, key_table
 from app.workstation.panels.card import VERDICTS
 from app.workstation.panels.explanation import Explanation
+from app.workstation.panels.sightings import Sightings
 from app.workstation.reading.previews import ContextClip
 from app.workstation.state.session import Session
-from app.workstation.state.suggestions import Judged
+from core.review import Judged
 from core.words import counted, joined
 
 
@@ -18,13 +19,18 @@ class Inspector(QWidget):
         self._session = session
         self.title, self.detail = Line("heading"), Line("small")
         self.clip = ContextClip(session)
+        self.sightings = Sightings(session)
         self.explanation = Explanation(session)
+        self._judged: Judged | None = None
+        self.sightings.changed.connect(self._loop)
 
         captions = {
             Act.CONFIRM: "Confirm",
             Act.REJECT: "Reject",
             Act.RELABEL: "Relabel",
             Act.REFER: "Physician",
+            Act.MERGE: "Merge",
+            Act.SPLIT: "Split",
         }
         buttons = grid(
             (actions.button(act, words, keyed=True) for act, words in captions.items()), 2
@@ -39,6 +45,7 @@ class Inspector(QWidget):
             self.detail,
             5,
             self.clip,
+            self.sightings,
             self._buttons,
             self._hints,
             self.explanation,
@@ -52,20 +59,28 @@ class Inspector(QWidget):
         for part in (self.title, self.detail, self.clip, self._buttons):
             part.setVisible(judged is not None)
         self._hints.setVisible(judged is None)
+        self._judged = judged
+        self.sightings.show_event(judged.event if judged else None)
+        self.sightings.setVisible(len(self.sightings.items) > 1)
         if judged is None:
             return
-        event, decision = judged.event, judged.decision
-        self.clip.loop(event.best, event.camera, range(event.start, event.stop), event.label.colour)
+        event = judged.event
         if selected > 1:
             self.title.setText(counted(selected, "event"))
             self.detail.setText("A decision applies to them all")
             return
         self.title.setText(judged.caption)
-        if decision:
-            self.detail.setText(joined(VERDICTS[decision.verdict][0], decision.author))
+        if judged.verdict and judged.by:
+            self.detail.setText(joined(VERDICTS[judged.verdict][0], judged.by.reader.caption))
         else:
             position = self._session.transit.position(event.best)
             self.detail.setText(position or f"Confidence {event.confidence:.2f}")
+
+    def _loop(self) -> None:
+        if judged := self._judged:
+            event = judged.event
+            one = self.sightings.current or event.best_sighting
+            self.clip.loop(one.best, event.camera, range(one.start, one.stop), event.label.colour)
 
 
 _HINTS = (Act.PLAY, Act.NEXT_UNDECIDED, Act.CONFIRM, Act.REJECT, Act.CAPTURE, Act.SHORTCUTS)

@@ -113,11 +113,11 @@ class LandmarksPanel(QWidget):
         session = self._session
         count = session.study.frame_count
         readers = {each.reader: None for each in session.review.coverage}
-        viewed = {name: session.review.viewed(count, name) for name in readers}
+        viewed = {reader: session.review.viewed(count, reader) for reader in readers}
         self.coverage.setText(
             "\n".join(
-                f"{name}: {coverage(frames)}"
-                for name, frames in (viewed | {session.reader: session.trail.own}).items()
+                f"{reader.name}: {coverage(frames)}"
+                for reader, frames in (viewed | {session.reader: session.trail.own}).items()
             )
         )
 

@@ -8,16 +8,18 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.deciding import DecidingPanel
+from app.workstation.panels.event_sheet import WormGallery
 from app.workstation.panels.events import EventsPanel
 from app.workstation.panels.findings import FindingsPanel
 from app.workstation.panels.landmarks import ACTS as LANDMARK_ACTS
 from app.workstation.panels.landmarks import LandmarksPanel
-from app.workstation.panels.worms import WormsPanel
 from app.workstation.state.pictures import Picture
 from app.workstation.state.session import Session
 from core.analysis import Candidate
 from core.labels import Label
 from core.review import Mark, Verdict
+
+_DECIDING = Act.CONFIRM, Act.REJECT, Act.REFER, Act.RELABEL, Act.MERGE, Act.SPLIT
 
 
 class Panels(QTabWidget):
@@ -26,7 +28,7 @@ class Panels(QTabWidget):
         self.setAccessibleName("Side panel")
         self._session, self._actions = session, actions
         self.events = EventsPanel(session, actions)
-        self.worms = WormsPanel(session, actions)
+        self.worms = WormGallery(session, actions)
         self.findings = FindingsPanel(session, actions)
         self.landmarks = LandmarksPanel(session, actions)
         panels: dict[Act, QWidget] = {
@@ -48,9 +50,13 @@ class Panels(QTabWidget):
                 Act.CONFIRM: partial(self._decide, Verdict.CONFIRMED),
                 Act.REJECT: partial(self._decide, Verdict.REJECTED),
                 Act.REFER: partial(self._decide, Verdict.DEFERRED),
-                Act.RELABEL: self.events.ask_relabel,
-                Act.MERGE: self.worms.merge,
-                Act.SPLIT: self.worms.split,
+                Act.RELABEL: lambda: self._deciding.relabel(),
+                Act.MERGE: lambda: self._deciding.merge(),
+                Act.SPLIT: lambda: self._deciding.split(),
+                Act.ADD_PICTURE: self.findings.form.pictures.add,
+                Act.REJECT_REST: self.worms.reject_rest,
+                Act.NEXT_PAGE: partial(self.worms.turn, 1),
+                Act.PREVIOUS_PAGE: partial(self.worms.turn, -1),
                 Act.FEWER: lambda: slider.setValue(slider.value() - 1),
                 Act.MORE: lambda: slider.setValue(slider.value() + 1),
                 Act.CAPTURE: self._capture,
@@ -60,7 +66,6 @@ class Panels(QTabWidget):
         )
         self.currentChanged.connect(self._tab_changed)
         session.suggestions.events_changed.connect(self._count)
-        session.suggestions.worms_changed.connect(self._count)
         session.editor.saved.connect(self._count)
         self._tab_changed()
         self._count()
@@ -92,7 +97,8 @@ class Panels(QTabWidget):
 
     @property
     def _deciding(self) -> DecidingPanel[Any]:
-        return self.worms if self.currentWidget() is self.worms else self.events
+        front = self.currentWidget()
+        return front if isinstance(front, DecidingPanel) else self.events
 
     def _next_undecided(self) -> None:
         self.setCurrentWidget(self._deciding)
@@ -105,22 +111,20 @@ class Panels(QTabWidget):
         """A key decides only in the list that is in front."""
         front = self.currentWidget()
         for acts, panels in (
-            ((Act.CONFIRM, Act.REJECT, Act.REFER), (self.events, self.worms)),
-            ((Act.RELABEL,), (self.events,)),
-            ((Act.MERGE, Act.SPLIT), (self.worms,)),
-            ((Act.DELETE_FINDING,), (self.findings,)),
+            (_DECIDING, (self.events, self.worms, self.findings)),
+            ((Act.REJECT_REST, Act.NEXT_PAGE, Act.PREVIOUS_PAGE), (self.worms,)),
+            ((Act.DELETE_FINDING, Act.ADD_PICTURE), (self.findings,)),
         ):
             for act in acts:
                 self._actions[act].setEnabled(front in panels)
         self._session.set_look(spotlight=None)
-        self._session.suggestions.watch_worms(front is self.worms)
         front.setFocus()
 
     def _count(self) -> None:
         suggestions = self._session.suggestions
         for panel, name, items in (
             (self.events, "Events", suggestions.events),
-            (self.worms, "Worms", suggestions.worms),
+            (self.worms, "Worms", list(filter(self.worms.lists, suggestions.events))),
             (self.findings, "Findings", self._session.review.findings),
         ):
             text = f"{name}  {len(items):,}" if items else name

@@ -14,11 +14,10 @@ class Header(QFrame):
         super().__init__()
         self.setProperty("role", "header")
         self._session = session
-        self._pre_read = actions[Act.PRE_READ]
         self.name, self.facts = Line("heading"), Line("muted")
         self.chips = {
             words: label(words, "chip")
-            for words in ("Synthetic: not a patient", "Excerpts", "View only", "Pre-read", "Signed")
+            for words in ("Synthetic: not a patient", "Excerpts", "Pre-read", "Signed")
         }
         for chip in self.chips.values():
             chip.setFixedHeight(22)
@@ -56,10 +55,8 @@ class Header(QFrame):
         shown = (
             study.synthetic,
             review.excerpts,
-            session.editor.record.read_only,
             review.pre_read and not signed,
             signed,
         )
         for chip, applies in zip(self.chips.values(), shown, strict=True):
             chip.setVisible(applies)
-        self._pre_read.setChecked(review.pre_read)

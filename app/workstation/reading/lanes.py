@@ -79,9 +79,10 @@ class Lanes:
             self._painter.fillRect(self._rectangle(row), QColor(theme.GROUND))
             self._strip(row, theme.EDGE, columns.share(overview.unknown[label]))
             cameras = overview.lanes[label]
-            for part, shown in zip(row.divided(len(cameras)), cameras, strict=True):
+            for camera, part in enumerate(row.divided(len(cameras))):
+                shown = cameras[camera]
                 if label in DISEASES:
-                    strength = self._events(label, shown)
+                    strength = self._events(label, camera, shown)
                 else:
                     strength = columns.share(shown) * (0.45 if label is Label.NORMAL else 0.7)
                 self._strip(part, label.colour, strength)
@@ -94,12 +95,14 @@ class Lanes:
         self._hatch(outside > 0.5, words.UNASSESSED[Status.OUTSIDE])
         self._hatch(pending, words.UNASSESSED[Status.PENDING])
 
-    def _events(self, label: Label, shown: Array) -> Array:
+    def _events(self, label: Label, camera: int, shown: Array) -> Array:
         """Any one frame colours its column; what the reader has rejected fades."""
         rejected = (
             (each.start, each.stop)
-            for each in self._session.review.decisions
-            if each.label is label and each.verdict is Verdict.REJECTED
+            for decision in self._session.review.decisions
+            if decision.verdict is Verdict.REJECTED
+            for each in decision.stretches
+            if (each.label, each.camera) == (label, camera)
         )
         standing = shown & ~mask_of(rejected, len(shown))
         across = partial(self._columns.any, spread=self._spread)
@@ -126,7 +129,8 @@ class Lanes:
         self._strip(SEEN, theme.ACCENT, columns.share(trail.own == Viewed.SEEN))
 
     def _paint_findings(self) -> None:
-        spans = ((each.start, each.stop) for each in self._session.review.findings)
+        findings = self._session.review.findings
+        spans = ((each.start, each.stop) for finding in findings for each in finding.stretches)
         found = mask_of(spans, self._session.study.frame_count)
         self._strip(MARKS, theme.FOUND, self._columns.any(found, spread=2 * self._spread), inset=3)
 

@@ -1,6 +1,5 @@
 """Lays out the reading page, and joins its parts to the session and to each other."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtGui import QResizeEvent
@@ -57,7 +56,7 @@ class ReadingPage(QWidget):
         session.said.connect(self.toast.say)
         session.playback.ran_out.connect(self._ran_out)
         session.look_changed.connect(self._show_look)
-        session.editor.history.indexChanged.connect(self._show_history)
+        session.editor.history_changed.connect(self._show_history)
         self._bind()
         self._show_look()
         self._show_history()
@@ -67,12 +66,12 @@ class ReadingPage(QWidget):
         self.timeline.setFixedHeight(min(max(round(0.2 * self.height()), 178), 230) + extra)
 
     def _bind(self) -> None:
-        session, history = self.session, self.session.editor.history
+        session = self.session
         self._actions.bind({act: partial(self._pick_up, tool) for act, tool in TOOLS.items()})
         self._actions.bind(
             {
-                Act.UNDO: lambda: self._travel("Undone", history.undoText(), history.undo),
-                Act.REDO: lambda: self._travel("Redone", history.redoText(), history.redo),
+                Act.UNDO: session.editor.undo,
+                Act.REDO: session.editor.redo,
                 Act.GO_TO: self._ask_where,
                 Act.UNSEEN: partial(navigation.go_to_unseen, session),
                 Act.OVERLAYS: lambda: session.set_look(overlays=not session.look.overlays),
@@ -89,10 +88,6 @@ class ReadingPage(QWidget):
             self._actions.bind(
                 {Act.CAMERA: lambda: session.set_look(camera=1 - session.look.camera)}
             )
-
-    def _travel(self, done: str, edit: str, go: Callable[[], None]) -> None:
-        go()
-        self.session.said.emit(f"{done}: {edit.lower()}")
 
     def _ask_where(self) -> None:
         self.session.playback.pause()
@@ -140,7 +135,8 @@ class ReadingPage(QWidget):
             self._actions[act].setChecked(look.tool is tool)
 
     def _show_history(self) -> None:
-        history = self.session.editor.history
-        for act, text in ((Act.UNDO, history.undoText()), (Act.REDO, history.redoText())):
-            self._actions[act].setEnabled(bool(text))
+        editor = self.session.editor
+        history = editor.history
+        for act, text in ((Act.UNDO, history.next_undo), (Act.REDO, history.next_redo)):
+            self._actions[act].setEnabled(bool(text) or editor.busy)
             self._actions[act].setText(f"{act.caption} {text.lower()}".strip())

@@ -151,8 +151,8 @@ class Viewer(QWidget):
     def _take_marks(self, before: Review) -> None:
         if (findings := self._session.review.findings) is not before.findings:
             self._marks = {}
-            for finding in findings:
-                self._marks.setdefault(finding.picture, []).extend(finding.marks)
+            for picture in (picture for each in findings for picture in each.pictures):
+                self._marks.setdefault(picture.index, []).extend(picture.marks)
             self.update()
 
     def _paint_picture(self, painter: QPainter, tile: Tile) -> None:

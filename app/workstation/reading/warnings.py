@@ -19,8 +19,7 @@ class Warnings(QWidget):
         self.unreachable = Notice("Try again", self._retry)
         self.unanalysed = Notice("Try again", self._retry)
         self.damage = Notice("Dismiss")
-        self.view_only = Notice("Dismiss")
-        notices = self.unsaved, self.unreachable, self.unanalysed, self.damage, self.view_only
+        notices = self.unsaved, self.unreachable, self.unanalysed, self.damage
         self.setLayout(column(*notices, gap=1))
 
         session.editor.trouble.connect(self._show_saving)
@@ -28,10 +27,6 @@ class Warnings(QWidget):
         session.suggestions.summarised.connect(self._show_damage)
         session.suggestions.failed.connect(self.unanalysed.say)
         queue.changed.connect(self._show_analysis)
-        if session.editor.record.read_only:
-            self.view_only.say(
-                "This study is open in another window, so here it can be viewed but not changed."
-            )
         self._show_damage()
 
     def _retry(self) -> None:

@@ -1,18 +1,19 @@
 """The one way to change a review: edits are applied and saved in order, off the window's thread."""
 
-import threading
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from app.jobs import Job, Latest, plain_words, wait_for_jobs
+from app.workstation.state.history import History
 from core.errors import VillusError
-from core.review import Record, Review
+from core.records import NotSaved, Record
+from core.review import Edit
+from core.review.editing import action_for
 
-Edit = Callable[[Review], Review]
 RETRY_MS = 3000
 
 
@@ -21,7 +22,11 @@ class Editor(QObject):
 
     saved = Signal(object)
     """``review`` has changed; this is the one before."""
-    refused = Signal(str)
+    refreshed = Signal()
+    """The record has been looked at again for what did not come through this editor."""
+    history_changed = Signal()
+    said = Signal(str)
+    """What was undone, or why an edit was refused."""
     trouble = Signal(str)
     """Why edits cannot be saved for now; empty once they can. They wait, and are tried again."""
 
@@ -29,47 +34,56 @@ class Editor(QObject):
         super().__init__()
         self.record = record
         self.review = record.review
-        self.history = QUndoStack(self)
-        self._waiting: deque[Edit] = deque()
-        self._turn = threading.Lock()
+        self.history = History(record)
+        self._waiting: deque[Callable[[], str | None]] = deque()
+        self._words: deque[str] = deque()
         self._saving = Latest(self, on_done=self._done, on_failure=self._failed)
-        self._keeping = Latest(self, on_failure=self.refused.emit)
+        self._keeping = Latest(self, on_failure=self.said.emit)
         self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
         self._retry.timeout.connect(self._save_soon)
-        self._keep_pictures()
+        self._keeping.run(record.keep_pictures)
 
     @property
     def busy(self) -> bool:
         return self._saving.busy or bool(self._waiting)
 
     def edit(self, description: str, edit: Edit) -> bool:
-        """Make a change that can be undone. False if this window may make none."""
-        if self.record.read_only:
-            self.refused.emit("This window can only view the study, so nothing was changed.")
-            return False
-        self.history.push(_Command(description, edit, self.note))
+        """Make a change that can be undone. False, with the reason said, if the study is locked."""
+        if self.review.locked:
+            try:
+                action_for(self.review, edit(self.review))  # an amendment passes
+            except VillusError as error:
+                self.said.emit(str(error))
+                return False
+        self._submit(partial(self.history.edit, edit, self.review, description))
+        self.history_changed.emit()
         return True
 
     def note(self, edit: Edit) -> None:
         """Record something about the reading itself, which undo leaves alone."""
-        if self.record.read_only:
-            self._show(edit(self.review))
-        else:
-            self._waiting.append(edit)
-            self._save_soon()
+        self._submit(partial(self.history.edit, edit, self.review))
+
+    def undo(self) -> None:
+        self._submit(self.history.undo)
+
+    def redo(self) -> None:
+        self._submit(self.history.redo)
+
+    def refresh(self) -> None:
+        """Take up what reached the record another way: a signature, or another reader's work."""
+        self._show()
+        self.refreshed.emit()
 
     def flush(self) -> str:
         """Save what is waiting, here and now. Gives the reason if that fails."""
         self._saving.cancel()
-        self._keeping.cancel()
-        wait_for_jobs(self)
+        wait_for_jobs(self._saving)
         try:
-            self._done(self._save())
-        except Exception as error:
-            reason = plain_words(error)
-            self._failed(reason)
-            return reason
-        self._keep_pictures()
+            self._save()
+        except NotSaved as error:
+            self._failed(str(error))
+            return str(error)
+        self._done()
         return ""
 
     def use_record(
@@ -79,96 +93,56 @@ class Editor(QObject):
         on_done: Callable[[Any], object],
         on_failure: Callable[[str], object],
     ) -> None:
-        """Copy or merge into the record, between two saves. A merge cannot be undone."""
+        """Copy from the record or add to it, on a worker. What is added cannot be undone."""
 
-        def alone() -> tuple[Any, bool]:
-            with self._turn:
-                before = self.record.review
-                return work(), self.record.review != before
-
-        def done(outcome: tuple[Any, bool]) -> None:
-            result, merged = outcome
-            if merged:
-                self.history.clear()
-                self._show(self.record.review)
+        def done(result: object) -> None:
+            self.refresh()
             on_done(result)
 
-        Job(alone, owner=self, on_done=done, on_failure=on_failure)
+        Job(work, owner=self, on_done=done, on_failure=on_failure)
 
-    def close(self) -> None:
+    def stop(self) -> None:
         self._retry.stop()
         self._saving.cancel()
         self._keeping.cancel()
-        wait_for_jobs(self)
-        self.record.close()
+        wait_for_jobs(self._saving)
+
+    def _submit(self, step: Callable[[], str | None]) -> None:
+        self._waiting.append(step)
+        self._save_soon()
 
     def _save_soon(self) -> None:
         self._saving.run(self._save)
 
-    def _save(self) -> list[str]:
-        with self._turn:
-            return self._save_waiting()
-
-    def _save_waiting(self) -> list[str]:
-        edits, refusals = list(self._waiting), []
-        review = self.record.review
-        for edit in edits:
+    def _save(self) -> None:
+        while self._waiting:
             try:
-                review = edit(review)
+                words = self._waiting[0]()
+            except NotSaved:
+                raise
             except Exception as error:
                 # Kept waiting, an edit that can never be made would block all that follow it.
-                refusals.append(
-                    str(error) if isinstance(error, VillusError) else plain_words(error)
-                )
-        if edits:
-            self.record.save(review)
-        for _ in edits:
+                words = str(error) if isinstance(error, VillusError) else plain_words(error)
             self._waiting.popleft()
-        return refusals
+            if words:
+                self._words.append(words)
 
-    def _done(self, refusals: list[str]) -> None:
+    def _done(self, _nothing: None = None) -> None:
         self.trouble.emit("")
-        if not self.record.read_only:
-            self._show(self.record.review)
-        for refusal in refusals:
-            self.refused.emit(refusal)
+        self._show()
+        self.history_changed.emit()
+        while self._words:
+            self.said.emit(self._words.popleft())
 
     def _failed(self, reason: str) -> None:
+        self._show()
         self.trouble.emit(reason)
         self._retry.start()
 
-    def _show(self, review: Review) -> None:
-        before, self.review = self.review, review
+    def _show(self) -> None:
+        before = self.review
+        review = self.review = self.record.review
         if review.findings is not before.findings or review.landmarks != before.landmarks:
-            self._keep_pictures()
+            self._keeping.run(self.record.keep_pictures)
         if review is not before:
             self.saved.emit(before)
-
-    def _keep_pictures(self) -> None:
-        if not self.record.read_only:
-            self._keeping.run(self.record.keep_pictures)
-
-
-class _Command(QUndoCommand):
-    """Joins the history at once; learns the reviews on each side of it when its turn comes."""
-
-    def __init__(self, description: str, edit: Edit, submit: Callable[[Edit], None]) -> None:
-        super().__init__(description)
-        self._edit, self._submit = edit, submit
-        self._before: Review | None = None
-        self._after: Review | None = None
-        self._undone = False
-
-    def redo(self) -> None:
-        self._submit(self._again if self._undone else self._first)
-
-    def undo(self) -> None:
-        self._undone = True
-        self._submit(lambda review: review.restored(self._before or review))
-
-    def _first(self, review: Review) -> Review:
-        self._before, self._after = review, self._edit(review)
-        return self._after
-
-    def _again(self, review: Review) -> Review:
-        return review.restored(self._after or review)

@@ -29,6 +29,8 @@ class Request(NamedTuple):
     """The part of that camera's picture to enlarge."""
     uncropped: bool = False
     """For all the frame's pixels, with whatever a screen recording shows beside the field."""
+    closest: float = 0.25
+    """However small the box, at least this share of the picture's width is shown."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,9 +167,8 @@ class Pictures(QObject):
         if pixels is None or not self._size:
             return View(pixels, (left, top), frame.fields)
         if box := request.box:
-            pixels = _square_around(
-                pixels, (box[0] - left, box[1] - top, box[2] - left, box[3] - top)
-            )
+            own = box[0] - left, box[1] - top, box[2] - left, box[3] - top
+            pixels = _square_around(pixels, own, request.closest)
         enlarging = self._size > max(pixels.shape[:2])
         return View(_scaled(pixels, self._size, cv2.INTER_CUBIC if enlarging else cv2.INTER_AREA))
 
@@ -192,12 +193,13 @@ def _scaled(pixels: Pixels, longer_side: int, interpolation: int) -> Pixels:
     return cv2.resize(pixels, size, interpolation=interpolation)
 
 
-def _square_around(pixels: Pixels, box: Box) -> Pixels:
+def _square_around(pixels: Pixels, box: Box, closest: float) -> Pixels:
     """The box with some mucosa round it, moved inside the frame where it would stick out."""
     height, width = pixels.shape[:2]
     left, top, right, bottom = box
     most = min(height, width)
-    side = max(1, round(min(max(1.35 * (right - left), 1.35 * (bottom - top), most / 4), most)))
+    wanted = max(1.35 * (right - left), 1.35 * (bottom - top), closest * most)
+    side = max(1, round(min(wanted, most)))
     x = min(max(round((left + right - side) / 2), 0), width - side)
     y = min(max(round((top + bottom - side) / 2), 0), height - side)
     return pixels[y : y + side, x : x + side]

@@ -1,27 +1,33 @@
 """One open study: all the state that its widgets share."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from operator import attrgetter
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QCoreApplication, QObject, Signal
 
+from app.jobs import Job
 from app.workstation.state.display import Display
 from app.workstation.state.editor import Editor
 from app.workstation.state.pictures import Picture, Pictures
 from app.workstation.state.playback import Playback
+from app.workstation.state.sharing import Sharing
 from app.workstation.state.suggestions import Suggestions
 from app.workstation.state.trail import Trail
 from core.analysis import ReadingMode
 from core.analysis.events import Box
 from core.arrays import Array
+from core.errors import VillusError
+from core.records import Record
 from core.report import Case
-from core.review import Record, Review, Shape
+from core.review import Review, Shape
 from core.study import study_clock
 
 FRAME_BYTES = 100 << 20
-THUMBNAIL_BYTES = 20 << 20
+THUMBNAIL_BYTES = 32 << 20
 THUMBNAIL_SIZE = 288
 
 
@@ -50,10 +56,11 @@ class Session(QObject):
     said = Signal(str)
     """A passing word for the reader."""
 
-    def __init__(self, record: Record, reader: str) -> None:
+    def __init__(self, record: Record) -> None:
         super().__init__()
+        assert record.study is not None, "a record is read with its study"
         self.study = study = record.study
-        self.reader = reader
+        self.record, self.reader = record, record.reader
         self.editor = Editor(record)
         self.look = Look()
         self.mode = ReadingMode.ALL
@@ -61,13 +68,14 @@ class Session(QObject):
         self.frames = Pictures(study, budget=FRAME_BYTES)
         self.thumbnails = Pictures(study, budget=THUMBNAIL_BYTES, size=THUMBNAIL_SIZE)
         self.playback = Playback(self.frames, study.frame_count, self.review.position)
-        self.trail = Trail(self.editor, self.playback, reader)
+        self.trail = Trail(self.editor, self.playback)
         self.suggestions = Suggestions(study, self.editor)
+        self.sharing = Sharing(self.editor)
 
-        for part in (self.editor, self.playback, self.trail, self.suggestions):
+        for part in (self.editor, self.playback, self.trail, self.suggestions, self.sharing):
             part.setParent(self)
         self.editor.saved.connect(self._review_changed)
-        self.editor.refused.connect(self.said)
+        self.editor.said.connect(self.said)
         self.suggestions.summarised.connect(self._follow_mode)
 
     @property
@@ -83,7 +91,14 @@ class Session(QObject):
     @property
     def busy(self) -> bool:
         """Whether anything asked for is still on its way to the screen."""
-        return self.editor.busy or self.suggestions.busy or not self.playback.settled
+        working = self.editor.busy or self.suggestions.busy or self.sharing.busy
+        return working or not self.playback.settled
+
+    def go_to(self, index: int, camera: int | None = None) -> None:
+        """Show a frame, with the keys turned to one of its cameras."""
+        if camera not in (None, self.look.camera) and camera in range(self.study.cameras):
+            self.set_look(camera=camera)
+        self.playback.go_to(index)
 
     def hold(self) -> Picture | None:
         """Stop on the picture that a key is to act on. If there is none, say why and give None."""
@@ -99,7 +114,7 @@ class Session(QObject):
         """A snapshot for the report."""
         summary = self.suggestions.summary
         evidence = (summary.analysis, summary.method) if summary else (None, None)
-        return Case(self.study, self.editor.record, self.review, *evidence)
+        return Case(self.study, self.record, self.review, *evidence)
 
     def describe(self, index: int) -> str:
         """A frame's time, if it has one, and its number."""
@@ -148,14 +163,19 @@ class Session(QObject):
         self.trail.save()
         return self.editor.flush()
 
-    def close(self) -> None:
+    def close(self) -> Job:
+        """Gives the job that closes the record, which may have to wait for the unit's folder."""
         self.playback.pause()
         self.trail.close()
         self.suggestions.close()
         self.frames.close()
         self.thumbnails.close()
-        self.editor.close()
+        self.sharing.close()
+        self.editor.stop()
         self.deleteLater()
+        program = QCoreApplication.instance()
+        assert program is not None
+        return Job(partial(_close, self.record), owner=program, on_failure=lambda _: None)
 
     def _follow_mode(self) -> None:
         frames = self.frames_in(self.mode)
@@ -171,3 +191,8 @@ class Session(QObject):
     def _place_frames(self) -> None:
         self.clock = study_clock(self.study, self.review.timing)
         self.transit = self.review.transit(self.clock)
+
+
+def _close(record: Record) -> None:
+    with record, suppress(VillusError):  # a picture that is missed now is kept at the next opening
+        list(record.keep_pictures())

@@ -14,7 +14,6 @@ from app.workstation.state.overview import Overview
 from core.analysis import (
     Analysis,
     Candidate,
-    Event,
     Method,
     Progress,
     ReadingMode,
@@ -26,7 +25,8 @@ from core.analysis import (
 )
 from core.arrays import Array
 from core.labels import DISEASES, Label
-from core.review import Decision, Review, Worm, decisions_on, worm_gallery
+from core.review import Judged, Review, judge
+from core.review.subjects import JUDGEMENTS
 from core.study import Study
 
 REST_RATIO = 16
@@ -46,46 +46,38 @@ class Summary:
     """The seconds of work that it took."""
 
 
-@dataclass(frozen=True)
-class Judged:
-    event: Event
-    decision: Decision | None
-
-    @property
-    def caption(self) -> str:
-        return (self.decision and self.decision.relabel) or self.event.caption
-
-
 class Suggestions(QObject):
     """All is worked out on workers; each result replaces the last one whole."""
 
     summarised = Signal()
     events_changed = Signal()
-    worms_changed = Signal()
     failed = Signal(str)
 
     def __init__(self, study: Study, editor: Editor) -> None:
         super().__init__()
         self.summary: Summary | None = None
         self.events: list[Judged] = []
-        self.worms: tuple[Worm, ...] = ()
         self.sensitivity = editor.review.sensitivity
         self._editor = editor
-        self._watching_worms = False
+        self._judged = editor.review
         self._study = study
         self._analysis: Callable[[], Analysis | None] = lambda: None
         latest = partial(Latest, self, on_failure=self.failed.emit)
         self._summarising = latest(on_done=self._take_summary)
         self._judging = latest(on_done=self._take_events)
-        self._grouping = latest(on_done=self._take_worms)
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._summarise)
         editor.saved.connect(self._review_changed)
+        self._judge()
 
     @property
     def busy(self) -> bool:
-        working = self._summarising, self._judging, self._grouping
-        return self._rest.isActive() or any(each.busy for each in working)
+        return self._rest.isActive() or self._summarising.busy or self._judging.busy
+
+    @property
+    def behind(self) -> bool:
+        """Whether ``events`` has yet to show an edit."""
+        return self._editor.busy or _judged_apart(self._judged, self._editor.review)
 
     def status(self, index: int) -> Status:
         summary = self.summary
@@ -125,17 +117,11 @@ class Suggestions(QObject):
         self.sensitivity = sensitivity
         self._summarise()
 
-    def watch_worms(self, watching: bool) -> None:
-        """Grouping thousands of worms is slow, so ``worms`` keeps up only while it is watched."""
-        self._watching_worms = watching
-        if watching:
-            self._group()
-
     def close(self) -> None:
         self._rest.stop()
-        for each in (self._summarising, self._judging, self._grouping):
+        for each in (self._summarising, self._judging):
             each.cancel()
-        self.summary, self.events, self.worms = None, [], ()
+        self.summary, self.events = None, []
         self._analysis = lambda: None
 
     def _summarise(self) -> None:
@@ -150,37 +136,26 @@ class Suggestions(QObject):
                 self._analysis = lambda: summary.analysis
             self.summarised.emit()
             self._judge()
-            if summary.complete or self._watching_worms:
-                self._group()
 
     def _review_changed(self, before: Review) -> None:
         review = self._editor.review
         if review.landmarks.gastric != before.landmarks.gastric:
             self._summarise()
-        if review.decisions is not before.decisions or review.worms is not before.worms:
+        if _judged_apart(before, review):
             self._judge()
-            if self._watching_worms:
-                self._group()
 
     def _judge(self) -> None:
-        if summary := self.summary:
-            review, events = self._editor.review, summary.synopsis.events
-            self._judging.run(
-                lambda: list(map(Judged, events, decisions_on(review, events), strict=True))
-            )
+        """What was left for the physician is listed even without an analysis."""
+        review, events = self._editor.review, self.summary.synopsis.events if self.summary else ()
+        self._judging.run(lambda: (review, judge(review, events)))
 
-    def _group(self) -> None:
-        if summary := self.summary:
-            review = self._editor.review
-            self._grouping.run(partial(worm_gallery, review, summary.analysis, summary.synopsis))
-
-    def _take_events(self, events: list[Judged]) -> None:
-        self.events = events
+    def _take_events(self, result: tuple[Review, list[Judged]]) -> None:
+        self._judged, self.events = result
         self.events_changed.emit()
 
-    def _take_worms(self, worms: tuple[Worm, ...]) -> None:
-        self.worms = worms
-        self.worms_changed.emit()
+
+def _judged_apart(one: Review, other: Review) -> bool:
+    return any(getattr(one, name) is not getattr(other, name) for name in JUDGEMENTS)
 
 
 def _summary(

@@ -11,9 +11,10 @@ from core.analysis.results import Batch
 from core.analysis.store import Store
 from core.analysis.threads import examine_on_threads
 from core.labels import Label
-from core.review import open_record
+from core.records import open_record
 from core.study import open_study
 from tests.methods import ThresholdMethod, analysis_of
+from tests.reviews import NURSE
 from tests.studies import make_video
 from tests.workstation import Reader, until
 
@@ -79,8 +80,8 @@ def read(reader, method, video):
         adjust(analysis.rows)
         with closing(Store(study, method, False)) as store:
             store.add([Batch(0, analysis.rows, analysis.packed_candidates)])
-        with open_record(study) as record:
-            record.save(record.review.with_viewed("A nurse", [0]))
+        with open_record(study, NURSE) as record:
+            record.edit(lambda review: review.with_viewed([0]))
         return reader.open(path).analysed()
 
     return read

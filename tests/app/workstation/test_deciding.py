@@ -3,7 +3,8 @@ from PySide6.QtTest import QTest
 
 from app.workstation.actions import Act
 from core.labels import Label
-from core.review import Verdict, open_record
+from core.records import open_record
+from core.review import Verdict
 from core.study import open_study
 from tests.workstation import LEFT
 
@@ -17,20 +18,16 @@ def on_disk(path):
 
 
 def verdicts(panel):
-    return [panel.verdict_of(item) for item in panel.cards.items]
+    return [item.verdict for item in panel.cards.items]
 
 
 def test_a_hundred_events_are_decided_by_keys_alone(read, video):
     reader = read({Label.LESION: dict.fromkeys(range(0, 200, 2), 0.9)})
+    reader.panels.events.order.setCurrentText("By time")
     assert reader.panels.events.count.text() == "100 of 100 left"
     reader.press(*[Act.CONFIRM, Act.REJECT, Act.REJECT, Act.REFER] * 25)
     review = on_disk(video)
-    assert [each.verdict for each in review.decisions] == [
-        CONFIRMED,
-        REJECTED,
-        REJECTED,
-        DEFERRED,
-    ] * 25
+    assert [each.verdict for each in review.decisions] == [REJECTED, REJECTED, DEFERRED] * 25
     assert [finding.picture for finding in review.findings] == list(range(0, 200, 8))
     assert reader.panels.events.count.text() == "All 100 decided · 25 for the physician"
 
@@ -46,7 +43,7 @@ def test_an_event_opens_on_its_best_frame_with_a_clip_around_it(read):
     reader = read(FOUR_EVENTS).press(Act.NEXT_UNDECIDED, "Down", "Down")
     events = reader.panels.events
     assert reader.index == 50
-    assert events.cards.card(2).spoken == "Lesion · 2 frames at no. 51 · 0.90"
+    assert events.cards.card(2).spoken == "Lesion · no. 51 · 2 frames · 0.90"
     assert events.inspector.clip.frames == range(44, 57)
     QTest.mouseClick(events.cards.viewport(), LEFT, pos=QPoint(100, 20))
     assert reader.settle().index == 10
@@ -73,8 +70,8 @@ def test_a_decision_applies_to_the_filtered_and_sorted_selection(read):
     events.label_filter.setCurrentText("Bleeding")
     events.verdict_filter.setCurrentText("Undecided")
     reader.press("Ctrl+A", Act.REJECT)
-    decided = {each.start: each.verdict for each in reader.review.decisions}
-    assert decided == {30: CONFIRMED, 50: CONFIRMED, 70: REJECTED}
+    assert [each.start for each in reader.review.findings] == [30, 50]
+    assert [(each.start, each.verdict) for each in reader.review.decisions] == [(70, REJECTED)]
     assert not events.cards.items
 
 
@@ -98,21 +95,14 @@ def test_worms_are_merged_split_and_confirmed_in_bulk(read, video):
     gallery = reader.panels.worms
 
     def views():
-        return [[view.index for view in worm.sightings] for worm in gallery.cards.items]
+        return [worm.event.frames for worm in gallery.cards.items]
 
     assert views() == [[10, 11, 12], [60], [90]]
     reader.press(Act.NEXT_UNDECIDED).press(".").press(".").press(Act.SPLIT)
     assert views() == [[10, 11], [12], [60], [90]]
-    assert reader.press("Right", "Right").index == 60
+    assert reader.press("Right").index == 60
     reader.press("Shift+Right", Act.MERGE)
     assert views() == [[10, 11], [12], [60, 90]]
     reader.press("Ctrl+A", Act.CONFIRM)
     assert verdicts(gallery) == verdicts(reader.panels.events) == [CONFIRMED] * 3
     assert {finding.type for finding in on_disk(video).findings} == {"Hookworm"}
-
-
-def test_quick_verdicts_on_the_worms_of_one_event_all_count(read):
-    reader = read(worms={10: [(0, 0), (40, 40)]}).press(Act.WORMS)
-    reader.press(Act.NEXT_UNDECIDED, Act.CONFIRM, Act.REJECT)
-    assert verdicts(reader.panels.worms) == [CONFIRMED, REJECTED]
-    assert verdicts(reader.panels.events) == [CONFIRMED]

@@ -44,7 +44,7 @@ def test_a_row_does_not_open_another_study_that_has_taken_its_path(read, tmp_pat
     path = make_video(tmp_path / "export.mp4", 30)
     reader = read(path=path).press(Act.WORKLIST)
     make_video(path, 20, first=900)
-    until(lambda: reader.window.worklist.entry)
+    until(lambda: reader.window.worklist.row)
     reader.hurry("Return")
     until(reader.window.worklist.notice.isVisible)
     assert "another patient" in reader.window.worklist.notice.words.text()

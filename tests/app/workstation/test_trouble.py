@@ -4,10 +4,10 @@ import threading
 from app.widgets import theme
 from app.workstation.actions import Act
 from app.workstation.reading.lanes import UNASSESSED
-from core.errors import VillusError
 from core.labels import Label
+from core.records import NotSaved, Record
 from core.report.overlay import rgb
-from core.review import Record, Verdict
+from core.review import Verdict
 from tests.studies import damage_packet, index_in, make_stills, make_video
 from tests.workstation import pixels_of, until
 
@@ -21,8 +21,8 @@ def middle_of(reader):
 
 def test_an_edit_is_shown_as_done_only_once_it_is_on_the_disk(read, monkeypatch):
     reader = read(EVENTS).press(Act.NEXT_UNDECIDED)
-    disk, save = threading.Event(), Record.save
-    monkeypatch.setattr(Record, "save", lambda *given: disk.wait(60) and save(*given))
+    disk, save = threading.Event(), Record.take
+    monkeypatch.setattr(Record, "take", lambda *given: disk.wait(60) and save(*given))
     reader.hurry(Act.CONFIRM)
     until(lambda: reader.index == 50)
     assert reader.panels.events.cards.card(0).verdict is None
@@ -32,11 +32,11 @@ def test_an_edit_is_shown_as_done_only_once_it_is_on_the_disk(read, monkeypatch)
 
 def test_edits_wait_out_a_full_disk_and_leaving_meanwhile_takes_a_question(read, monkeypatch):
     def full(*_):
-        raise VillusError("The disk is full. Free some space.")
+        raise NotSaved("The disk is full. Free some space.")
 
     reader = read(EVENTS).press(Act.NEXT_UNDECIDED)
     with monkeypatch.context() as patch:
-        patch.setattr(Record, "save", full)
+        patch.setattr(Record, "take", full)
         reader.hurry(Act.CONFIRM)
         until(lambda: reader.playback.settled)
         reader.hurry(Act.REJECT)
@@ -45,21 +45,18 @@ def test_edits_wait_out_a_full_disk_and_leaving_meanwhile_takes_a_question(read,
         assert reader.review.decisions == ()
         reader.window.close()
         reader.question.buttons["Stay"].click()
-    assert len(reader.press(Act.GASTRIC).review.decisions) == 2
+    review = reader.press(Act.GASTRIC).review
+    assert (len(review.findings), len(review.decisions)) == (1, 1)
     assert reader.window.isVisible()
     assert not reader.warnings.unsaved.isVisible()
 
 
-def test_a_second_window_can_view_the_study_but_not_change_it(read, readers, video):
+def test_two_windows_see_each_others_work(read, readers, video):
     first = read(EVENTS).press(Act.NEXT_UNDECIDED, Act.CONFIRM)
     second = readers().open(video).analysed()
-    assert second.header.chips["View only"].isVisible()
-    second.press(Act.NEXT_UNDECIDED, Act.REJECT, Act.STEP, Act.CAPTURE)
-    assert "nothing was changed" in second.toast.text()
-    assert second.index == 51
-    second.press(Act.WORKLIST)
-    first.editor.record.reload()
-    assert len(first.editor.record.review.decisions) == 1
+    second.press(Act.NEXT_UNDECIDED, Act.REJECT)
+    first.sharing.sync()
+    until(lambda: [each.verdict for each in first.suggestions.events] == [*Verdict][:2])
 
 
 def test_a_damaged_frame_never_shows_the_picture_before_it(reader, tmp_path):

@@ -1,0 +1,205 @@
+"""Events a page at a time, each cropped to its lesion: confirm a few, and reject the rest."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from operator import attrgetter
+
+import numpy as np
+from PySide6.QtGui import QShowEvent
+
+from app.widgets.controls import STRETCH, Line, column, frame, label, row
+from app.workstation.actions import Act, Actions
+from app.workstation.panels.card import Card
+from app.workstation.panels.judging import JudgingPanel
+from app.workstation.panels.sheet import Sheet
+from app.workstation.panels.sightings import Sightings, close_up
+from app.workstation.state.pictures import Request
+from app.workstation.state.session import Session
+from core.labels import WORMS
+from core.review import Judged, Verdict, decide
+from core.review.stretches import StretchIndex, stretches_of
+from core.words import counted, joined
+
+FEWEST_CARDS = 12
+LONGEST_CLIP = 16
+_KEYS = {
+    Act.CONFIRM: "Confirm",
+    Act.REJECT: "Reject",
+    Act.RELABEL: "Relabel",
+    Act.REFER: "Physician",
+    Act.MERGE: "Merge",
+    Act.SPLIT: "Split",
+}
+
+
+class EventSheet(JudgingPanel):
+    order: Callable[[Judged], int] = attrgetter("event.rank")
+
+    def __init__(self, session: Session, actions: Actions) -> None:
+        super().__init__(session)
+        self.listed: list[Judged] = []
+        """On all the pages."""
+        self._first = 0
+        self.cards: Sheet[Judged] = Sheet(
+            f"Sheet of {self.noun}s",
+            session.thumbnails,
+            describe=self._card,
+            key=attrgetter("id"),
+            fewest=FEWEST_CARDS,
+            clip=_clip,
+        )
+        self.sightings = Sightings(session)
+        self.count, self.pages = Line(), label(role="muted")
+        turners = actions.button(Act.PREVIOUS_PAGE), self.pages, actions.button(Act.NEXT_PAGE)
+        head = row(
+            *(self.count, STRETCH, *turners, 8),
+            actions.button(Act.SHEET, "One at a time", keyed=True),
+            actions.button(Act.REJECT_REST, "Reject the rest", keyed=True, primary=True),
+            gap=4,
+            margins=(10, 4, 8, 2),
+        )
+        buttons = (actions.button(act, caption, keyed=True) for act, caption in _KEYS.items())
+        self.sightings.setMinimumWidth(120)
+        foot = frame(
+            "bar",
+            row(self.sightings, *buttons, gap=4, margins=(6, 0, 8, 0), grow=self.sightings),
+        )
+        sheet = row(6, self.cards, gap=0)
+        self.setLayout(column(head, sheet, foot, gap=0, grow=sheet))
+        self.setFocusProxy(self.cards)
+
+        self.cards.chosen.connect(self.visit)
+        self.cards.changed.connect(self._show_sightings)
+        self.cards.resized.connect(lambda: self._show_page(self._first + max(self.cards.row, 0)))
+        self.cards.ticked.connect(self._tick)
+        self.cards.turned.connect(self.turn)
+        self.sightings.changed.connect(self._spotlight)
+        session.suggestions.events_changed.connect(self._refresh)
+        session.places_changed.connect(self.cards.viewport().update)
+
+    def lists(self, _item: Judged) -> bool:
+        return True
+
+    def turn(self, pages: int) -> None:
+        if 0 <= (first := self._first + pages * self.cards.capacity) < len(self.listed):
+            self._show_page(first)
+
+    def next_undecided(self) -> None:
+        """On this page if any is left there, or else on the next page that has one."""
+        if any(map(self.is_undecided, self.cards.items)):
+            super().next_undecided()
+            return
+        waiting = [place for place, each in enumerate(self.listed) if self.is_undecided(each)]
+        if waiting:
+            place = next((each for each in waiting if each > self._first), waiting[0])
+            self._show_page(place)
+            self.cards.select(place - self._first)
+        else:
+            self.say_none_left()
+
+    def reject_rest(self) -> None:
+        """What someone left for the physician deserves a verdict of its own, so it stays."""
+        rest = [each for each in self.cards.items if self.is_undecided(each) and not each.verdict]
+        if not rest:
+            self.next_undecided()
+        elif not self.cards.looked_at:
+            self._session.said.emit("Not every card has been on screen yet. Look, and press again.")
+        elif self.enter("Reject", rest, self.edit_for(rest, Verdict.REJECTED)):
+            self.next_undecided()
+            self._session.said.emit(
+                f"Rejected {counted(len(rest), self.noun)}. {Act.UNDO.key} takes that back."
+            )
+
+    def showEvent(self, _event: QShowEvent) -> None:
+        self._refresh()
+
+    def _tick(self, item: Judged) -> None:
+        """Confirm a card, or take that back, and stay on the page. It keeps the card's picture."""
+        if not self.cards.is_shown(item):
+            return
+        if item.verdict is Verdict.CONFIRMED:
+            self.enter("Unconfirm", [item], partial(decide, items=[item], verdict=None))
+        else:
+            self.enter("Confirm", [item], partial(decide, items=[item], verdict=Verdict.CONFIRMED))
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        items = sorted(filter(self.lists, self._session.suggestions.events), key=type(self).order)
+        self.listed = _keeping_places(items, self.listed[: self._first], self.cards.items)
+        self.cards.empty_text = self.why_none()
+        self.count.setText(self.tally(self.listed))
+        had_one = self.cards.current is not None
+        self._show_page(min(self._first, max(len(self.listed) - 1, 0)))
+        if had_one and self.cards.current is None:  # it has grown, or been split or merged
+            self.point_to(self._session.index)
+
+    def _show_page(self, place: int) -> None:
+        """The page that holds this place of the list."""
+        room, cards = self.cards.capacity, self.cards
+        self._first = first = place - place % room
+        cards.set_items(self.listed[first : first + room])
+        pages = max(-(-len(self.listed) // room), 1)
+        self.pages.setText(f"Page {first // room + 1:,} of {pages:,}")
+        coming = (self._card(each).picture for each in self.listed[first + room : first + 2 * room])
+        self._session.thumbnails.want(self, filter(None, coming), last=True)
+
+    def _show_sightings(self) -> None:
+        self.sightings.show_event(self.cards.current.event if self.cards.current else None)
+
+    def _spotlight(self) -> None:
+        one = self.sightings.current
+        if self.isVisible() and one and (box := one.box_on(one.best)):
+            self._session.set_look(spotlight=(one.best, box))
+
+    def _card(self, item: Judged) -> Card:
+        event, session = item.event, self._session
+        seen = len(event.sightings)
+        return Card(
+            close_up(event, event.best_sighting),
+            item.caption,
+            joined(session.name_camera(event.camera), f"{seen} sightings" if seen > 1 else ""),
+            session.clock.describe(event.best).replace("frame", "no."),
+            event.label.colour,
+            item.verdict,
+            ring=True,
+        )
+
+
+class WormGallery(EventSheet):
+    """The same sheet, of worms alone. Neighbours in time lie together, to be merged."""
+
+    noun = "worm"
+    order = attrgetter("event.start")
+
+    def lists(self, item: Judged) -> bool:
+        return item.label in WORMS
+
+
+def _clip(item: Judged) -> list[Request]:
+    """Frames from every sighting, no more than can be decoded while the pointer rests."""
+    event, views = item.event, []
+    share = max(LONGEST_CLIP // len(event.sightings), 1)
+    for one in event.sightings:
+        spread = np.linspace(one.start, one.stop - 1, share).round().astype(int).tolist()
+        frames = sorted({one.best, *spread}) if share > 1 else [one.best]
+        views += [close_up(event, one, index) for index in frames]
+    return views if len(views) > 1 else []
+
+
+def _keeping_places(
+    items: Sequence[Judged], passed: Sequence[Judged], page: Sequence[Judged]
+) -> list[Judged]:
+    """No card moves under the reader's eye: new events go after the pages that have been shown.
+
+    One that has grown, or been split or merged, takes the place of the card that had its frames.
+    """
+    places = {each.id: place for place, each in enumerate([*passed, *page])}
+    on_page = StretchIndex((places[each.id], stretches_of(each.event)) for each in page)
+
+    def place(item: Judged) -> int:
+        if item.id in places:
+            return places[item.id]
+        return min(on_page.touching(stretches_of(item.event)), default=len(places))
+
+    return sorted(items, key=place)
