@@ -31,3 +31,12 @@ def capsule():
     if not folder.is_dir():
         pytest.skip("needs the real frames in ../shared/capsule, which are not distributed")
     return folder
+
+
+@pytest.fixture(scope="session")
+def cases():
+    """Small files that follow other programs' bug reports, which lie beside the checkout."""
+    folder = Path(__file__).parents[2] / "shared" / "cases" / "files"
+    if not folder.is_dir():
+        pytest.skip("needs the sample files in ../shared/cases/files, which are not distributed")
+    return folder

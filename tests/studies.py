@@ -78,6 +78,20 @@ def make_video(
     return path
 
 
+def make_streams(path, *streams):
+    """Writes a video of several streams. Each is a dict of frames and any of first, size, rate."""
+    with av.open(path, "w") as container:
+        added = []
+        for wanted in streams:
+            size, rate = wanted.get("size", 64), wanted.get("rate", 30)
+            added.append(container.add_stream("mpeg4", rate=rate, width=size, height=size))
+        for stream, wanted in zip(added, streams, strict=True):
+            for picture in pictures_of(wanted["frames"], stream.cctx.width, wanted.get("first", 0)):
+                container.mux(stream.encode(av.VideoFrame.from_ndarray(picture)))
+            container.mux(stream.encode())
+    return path
+
+
 def make_stills(folder, frames=10, *, size=64, first=0, suffix=".png"):
     """Writes a folder of stills named 1.png, 2.png and so on, from ``first`` + 1."""
     folder.mkdir(parents=True, exist_ok=True)

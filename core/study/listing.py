@@ -9,7 +9,6 @@ from pathlib import Path
 from core.study import stills
 from core.study.errors import check_count, reaching
 from core.study.source import Listed
-from core.study.video import clip
 
 _NUMBERS = re.compile(r"([0-9]+)")
 
@@ -25,7 +24,7 @@ def kind_of(name: str, folder: Path) -> Kind | None:
     lowered = name.lower()
     if lowered.endswith(stills.SUFFIXES):
         return Kind.STILL
-    if lowered.endswith(clip.SUFFIXES):
+    if lowered.endswith((".avi", ".mp4", ".m4v", ".mov", ".mkv", ".mpg", ".mpeg", ".wmv", ".asf")):
         return Kind.VIDEO
     if lowered.endswith(".dcm"):
         return Kind.DICOM

@@ -10,8 +10,8 @@ from core.study.source import Listed, Source
 from core.study.stills import Stills
 from core.study.stored import StoredFile
 from core.study.study import Study
-from core.study.video.clip import Video
 from core.study.video.file import VideoFile
+from core.study.video.streams import open_video
 
 
 def find_studies(path: Path, *, join: bool = False) -> list[Path]:
@@ -65,7 +65,7 @@ def _sources(kind: Kind, folder: Path, files: list[Listed]) -> list[Source]:
     if empty and (kind is Kind.VIDEO or len(files) == 1):
         raise VillusError(f"{folder / empty.name} is empty. Export or copy the study again.")
     if kind is Kind.VIDEO:
-        return [Video(VideoFile(StoredFile.at(folder / file.name))) for file in files]
+        return [open_video(VideoFile(StoredFile.at(folder / file.name))) for file in files]
     if kind is Kind.DICOM:
         from core.study.dicom.sources import dicom_sources
 

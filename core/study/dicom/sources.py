@@ -16,8 +16,8 @@ from core.study.dicom.pixels import PixelData, check_decodable
 from core.study.errors import Foreign, check_count, check_size
 from core.study.source import Clip, Cursor, Listed, SinglePictures, Source, shortfall
 from core.study.stored import StoredFile
-from core.study.video.clip import Video
 from core.study.video.file import VideoFile
+from core.study.video.streams import open_video
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _clip(header: Header) -> Source:
     stored = StoredFile.at(header.path)
     source: Source
     if header.syntax in MPEGTransferSyntaxes:
-        source = Video(VideoFile(stored, PixelData(header).open_stream))
+        source = open_video(VideoFile(stored, PixelData(header).open_stream))
     else:
         source = _MultiFrame(stored, header)
     source.missing_frames = shortfall(source.frame_count, header.frame_count)

@@ -1,19 +1,27 @@
-"""Opens a video with FFmpeg, set to report damage and to touch no other file."""
+"""Opens a video with FFmpeg, which goes by its content and touches no other file."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from io import FileIO
+from pathlib import Path
 from typing import BinaryIO
 
 import av
+from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from core.study.errors import LONGEST_SIDE, Foreign, reaching
 from core.study.stored import StoredFile
 
-_SIZE_GUARD = {"max_pixels": str((LONGEST_SIDE + 64) ** 2)}
+SIZE_GUARD = {"max_pixels": str((LONGEST_SIDE + 64) ** 2)}
 """Decoders refuse a larger picture before they make room for it. They round sizes up."""
-_FORMATS = "avi,mov,matroska,mpeg,mpegts,asf,mpegvideo,h264,hevc"
+_CONTAINERS = (
+    "asf,avi,dv,flic,flv,gxf,ivf,matroska,mov,mpeg,mpegts,mpjpeg,mxf,nsv,nut,ogg,rm,smjpeg,swf,"
+    "vc1test,wtv,yuv4mpegpipe"
+)
+_BARE_STREAMS = "av1,dirac,dnxhd,h261,h263,h264,hevc,jpeg_pipe,m4v,mjpeg,mpegvideo,obu,vc1,vvc"
+_FORMATS = f"{_CONTAINERS},{_BARE_STREAMS}"
 """Playlists and the like are left out: they would have FFmpeg open other files and addresses."""
 
 
@@ -21,34 +29,56 @@ _FORMATS = "avi,mov,matroska,mpeg,mpegts,asf,mpegvideo,h264,hevc"
 class VideoFile:
     stored: StoredFile
     unwrap: Callable[[], BinaryIO] | None = None
-    """Opens the stream, where it lies inside a file of another kind."""
+    """Opens the video, where it lies inside a file of another kind."""
+
+    def open(self) -> BinaryIO:
+        return self.unwrap() if self.unwrap else _nameless(self.stored.path)
 
     @contextmanager
-    def opened(self) -> Iterator[VideoStream]:
-        path = self.stored.path
+    def container(self) -> Iterator[InputContainer]:
         self.stored.check()
-        with reaching(path), ExitStack() as stack:
-            file = stack.enter_context(self.unwrap()) if self.unwrap else f"file:{path}"
+        with reaching(self.stored.path), ExitStack() as stack:
+            file = stack.enter_context(self.open())
             try:
-                container = av.open(
-                    file,
-                    "r",
-                    options=_SIZE_GUARD,
-                    container_options={"format_whitelist": _FORMATS},
-                )
+                container = _demuxer(file)
             except (av.FFmpegError, ValueError) as error:
                 self.stored.check()
-                raise Foreign(path) from error
-            stack.enter_context(container)
-            cover = av.stream.Disposition.attached_pic
-            streams = (s for s in container.streams.video if not s.disposition & cover)
-            stream = next((s for s in streams if s.codec_context), None)
-            if stream is None:
-                raise Foreign(path)
-            # Unless told to explode, decoders paint over damage and say nothing. H.264's flags what
-            # it painted over, and would explode at a sound open group that is reached by a seek.
-            strictness = "crccheck" if stream.codec_context.name == "h264" else "crccheck+explode"
-            stream.codec_context.options = {"err_detect": strictness, **_SIZE_GUARD}
-            # Threads would report an error some packets late. Callers run one reader a core.
-            stream.codec_context.thread_count = 1
-            yield stream
+                raise Foreign(self.stored.path) from error
+            yield stack.enter_context(container)
+
+    @contextmanager
+    def stream(self, number: int) -> Iterator[VideoStream]:
+        """One of its video streams, at its first packet."""
+        with self.container() as container:
+            if number >= len(container.streams.video):  # The drive failed while it was opened.
+                self.stored.check()
+                raise Foreign(self.stored.path)
+            yield container.streams.video[number]
+
+
+def is_video(path: Path) -> bool:
+    """Whether FFmpeg finds moving pictures in a file. Music with a cover has none."""
+    with _nameless(path) as file:
+        try:
+            with _demuxer(file) as container:
+                return bool(moving_streams(container))
+        except av.FFmpegError, ValueError:
+            return False
+
+
+def moving_streams(container: InputContainer) -> list[int]:
+    """The numbers of the video streams that can be decoded, covers aside."""
+    cover = av.stream.Disposition.attached_pic
+    streams = enumerate(container.streams.video)
+    return [number for number, s in streams if s.cctx and not s.disposition & cover]
+
+
+def _demuxer(file: BinaryIO) -> InputContainer:
+    return av.open(file, "r", options=SIZE_GUARD, container_options={"format_whitelist": _FORMATS})
+
+
+def _nameless(path: Path) -> BinaryIO:
+    """Given a name, FFmpeg would let its suffix outweigh the content."""
+    file = FileIO(path)
+    file.name = ""
+    return file

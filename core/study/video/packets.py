@@ -1,27 +1,35 @@
 """The table of a video's packets, from which its frames are numbered."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, starmap
+from operator import itemgetter
 from typing import Any, Self
 
 import av
 import numpy as np
 from av.container import InputContainer
+from av.packet import PacketSideData
 from av.video.stream import VideoStream
 
 from core.arrays import Array
 from core.study.errors import MOST_FRAMES
+from core.study.video.bitstream import Units
 from core.study.video.losses import lost_positions
 
-Packet = Any
-"""``av.Packet``, which is generic in some releases of PyAV and not in others."""
+type Packet = av.Packet[Any]
 
 NO_STAMP = -(2**62)
-_ROW = np.dtype([("pos", "i8"), ("size", "i8"), ("stamp", "i8"), ("key", "?"), ("shown", "?")])
-_LOST = np.array((-1, 0, NO_STAMP, False, True), _ROW)
+_ROW = np.dtype(
+    [("pos", "i8"), ("size", "i8"), ("stamp", "i8"), ("key", "?"), ("shown", "?"), ("header", "?")]
+)
+_LOST = np.array((-1, 0, NO_STAMP, False, True, False), _ROW)
+_STRAY_BYTES_MEAN_LOSS = ("asf", "avi", "matroska", "mov", "mpeg", "mpegts")
 _AVI_CHUNK_HEADER = 8
+
+type _Row = tuple[int, int, int, bool, bool, bool]
 
 
 def container_of(stream: VideoStream) -> InputContainer:
@@ -38,7 +46,8 @@ def demux(stream: VideoStream) -> Iterator[Packet]:
     """The packets from here on, until the file ends or makes no more sense."""
     try:
         yield from (packet for packet in container_of(stream).demux(stream) if packet.size)
-    except av.FFmpegError, IndexError:  # IndexError: damage has made up a new stream.
+    # OSError: a seek past what the drive allows. IndexError: damage has made up a new stream.
+    except av.FFmpegError, OSError, IndexError:
         return
 
 
@@ -48,7 +57,7 @@ def pos_of(packet: Packet) -> int:
 
 def stamp_of(packet: Packet, kind: str) -> int:
     """The time by which this kind of file seeks."""
-    stamp = packet.pts if kind == "matroska" else packet.dts
+    stamp = packet.pts if kind in ("matroska", "nut") else packet.dts
     return NO_STAMP if stamp is None else stamp
 
 
@@ -57,11 +66,17 @@ class PacketTable:
     """One row a packet, in the order of decoding. A packet's *position* is its row.
 
     A row holds where the packet lies in the file (-1 if unknown), its size (0 if it is lost), its
-    time, whether it is a key frame, and whether the edit list shows it.
+    time, whether the file calls it a key frame, whether it gives a frame of the study, and whether
+    it is known to carry a sequence header.
     """
 
     kind: str
     rows: Array
+    side_data: tuple[tuple[int, PacketSideData], ...] = ()
+    """Each palette or new header that the container hands over, and the position from which it
+    holds. FFmpeg hands each over once, so a seek would lose it."""
+    lead_in: int = 0
+    """How many packets at the start may lean on frames that were cut off."""
     cut_short: bool = False
 
     @classmethod
@@ -72,7 +87,7 @@ class PacketTable:
             return None
         skip = _AVI_CHUNK_HEADER if kind == "avi" else 0
         rows = _rows(
-            (e.pos + skip, e.size, e.timestamp, e.is_keyframe, not e.is_discard)
+            (e.pos + skip, e.size, e.timestamp, e.is_keyframe, not e.is_discard, False)
             for e in stream.index_entries
         )
         rows = rows[(rows["size"] > 0) & (rows["pos"] < file_size)]
@@ -80,14 +95,21 @@ class PacketTable:
 
     @classmethod
     def from_reading(cls, stream: VideoStream) -> Self:
-        kind = kind_of(stream)
-        rows = _rows(
-            (pos_of(p), p.size, stamp_of(p, kind), p.is_keyframe, not p.is_discard)
-            for p in demux(stream)
-        )
+        kind, units = kind_of(stream), Units(stream.cctx)
+        side_data = []
+
+        def row(position: int, packet: Packet) -> _Row:
+            key = packet.is_keyframe
+            if key and packet.has_sidedata("new_extradata"):
+                side_data.append((position, packet.get_sidedata("new_extradata")))
+            header = key and units.has_sequence_header(bytes(packet))
+            stamp = stamp_of(packet, kind)
+            return pos_of(packet), packet.size, stamp, key, not packet.is_discard, header
+
+        rows = _rows(starmap(row, enumerate(demux(stream))))
         # Sound between the pictures would pass for the remains of lost ones.
-        if stream.container.streams.audio:
-            return cls(kind, rows)
+        if stream.container.streams.audio or kind not in _STRAY_BYTES_MEAN_LOSS or side_data:
+            return cls(kind, rows, tuple(side_data))
         stamps = rows["stamp"][rows["stamp"] != NO_STAMP]
         lost = lost_positions(stamps, rows["pos"], rows["size"], in_blocks=kind == "asf")
         return cls(kind, np.insert(rows, lost, _LOST))
@@ -114,7 +136,29 @@ class PacketTable:
     @property
     def has_display_times(self) -> bool:
         """AVI and WMV store none, and MPG only some, so FFmpeg guesses theirs."""
-        return self.kind in ("mov", "matroska")
+        return self.kind in ("flv", "matroska", "mov", "nut")
+
+    def primers(self, position: int) -> list[int]:
+        """The earlier packets whose headers a decoder needs, to start at a position.
+
+        The first key frame names the encoder, whose faults the decoder then allows for. A later
+        one may change the picture's size, say, and not every key frame says so again.
+        """
+        found = [int(self.rows["key"].argmax())]
+        headers = self._headers[: np.searchsorted(self._headers, position, side="right")]
+        found += headers[-1:].tolist()
+        return sorted({primer for primer in found if primer < position})
+
+    @cached_property
+    def _headers(self) -> Array:
+        return np.flatnonzero(self.rows["header"])
+
+    def may_end_a_recording(self, position: int) -> bool:
+        """Where transport streams were joined end to end, FFmpeg calls a sound packet corrupt.
+
+        That packet lies just before the next recording's key frame.
+        """
+        return self.kind == "mpegts" and bool(self.rows["key"][position + 1 : position + 3].any())
 
     def group_of(self, index: int) -> int:
         return int(np.searchsorted(self.group_starts, index, side="right")) - 1
@@ -132,9 +176,15 @@ class PacketTable:
             if not size or (self.kind == "avi" and packet is not None and packet.pos > pos):
                 yield None
             else:
+                if self.side_data and packet is not None:
+                    self._restore_side_data(packet, row)
                 yield packet
                 packet = None
 
+    def _restore_side_data(self, packet: Packet, position: int) -> None:
+        if handed_over := bisect_right(self.side_data, position, key=itemgetter(0)):
+            packet.set_sidedata(self.side_data[handed_over - 1][1])
 
-def _rows(listed: Iterable[tuple[int, int, int, bool, bool]]) -> Array:
+
+def _rows(listed: Iterable[_Row]) -> Array:
     return np.fromiter(islice(listed, MOST_FRAMES + 1), _ROW)

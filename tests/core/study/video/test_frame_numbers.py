@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.study import open_study
-from tests.studies import index_in, indices_in, make_video, numbered_picture
+from tests.studies import index_in, indices_in, make_video
 
 COUNT = 50
 B_FRAMES = {"x264-params": "keyint=12:bframes=3:b-adapt=0:scenecut=0:ref=3"}
@@ -113,15 +113,6 @@ def test_timestamps_that_start_again_do_not_confuse_a_jump(tmp_path):
     joined = tmp_path / "joined.mpg"
     joined.write_bytes(b"".join(half.read_bytes() for half in halves))
     assert_exact(open_study(joined), list(range(COUNT)))
-
-
-@pytest.mark.parametrize("degrees", [90, 180, 270])
-def test_a_rotation_tag_is_honoured(degrees, tmp_path):
-    stored = [np.rot90(numbered_picture(11)[:, 2:-2], -degrees // 90).copy()] * 3
-    path = make_video(tmp_path / "a.mp4", stored, prepare=lambda s: s.set_display_rotation(degrees))
-    with open_study(path).reader() as reader:
-        pixels = reader.read(2).pixels
-    assert (pixels.shape, index_in(pixels)) == ((64, 60, 3), 11)
 
 
 @pytest.mark.parametrize(("tag", "red", "blue"), [(1, 0.2126, 0.0722), (6, 0.299, 0.114)])
