@@ -3,6 +3,7 @@
 from core.study.errors import SeveralClips, StudyUnavailable
 from core.study.field import Box, FieldOfView
 from core.study.frame import Frame
+from core.study.lettering.clean import is_clean
 from core.study.lettering.clock import read_clock, read_clocks
 from core.study.lettering.order import trusted_times
 from core.study.opening import find_studies, open_study
@@ -27,6 +28,7 @@ __all__ = [
     "Timing",
     "clock_without_files",
     "find_studies",
+    "is_clean",
     "open_study",
     "read_clock",
     "read_clocks",

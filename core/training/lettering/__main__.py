@@ -1,8 +1,8 @@
-"""``python -m core.training.lettering FRAMES FONTS...`` writes ``resources/lettering`` again."""
+"""``python -m core.training.lettering NETWORK FRAMES FONTS...`` trains a network again."""
 
 import csv
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import torch
 import typer
@@ -20,14 +20,16 @@ EVERY = 8
 
 
 def train(
+    network: Literal["reader", "spotter"],
     frames: Annotated[Path, typer.Argument(help="A table with the columns path, frame and fold.")],
     fonts: Annotated[list[Path], typer.Argument(help="Folders that hold the fonts.")],
+    seconds: Annotated[float, typer.Option(help="How long to train.")] = 600,
 ) -> None:
     torch.set_num_threads(1)
-    faces, grounds = faces_in(fonts, TRAINING_FACES), _grounds(frames)
-    for name, trainer in (("reader", train_reader), ("spotter", train_spotter)):
-        torch.manual_seed(0)
-        trainer(faces, grounds, FOLDER / "lettering" / f"{name}.onnx")
+    torch.manual_seed(0)
+    trainer = train_reader if network == "reader" else train_spotter
+    path = FOLDER / "lettering" / f"{network}.onnx"
+    trainer(faces_in(fonts, TRAINING_FACES), _grounds(frames), path, seconds)
 
 
 def _grounds(table: Path) -> list[Pixels]:

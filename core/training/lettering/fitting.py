@@ -1,11 +1,16 @@
 """The training loop and the export that both networks share."""
 
+import math
+import time
 from collections.abc import Callable
 from pathlib import Path
 
 import torch
-from rich.progress import track
 from torch import Tensor, nn
+
+FASTEST_RATE = 5e-3
+WARMING = 0.05
+"""The share of training over which the rate rises."""
 
 
 def layer(
@@ -20,21 +25,27 @@ def layer(
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
-def fit(network: nn.Module, loss_of_a_batch: Callable[[], Tensor], steps: int) -> None:
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, steps, pct_start=0.15)
-    for _ in track(range(steps), type(network).__name__):
+def fit(network: nn.Module, loss_of_a_batch: Callable[[], Tensor], seconds: float) -> None:
+    """Trains for so many seconds, and says how far the loss has fallen."""
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
+    start, losses = time.monotonic(), []
+    while (done := (time.monotonic() - start) / seconds) < 1:
+        optimiser.param_groups[0]["lr"] = (
+            FASTEST_RATE * min(1, done / WARMING) * math.cos(done * math.pi / 2) ** 2
+        )
         optimiser.zero_grad()
-        loss_of_a_batch().backward()
+        loss = loss_of_a_batch()
+        loss.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(network.parameters(), 2)
         optimiser.step()
-        schedule.step()
+        losses.append(loss.detach())
+    print(f"{len(losses):,} steps, with a loss of {torch.stack(losses[-200:]).mean():.4f}")
 
 
 def export(network: nn.Module, example: Tensor, path: Path) -> None:
     """Writes a network that takes one 8-bit picture of any size."""
     torch.onnx.export(
-        network.eval(),
+        network.cpu().eval(),
         (example,),
         path,
         input_names=["picture"],

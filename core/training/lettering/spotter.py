@@ -1,5 +1,6 @@
 """The spotter: tells lettering over a picture from bubbles, villi and glints."""
 
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
@@ -11,14 +12,16 @@ import torch
 from torch import Tensor, nn
 
 from core.arrays import Array, Pixels
-from core.training.lettering.drawing import any_word, compressed, ink_of
+from core.training.lettering.drawing import Pen, any_pen, any_word, compressed
 from core.training.lettering.fitting import export, fit, layer
 
-STEPS = 4_000
 BATCH = 32
-PATCH = 80
+PATCH = 72
 CELL = 8
+HARD = 2_000
+"""How many of the places that were last mistaken for lettering are shown again."""
 _INKS = ((255, 255, 255),) * 4 + ((255, 255, 0), (0, 255, 0), (0, 0, 0), (200, 200, 200))
+_LUMINANCE = np.array([0.299, 0.587, 0.114])
 
 
 class Spotter(nn.Module):
@@ -30,6 +33,7 @@ class Spotter(nn.Module):
             layer(24, 32, (3, 3)),
             layer(32, 48, (3, 3), stride=2),
             layer(48, 48, (3, 3)),
+            layer(48, 48, (3, 3)),
             nn.Conv2d(48, 1, 1),
         )
 
@@ -37,49 +41,86 @@ class Spotter(nn.Module):
         return self.layers(pictures.permute(0, 3, 1, 2).float() / 128 - 1)[:, 0]
 
 
-def train_spotter(faces: Sequence[Path], grounds: Sequence[Pixels], path: Path) -> None:
+def train_spotter(
+    faces: Sequence[Path], grounds: Sequence[Pixels], path: Path, seconds: float
+) -> None:
     random = Random(0)
-    words = [_word(random.choice(faces), random) for _ in range(8_000)]
+    pens = (any_pen(faces, random.randint(10, 30), random) for _ in range(1_000))
+    words = [_word(pen, random) for pen in pens for _ in range(16)]
     network = Spotter()
+    hard = deque([_piece(grounds, random)], HARD)
 
     def loss() -> Tensor:
-        drawn = [_patch(random.choice(grounds), words, random) for _ in range(BATCH)]
+        pieces = [
+            random.choice(hard) if random.random() < 0.4 else _piece(grounds, random)
+            for _ in range(BATCH)
+        ]
+        drawn = [_patch(piece, words, random) for piece in pieces]
         patches, covers = (torch.from_numpy(np.stack(part)) for part in zip(*drawn, strict=True))
-        logits = network(patches)
+        with torch.autocast("cpu"):
+            logits = network(patches).float()
         # A frame is judged by its highest cell, so a patch is too.
-        lettered = (covers.amax((1, 2)) > 0).float()
+        highest, lettered = logits.amax((1, 2)), covers.amax((1, 2)) > 0
+        hard.extend(pieces[at] for at in ((highest > -2.5) & ~lettered).nonzero()[:, 0].tolist())
         error = nn.functional.binary_cross_entropy_with_logits
-        return 3 * error(logits, covers) + error(logits.amax((1, 2)), lettered)
+        return 3 * error(logits, covers) + error(highest, lettered.float())
 
-    fit(network, loss, STEPS)
+    fit(network, loss, seconds)
     export(network, torch.zeros((1, PATCH, PATCH, 3), dtype=torch.uint8), path)
 
 
-def _word(face: Path, random: Random) -> Array:
-    """How far ink covers each pixel of a word or of initials, 0 to 1, with no border."""
-    capitals = "".join(random.choices(ascii_uppercase, k=random.randint(2, 6)))
-    text = random.choice((any_word(random), capitals, capitals.title())).ljust(2, "K")
-    ink, _, _ = ink_of(text, face, random.randint(10, 28), random)
+def _word(pen: Pen, random: Random) -> Array:
+    """How far ink covers each pixel of a word or of initials, 0 to 1, with a narrow border."""
+    capitals = "".join(random.choices(ascii_uppercase, k=random.randint(2, 7)))
+    ink = pen.write(random.choice((any_word(random), capitals, capitals.title())).ljust(2, "K"))
+    if pen.size > 15 and random.random() < 0.3:
+        zoom = random.uniform(max(0.5, 9 / pen.size), 1)
+        ink = cv2.resize(ink, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
     x, y, width, height = cv2.boundingRect(ink)
-    return ink[y : y + height, x : x + min(width, PATCH - 8), None].astype(np.float32) / 255
+    return ink[y - 2 : y + height + 2, x - 2 : x + min(width + 2, PATCH - 2), None] / np.float32(
+        255
+    )
 
 
-def _patch(ground: Pixels, words: Sequence[Array], random: Random) -> tuple[Pixels, Array]:
+def _piece(grounds: Sequence[Pixels], random: Random) -> Pixels:
+    """The busier of two squares of real frames, since smooth mucosa teaches little."""
+    pieces = []
+    for ground in random.choices(grounds, k=2):
+        side = round(PATCH * 2 ** random.uniform(-1.4, 0.9))
+        x, y = (random.randrange(length - side) for length in ground.shape[1::-1])
+        pieces.append(ground[y : y + side, x : x + side])
+    return max(pieces, key=lambda piece: int(piece[..., 2].max()))
+
+
+def _patch(piece: Pixels, words: Sequence[Array], random: Random) -> tuple[Pixels, Array]:
     """A piece of a real frame with or without a word, and how far the word covers each cell."""
-    side = random.randint(PATCH // 3, PATCH * 3 // 2)
-    x, y = (random.randrange(length - side) for length in ground.shape[1::-1])
-    patch = cv2.resize(ground[y : y + side, x : x + side], (PATCH, PATCH))
+    piece = np.rot90(piece[:: random.choice((1, -1))], random.randrange(4))
+    how = random.choice((cv2.INTER_LINEAR, cv2.INTER_CUBIC))
+    patch = cv2.resize(np.ascontiguousarray(piece), (PATCH, PATCH), interpolation=how)
     patch = cv2.convertScaleAbs(patch, alpha=random.uniform(0.7, 1.3))
     cover = np.zeros((PATCH, PATCH), np.float32)
     if random.random() < 0.35:
         word = random.choice(words)
         x, y = (random.randint(0, PATCH - length) for length in word.shape[1::-1])
         place = np.s_[y : y + len(word), x : x + word.shape[1]]
-        colour = np.array(random.choice((*_INKS, tuple(random.choices(range(256), k=3)))))
-        if np.abs(patch[place].mean(axis=(0, 1)) - colour).max() < 50:
-            colour = 255 - colour
-        patch[place] = patch[place] * (1 - word) + colour * word
+        patch[place] = _written_over(patch[place], word, random)
         cover[place] = 1
     if random.random() < 0.7:
         patch = compressed(patch, random.randint(35, 95))
     return patch, cv2.resize(cover, (PATCH // CELL,) * 2, interpolation=cv2.INTER_AREA)
+
+
+def _written_over(ground: Array, word: Array, random: Random) -> Array:
+    """A word in an ink that shows. Some stand on a label, have a shadow or are translucent."""
+    kind = random.random()
+    if kind < 0.08:
+        ground = np.full_like(ground, random.choice((0, 0, 40, 255)))
+    elif kind < 0.16:
+        ground = ground * (1 - np.roll(word, (1, 1), (0, 1)))
+    colour = np.array(random.choice((*_INKS, tuple(random.choices(range(256), k=3)))))
+    grey = cv2.mean(ground)[:3] @ _LUMINANCE
+    if abs(colour @ _LUMINANCE - grey) < 30:
+        colour = np.full(3, 255 * (grey < 160))
+    elif kind > 0.85 and abs(colour @ _LUMINANCE - grey) > 70:
+        word = word * random.uniform(0.5, 1)
+    return ground * (1 - word) + colour * word
