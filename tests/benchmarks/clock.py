@@ -111,7 +111,7 @@ def studies(random, views, faces, count):
             path, side = Path(folder, f"{number}.{suffix}"), SIDES[number % len(SIDES)]
             _, true, _ = any_study(random, views, faces, path, codec, side)
             read, *cost = read_study(path)
-            tally[f"frames of studies, {suffix}"].update(map(verdict, read, true))
+            tally[f"frames of studies, {suffix}"].update(map(verdict, read, true, strict=True))
             costs += cost
     print(f"Reading the clock takes {costs[0] / costs[1]:.2f} of the time that decoding takes.")
     return tally

@@ -20,7 +20,7 @@ def test_lettering_over_the_picture_is_noticed(text, size, ink):
 
 
 def test_a_field_that_was_only_guessed_is_not_clean():
-    screen = window([], [(0, 0, 0, 0)], 0, theme="blue")
+    screen = window([picture()], [(300, 100, 340, 140)], 0, theme="blue")
     for pixels in (picture("rectangle"), np.zeros((64, 64, 3), np.uint8), screen):
         assert not is_clean(Frame.of(pixels))
     assert not is_clean(Frame(0, None))
