@@ -22,16 +22,22 @@ def write_notices(folder: Path, bundled: Iterable[str]) -> Path:
     files = {Path(source).resolve() for source in bundled}
     own = (ROOT / "LICENSE", *sorted((ROOT / "installer" / "licences").glob("*.txt")))
     notices = [
-        ("About this bundle", _text(ROOT / "installer" / "licences" / "README.md")),
+        ("About this bundle", _text(ROOT / "docs" / "licences.md")),
         *(("Villus" if path.name == "LICENSE" else path.stem, _text(path)) for path in own),
         _python(),
-        *sorted(_package(each) for each in distributions() if _gave_any(each, files)),
+        *sorted(map(_package, packages_of(files))),
         *_system_libraries(files),
     ]
     path = folder / "LICENCES.txt"
     sections = (f"==== {title} ====\n\n{text}\n\n" for title, text in notices)
     path.write_text("".join(sections), encoding="utf-8")
     return path
+
+
+def packages_of(bundled: Iterable[str | Path]) -> list[Distribution]:
+    """The installed packages from which any of these files were taken."""
+    files = {Path(source).resolve() for source in bundled}
+    return [each for each in distributions() if _gave_any(each, files)]
 
 
 def _python() -> Notice:

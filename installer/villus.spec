@@ -1,16 +1,16 @@
 # What PyInstaller puts in the bundle. bundle.py runs it.
 
 import sys
-from importlib.metadata import version
+from importlib.metadata import distribution, version
 from pathlib import Path
 
 from PIL import ImageQt
-from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_submodules
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
 sys.path.insert(0, SPECPATH)
-from notices import write_notices
+from notices import packages_of, write_notices
 
 ROOT = Path(SPECPATH).parent
 
@@ -28,6 +28,8 @@ UNUSED_FILES = [
     "qeglfs", "qgtk3", "qlinuxfb", "qminimalegl", "qvkkhrdisplay", "qvnc",
     # ONNX Runtime's library for C programs; its Python module has a copy inside.
     "libonnxruntime.", "/onnxruntime.dll",
+    # OpenCV's own video reader for Windows, and its face detectors. PyAV reads all video.
+    "opencv_videoio_ffmpeg", "/cv2/data/",
     # It says where the bundle was built.
     "/direct_url.json",
 ]
@@ -36,8 +38,8 @@ SYSTEM_LIBRARIES = [
     "libbz2*", "libcrypto*", "libexpat*", "libffi*", "liblzma*", "libsqlite3*", "libssl*",
     "libxcb-*", "libxkbcommon*",
 ]
-# pydicom finds its decoders by name, and pylibjpeg its plugins by their packages' entry points.
-DECODERS = {"pylibjpeg": "pylibjpeg", "pylibjpeg-libjpeg": "libjpeg", "pylibjpeg-openjpeg": "openjpeg"}
+# pydicom finds its decoders by name.
+DECODERS = ["pylibjpeg", "libjpeg", "openjpeg"]
 # Of the resources, what only training and evaluation use.
 NOT_SHIPPED = [ROOT / "resources" / name for name in ("labels", "models/held-out")]
 
@@ -57,23 +59,28 @@ def draw_icon(path):
 
 
 resources = [
-    path for path in (ROOT / "resources").rglob("*")
+    path for folder in ("resources", "docs") for path in (ROOT / folder).rglob("*")
     if path.is_file() and path.suffix not in (".py", ".pyc")
     and not any(map(path.is_relative_to, NOT_SHIPPED))
 ]
 found = Analysis(
     [str(ROOT / "app" / "__main__.py")],
-    datas=[
-        *((path, path.parent.relative_to(ROOT)) for path in resources),
-        *(files for package in ("villus", *DECODERS) for files in copy_metadata(package)),
-    ],
-    hiddenimports=[*DECODERS.values(), *collect_submodules("pydicom.pixels.decoders")],
+    datas=[(path, path.parent.relative_to(ROOT)) for path in resources],
+    hiddenimports=[*DECODERS, *collect_submodules("pydicom.pixels.decoders")],
     excludes=LEFT_OUT,
 )
 found.exclude_system_libraries(SYSTEM_LIBRARIES)
 binaries, datas = used(found.binaries), used(found.datas)
-notices = write_notices(Path(workpath), [source for _, source, _ in (*found.pure, *binaries)])
+sources = [source for _, source, _ in (*found.pure, *binaries)]
+notices = write_notices(Path(workpath), sources)
 datas.append((notices.name, str(notices), "DATA"))
+# About lists each package from these, and pylibjpeg finds its plugins by their entry points.
+datas += [
+    (str(file), str(file.locate()), "DATA")
+    for package in (distribution("villus"), *packages_of(sources))
+    for file in package.files
+    if file.parent.suffix == ".dist-info" and file.name in ("METADATA", "entry_points.txt")
+]
 
 icon = draw_icon(Path(workpath) / ("villus.icns" if sys.platform == "darwin" else "villus.ico"))
 modules = PYZ(found.pure)

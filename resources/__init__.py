@@ -1,6 +1,7 @@
-"""Files that ship with Villus: models, the report template, icons and style."""
+"""Files that ship with Villus: models, the report template, icons, style and the manual."""
 
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
+MANUAL = FOLDER.parent / "docs"
 MODELS = FOLDER / "models"

@@ -39,7 +39,6 @@ class LookupDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Look up in the hospital’s worklist")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setProperty("manual", "hospital.md#looking-a-patient-up")
         self._server, self._patient = server, patient
         self._matches: tuple[Match, ...] = ()
         self._searching: Job | None = None
@@ -47,7 +46,7 @@ class LookupDialog(QDialog):
         self.accession = named(QLineEdit("" if patient.id else accession), "Accession")
         self.name = named(QLineEdit("" if patient.id or accession else patient.name), "Name")
         self.scheduled = named(QLineEdit(placeholderText="today, or a date"), "Scheduled on")
-        self.search = QPushButton("Search", default=True)
+        self.search = QPushButton("Search", autoDefault=False)
         self.table = named(QTreeWidget(rootIsDecorated=False, allColumnsShowFocus=True), "Orders")
         self.table.setHeaderLabels(_COLUMNS)
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -62,6 +61,7 @@ class LookupDialog(QDialog):
         for place, line in enumerate((self.patient_id, self.accession, self.name, self.scheduled)):
             fields.addWidget(label(line.accessibleName(), "muted"), 0, place)
             fields.addWidget(line, 1, place)
+            line.returnPressed.connect(self._search)
         fields.addWidget(self.search, 1, 4)
         heading, foot = label(self.windowTitle(), "heading"), row(STRETCH, cancel, self.use, gap=8)
         parts = (heading, fields, self.table, self.status, self.warning, foot)

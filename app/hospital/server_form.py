@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QSpinBox, QWidget
 
 from app.hospital.servers import Service, stored_server
@@ -53,7 +54,9 @@ class ServerForm(Form):
         self.certificate = FileField("Own certificate", "if the server asks", files.certificate)
         self.key = FileField("Its private key", "if in a file of its own", files.key)
         self.test = QPushButton("Test", autoDefault=False)
-        self.result = label(role="muted", wrap=True)
+        self.result = label(wrap=True)
+        self.result.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.result.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
 
         self.add_row("Address", row(named(self.host, "Address"), self.port, grow=self.host))
         self.add_row("Its AE title", named(self.title, "Its AE title"))
@@ -61,7 +64,8 @@ class ServerForm(Form):
         self.add_row("", row(self.encrypted, self._unencrypted, STRETCH, gap=14))
         for field in self._files:
             self.add_row(field.line.accessibleName(), field)
-        self.add_row("", row(self.test, self.result, gap=10, grow=self.result))
+        self.add_row("", row(self.test, STRETCH))
+        self.add_row("", self.result)
         self._show_encryption()
 
         self.encrypted.toggled.connect(self._show_encryption)

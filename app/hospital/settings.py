@@ -16,7 +16,6 @@ _PURPOSES = {
 class HospitalSettings(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.setProperty("manual", "hospital.md#settings")
         self.forms = {service: ServerForm(service) for service in Service}
         self.modality = QLineEdit(stored_modality(), placeholderText="any, or such as ES")
         self.modality.setMaxLength(16)

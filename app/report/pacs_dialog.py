@@ -19,7 +19,6 @@ class PacsDialog(QDialog):
     def __init__(self, report: Report, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Send to PACS")
-        self.setProperty("manual", "hospital.md#sending-to-pacs")
         self.setMinimumWidth(560)
         self._report = report
         self._job: Job | None = None

@@ -122,7 +122,8 @@ class Act(Enum):
     CAECAL = Entry(Menu.MARK, "First caecal image", "Shift+C", "landmark")
     NOT_REACHED = Entry(Menu.MARK, "Caecum not reached", "Shift+N", "reject", checkable=True)
 
-    SHORTCUTS = Entry(Menu.HELP, "Keyboard shortcuts", "F1 ?", "keyboard")
+    MANUAL = Entry(Menu.HELP, "Manual", "F1")
+    SHORTCUTS = Entry(Menu.HELP, "Keyboard shortcuts", "? Shift+F1", "keyboard")
     ABOUT = Entry(Menu.HELP, "About Villus")
 
     @property

@@ -16,6 +16,7 @@ from app.jobs import Job, plain_words, stop_all
 from app.log import log_path
 from app.widgets.theme import apply_theme
 from app.workstation.analysis.queue import Source, shipped_method
+from app.workstation.help.manual import give_dialogs_the_help_key
 from app.workstation.window import Window
 from core.home import home
 
@@ -33,6 +34,7 @@ def prepare(application: QApplication) -> None:
     for kind in (QSettings.Format.NativeFormat, QSettings.Format.IniFormat):
         QSettings.setPath(kind, QSettings.Scope.UserScope, str(home() / "cache"))
     apply_theme(application)
+    application.focusChanged.connect(give_dialogs_the_help_key)
     sys.setswitchinterval(SWITCH_SECONDS)
     gc.freeze()  # what the libraries made is then left out of every collection
     gc.set_threshold(*_COLLECT_AFTER)

@@ -15,7 +15,9 @@ from app.widgets.dialogs import Question, ask_files, ask_folder
 from app.workstation import filing
 from app.workstation.actions import Act, Actions
 from app.workstation.analysis.queue import AnalysisQueue, Source
-from app.workstation.help import show_about, show_shortcuts
+from app.workstation.help.about import About
+from app.workstation.help.manual import show_manual
+from app.workstation.help.shortcuts import show_shortcuts
 from app.workstation.notices import Notice
 from app.workstation.readers.choosing import ReaderQuestion
 from app.workstation.readers.current import current_reader
@@ -160,7 +162,8 @@ class Window(QMainWindow):
                 Act.QUIT: self.close,
                 Act.FULL_SCREEN: self._toggle_full_screen,
                 Act.SHORTCUTS: partial(show_shortcuts, self),
-                Act.ABOUT: partial(show_about, self),
+                Act.MANUAL: self._show_manual,
+                Act.ABOUT: partial(About, self),
             }
         )
 
@@ -209,6 +212,11 @@ class Window(QMainWindow):
             self._show_state()
             self.worklist.setFocus()
         return closing
+
+    def _show_manual(self) -> None:
+        if self.session:
+            self.session.playback.pause()  # frames that played under it would count as seen
+        show_manual(self)
 
     def _toggle_full_screen(self) -> None:
         if self.commands[Act.FULL_SCREEN].isChecked():

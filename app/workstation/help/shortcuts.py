@@ -1,11 +1,10 @@
-"""The shortcut sheet, drawn from the action table, and the word about Villus."""
+"""The shortcut sheet, drawn from the action table."""
 
 from PySide6.QtWidgets import QWidget
 
 from app.widgets.controls import STRETCH, Part, column, label, row
-from app.widgets.dialogs import Question, tell
+from app.widgets.dialogs import Question
 from app.workstation.actions import Act, Menu, key_table
-from core.home import home
 
 _COLUMNS = (
     (Menu.PLAY, "Mouse"),
@@ -35,13 +34,3 @@ def show_shortcuts(parent: QWidget) -> None:
         for names in _COLUMNS
     )
     Question(parent, Act.SHORTCUTS.caption).ask(row(*columns, gap=22), answers={"Close": None})
-
-
-def show_about(parent: QWidget) -> None:
-    tell(
-        parent,
-        Act.ABOUT.caption,
-        "Villus is a workstation for reading capsule endoscopy studies. It is not a certified "
-        "medical device: its suggestions are for a qualified reader to judge.\n\n"
-        f"Records and the log are kept in {home()}.",
-    )

@@ -1,0 +1,27 @@
+"""Where the manual tells of each screen."""
+
+from PySide6.QtCore import QObject
+
+FIRST_PLACE = "reading.md"
+PLACES = {
+    "app.hospital.lookup_dialog": "hospital.md#looking-a-patient-up",
+    "app.hospital.settings": "hospital.md#settings",
+    "app.report": "reports.md",
+    "app.report.pacs_dialog": "hospital.md#sending-to-pacs",
+    "app.workstation.help.about": "licences.md",
+    "app.workstation.reading": "reading.md",
+    "app.workstation.worklist": "reading.md#the-worklist",
+}
+"""By the module or package that defines a widget."""
+
+
+def place_of(widget: QObject | None) -> str:
+    """The place for this widget, or else for the nearest one round it that has a place."""
+    while widget is not None:
+        module = type(widget).__module__
+        while module:
+            if module in PLACES:
+                return PLACES[module]
+            module = module.rpartition(".")[0]
+        widget = widget.parent()
+    return FIRST_PLACE
