@@ -1,6 +1,7 @@
 """``villus records``: list, back up, import and delete what Villus keeps about studies."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,13 +12,15 @@ from core.errors import VillusError
 from core.words import counted
 
 if TYPE_CHECKING:
-    from core.records import Record
+    from core.records import Record, Step
 
 StudyOrId = Annotated[
     Path, typer.Argument(metavar="STUDY", help="The study, or its id in `records list`.")
 ]
 
-commands = typer.Typer(help="List, back up, import and delete records.", no_args_is_help=True)
+commands = typer.Typer(
+    description="List, tabulate, back up, restore and delete records.", no_args_is_help=True
+)
 
 
 @commands.command("list")
@@ -97,7 +100,46 @@ def repair(path: StudyOrId, join: Join = False) -> None:
 
 
 @commands.command()
-def move() -> None:
+def table(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.csv")],
+    anonymous: Annotated[
+        bool, typer.Option("--anonymous", help="Leave out names, IDs, dates, paths and typed text.")
+    ] = False,
+    join: Join = False,
+) -> None:
+    """Write one row a study, for a spreadsheet."""
+    from core.records import worklist, write_table
+
+    rows = worklist()
+    written = write_table(output, rows, anonymous=anonymous)
+    typer.echo(f"Wrote {counted(written, 'row')} to {output}")
+    for row in rows:
+        if row.card.damage:
+            complain(row.card.damage)
+
+
+@commands.command("backup-unit")
+def backup_unit(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.zip")], join: Join = False
+) -> None:
+    """Save every review, and the settings, phrases and learnt models, as one file."""
+    from core.records import back_up_unit
+
+    _follow(back_up_unit(output), f"Wrote and verified {output}")
+
+
+@commands.command("restore-unit")
+def restore(
+    backup: Annotated[Path, typer.Argument(metavar="FILE.zip")], join: Join = False
+) -> None:
+    """Merge a unit's backup into the records here. Nothing is replaced."""
+    from core.records import restore_unit
+
+    _follow(restore_unit(backup), f"Restored {backup}")
+
+
+@commands.command()
+def move(join: Join = False) -> None:
     """Move this computer's reviews into the unit's folder."""
     from core.records import move_into_unit
 
@@ -125,6 +167,15 @@ def delete(
         typer.confirm(f"Delete all records of {path}? This cannot be undone.", abort=True)
     delete_records(fingerprint)
     typer.echo("Deleted the records. The study's own files are untouched.")
+
+
+def _follow(steps: Iterable[Step], success: str) -> None:
+    problems = [step.problem for step in steps if step.problem]
+    for problem in problems:
+        complain(problem)
+    typer.echo(f"{success}, but for what is named above." if problems else success)
+    if problems:
+        raise typer.Exit(1)
 
 
 def _record(path: Path, *, join: bool, read_only: bool) -> Record:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from core.errors import VillusError
-from core.records.facts import PARTS, PICTURES, STUDY, stated_value
+from core.records.facts import CLOCK, PARTS, PICTURES, STUDY, stated_value
 from core.records.index import Card
 from core.records.opening import open_by_id
 from core.records.record import Record
@@ -20,7 +20,7 @@ from core.review.subjects import NOT_REACHED, field_of
 from core.study import Study
 
 _Parts = Sequence[tuple[str, int]]
-_LEFT_BEHIND = (STUDY, PARTS, PICTURES, "signatures", "amendments")
+_LEFT_BEHIND = (STUDY, PARTS, PICTURES, CLOCK, "signatures", "amendments")
 
 
 def earlier_review(study: Study) -> Card | None:

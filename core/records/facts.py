@@ -18,6 +18,12 @@ PARTS = "parts"
 """The subject whose value names the blob that lists the study's files."""
 PICTURES = "pictures"
 """``pictures/INDEX`` names the blob that holds a frame as PNG."""
+CLOCK = "clock"
+"""Its value's ``seconds`` names the blob that holds each frame's study time."""
+CARRIED_TO = "carried_to"
+"""Its value is the fingerprint that a study of format 1 has today, where the review goes on."""
+STRUCK = "struck"
+"""Its value lists the ids of entries that named the wrong patient."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +95,8 @@ def blobs_named_by(entries: Iterable[Entry]) -> set[str]:
     for entry in entries:
         if field_of(entry.subject) in (PICTURES, PARTS):
             digests.add(str(entry.value))
+        elif entry.subject == CLOCK and isinstance(entry.value, dict):
+            digests.add(str(entry.value.get("seconds")))
         elif field_of(entry.subject) == "signatures" and isinstance(entry.value, dict):
             digests.update(digest for _, digest in entry.value.get("files", ()))
     return digests

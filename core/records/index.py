@@ -3,17 +3,18 @@
 import json
 import threading
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, field
+from datetime import date, datetime
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from core.errors import VillusError
 from core.files import write_file
 from core.home import home, study_folder
-from core.review import Patient, Reader
+from core.review import Patient, Reader, Summary
 from core.review.journal import adapter
+from core.review.readers import now
 
 CARD_FILE = "card.json"
 """In a study's folder on this computer: where the study was last opened."""
@@ -55,6 +56,10 @@ class Card:
     readers: tuple[str, ...] = ()
     """The pre-readers and physicians who have looked at it."""
     damage: str = ""
+    summary: Summary = field(default_factory=Summary)
+    """Of the last signed version, if there is one."""
+    carried_to: str = ""
+    """The fingerprint of the record that has taken this one's place."""
 
     @property
     def id(self) -> str:
@@ -69,6 +74,23 @@ class Row:
     """When its records last changed, in seconds since 1970."""
     open_by: tuple[Reader, ...] = ()
     """Who has it open, where there is a unit's folder."""
+    listed: float = 0
+    """When the oldest of its records was written, in seconds since 1970."""
+
+    @classmethod
+    def of(cls, card: Card) -> Self:
+        return cls(card, card.read or State.WAITING, 0)
+
+    @property
+    def listed_on(self) -> date:
+        return datetime.fromtimestamp(self.listed, now().tzinfo).date()
+
+    @property
+    def days_waiting(self) -> int | None:
+        """Since the study's date, or else since it was listed. None once it is signed."""
+        if self.state is State.SIGNED:
+            return None
+        return max(0, (now().date() - (self.card.study_date or self.listed_on)).days)
 
     def matches(self, search: str) -> bool:
         """Whether each word typed is in the patient, the date, the state or the study's name."""

@@ -33,9 +33,21 @@ def header(fingerprint: str) -> bytes:
     )
 
 
-def line_of(entries: Sequence[Entry]) -> bytes:
+def line_of(entries: Sequence[Entry], length: int = 0) -> bytes:
+    """With spaces, if it would be shorter than ``length`` before its line break."""
     text = adapter(list[Entry]).dump_json(list(entries), exclude_defaults=True)
+    text = text.ljust(length - _ENTRIES_AT - 1)
     return _OPENING % zlib.crc32(text) + text + b"}\n"
+
+
+def entries_in(line: bytes) -> list[Entry] | None:
+    """The entries of a line without its line break; None if it is damaged, or is the header."""
+    text = line[_ENTRIES_AT:-1]
+    if line.startswith(_OPENING % zlib.crc32(text)):
+        with suppress(ValueError):
+            entries: list[Entry] = adapter(list[Entry]).validate_json(text)
+            return entries
+    return None
 
 
 def whole_lines(data: bytes) -> bytes:
@@ -58,14 +70,11 @@ class Parser:
         whole = whole_lines(data)
         self.offset += len(whole)
         entries: list[Entry] = []
-        parse = adapter(list[Entry]).validate_json
         for line in whole.split(b"\n")[:-1]:
             self.lines += 1
-            line = line.removesuffix(b"\r")
-            text = line[_ENTRIES_AT:-1]
             try:
-                if line.startswith(_OPENING % zlib.crc32(text)):
-                    entries += parse(text)
+                if (sound := entries_in(line.removesuffix(b"\r"))) is not None:
+                    entries += sound
                 elif self.lines > 1 or not self._is_header(line):
                     self.bad_lines.append(self.lines)
             except ValueError, KeyError, TypeError, RecursionError:

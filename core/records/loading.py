@@ -67,7 +67,7 @@ def sift(files: Mapping[Path, list[Entry]], frame_count: int) -> tuple[list[Entr
 def renumbered(entries: Iterable[Entry], study: Study) -> list[Entry]:
     """Format 1's entries in today's frame numbers; none if the study is numbered as it was."""
     old = [entry for entry in entries if entry.released]
-    if not old or getattr(study, "released", None) is None:
+    if not old or study.released is None:
         return []
     renumbering = Renumbering(study.released.indices.tolist(), study.released.point)
     moved = []

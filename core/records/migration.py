@@ -43,9 +43,8 @@ def migrate(shelf: Shelf, *, store: bool) -> tuple[list[Entry], list[Damage]]:
                 return [], []
             if file.fingerprint != shelf.fingerprint:
                 return [], [Damage(path, "it belongs to another study")]
-            entries, unreadable = (None, 0) if store else _with_facts(shelf, file, None)
-        if entries is None:
-            entries, unreadable = _store(shelf)
+            read = None if store else _with_facts(shelf, file, None)
+        entries, unreadable = read or _store(shelf)
     except DamagedFile:
         return [], [Damage(path, "it is not a whole review")]
     return entries, [Damage(path, "some of its rows cannot be read")] if unreadable else []

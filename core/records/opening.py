@@ -6,19 +6,27 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from core.errors import VillusError
-from core.home import studies_folder
+from core.home import studies_folder, study_folder
 from core.records.deletion import deletions, follow_deletion
-from core.records.facts import Facts, blobs_named_by, facts_in, first_entries, said_by
+from core.records.facts import (
+    CARRIED_TO,
+    Facts,
+    blobs_named_by,
+    facts_in,
+    first_entries,
+    said_by,
+    stated,
+)
 from core.records.folders import current_unit, files_in
 from core.records.index import SHORT_ID, read_local_card, write_local_card
 from core.records.loading import Loaded, load
 from core.records.record import Record
 from core.records.shelf import DamagedBlob, Shelf
-from core.review import Reader
+from core.review import Reader, Review
 from core.review.journal import adapter
 from core.study import Study, open_study
 
-_ID = re.compile(f"[0-9a-f]{{{SHORT_ID},}}")
+_ID = re.compile(f"[0-9a-f]{{{SHORT_ID},64}}")
 
 
 def open_record(study: Study, reader: Reader | None = None, *, read_only: bool = False) -> Record:
@@ -35,7 +43,7 @@ def open_record(study: Study, reader: Reader | None = None, *, read_only: bool =
     journal = loaded.journal.adding(first)
     facts = facts_in(journal) or Facts.of(study)
     facts = replace(facts, frame_count=study.frame_count)
-    _note_place(study, facts)
+    _note_place(study, facts, unread=not loaded.journal.entries)
     return Record(replace(loaded, journal=journal), facts, _named(reader), study, read_only)
 
 
@@ -51,8 +59,11 @@ def find_record(id: str | Path) -> str | None:
     """The fingerprint of the record that an id names; None if it is no id, or names none."""
     if not _ID.fullmatch(id := str(id).strip().lower()):
         return None
+    unit = current_unit()
+    if study_folder(id).is_dir() or (unit and unit.study(id).is_dir()):
+        return id
     names = set(files_in(studies_folder()))
-    if unit := current_unit():
+    if unit:
         unit.reach()
         with unit.in_plain_words():
             names.update(files_in(unit.studies))
@@ -72,10 +83,7 @@ def open_listed(fingerprint: str, path: Path | None = None) -> Study:
         raise VillusError("This computer has not opened that study yet. Open its file or folder.")
     path = path or Path(str(card["path"]))
     study = open_study(path, join=known_facts(_load(fingerprint, None)).join)
-    if fingerprint not in (
-        study.fingerprint,
-        getattr(study, "released", None) and study.released.fingerprint,
-    ):
+    if fingerprint not in (study.fingerprint, study.released and study.released.fingerprint):
         raise VillusError(
             f"{path} now holds another study than the one listed. Find the listed study’s file, "
             "and open that."
@@ -103,16 +111,17 @@ def _load(fingerprint: str, study: Study | None) -> Loaded:
 
 def _carry_over(study: Study, shelf: Shelf) -> bool:
     """Copy in the review that format 1 kept under another fingerprint, if there is one."""
-    was = getattr(study, "released", None)
+    was = study.released
     if was is None or was.fingerprint == study.fingerprint or (was.indices < 0).all():
         return False
     earlier = _load(was.fingerprint, None)
-    if not (entries := list(earlier.journal.entries.values())):
+    if not (entries := [e for e in earlier.journal.entries.values() if e.subject != CARRIED_TO]):
         return False
     for digest in blobs_named_by(entries):
         with suppress(DamagedBlob):
             shelf.keep(earlier.shelf.blob(digest))
     shelf.write_file([replace(entry, released=True) for entry in entries])
+    earlier.shelf.write_file([stated(CARRIED_TO, study.fingerprint)])
     return True
 
 
@@ -122,8 +131,8 @@ def _named(reader: Reader | None) -> Reader:
     return reader or Reader.logged_in()
 
 
-def _note_place(study: Study, facts: Facts) -> None:
+def _note_place(study: Study, facts: Facts, *, unread: bool) -> None:
     """Keep where the study is, and what the worklist needs while it has no journal."""
-    said = said_by(study)
+    said = said_by(study) if unread else Review()
     card = asdict(facts) | {"path": str(study.path.absolute()), "patient": asdict(said.patient)}
     write_local_card(study.fingerprint, card | {"study_date": said.details.study_date})

@@ -4,11 +4,13 @@ import json
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from typing import Self
 
 from core.arrays import Pixels
 from core.errors import VillusError
 from core.pictures import decode_png, encode_png
+from core.records.clocks import clock_entries, kept_clock
 from core.records.deletion import deletions, follow_deletion, join_unit
 from core.records.facts import PARTS, PICTURES, Facts, stated, stated_value
 from core.records.folders import JOURNAL
@@ -17,12 +19,13 @@ from core.records.lines import Writer
 from core.records.loading import ANY_LENGTH, Loaded, missing_entries, renumbered, sift
 from core.records.presence import Presence, open_studies
 from core.records.shelf import Damage
+from core.records.striking import erase_struck
 from core.review import Action, Edit, Reader, Refused, Review, Signature
 from core.review.checks import is_sound
 from core.review.deriving import review_of, signed_review, with_entries
 from core.review.editing import action_for, signing, undoing
 from core.review.journal import Entry, Journal
-from core.study import Frame, Study
+from core.study import Clock, Frame, Study, study_clock
 
 SYNC_EVERY = 2
 """Seconds that a window should leave between calls of ``Record.sync``."""
@@ -91,7 +94,7 @@ class Record:
         other ``VillusError`` if the edit is not allowed.
         """
         with self._editing:
-            known = on_screen and _Known(on_screen.journal, self._own)
+            known = _Known(on_screen.journal, self._own) if on_screen else None
             try:
                 action = action_for(self.review, edit(self.review), known)
             except ValueError:
@@ -131,6 +134,15 @@ class Record:
             return None
         with self.study.reader() as reader:
             return reader.read(index).pixels
+
+    def clock(self, review: Review | None = None) -> Clock:
+        """Study time without the study's files, for this review or a signed version of it."""
+        return kept_clock(self.shelf, self.facts, self._timed_as(review))
+
+    def keep_clock(self, clock: Clock, review: Review | None = None) -> None:
+        """Keep the clock that was worked out for a review's timing, by default for this one's."""
+        self.check_writable()
+        self.take(clock_entries(self.shelf, self.facts, self._timed_as(review), clock))
 
     def keep_frames(self, frames: Iterable[Frame]) -> None:
         """Keep the pictures of frames that are decoded already."""
@@ -206,16 +218,30 @@ class Record:
                 self._found_damaged = [other for other in self._found_damaged if other != each]
             self.sync()
 
+    def erase_struck(self) -> None:
+        """Blank on the disk what has been struck out. Closing does it again, for late arrivals."""
+        self.check_writable()
+        with self._syncing:
+            with self._editing:
+                self._writer.close()
+            erase_struck(self.shelf, self.review)
+            self._deliver()
+
     def close(self) -> None:
         """What cannot be delivered now stays on this computer until the unit's folder is back."""
         if self._listing.is_alive():
             self._listing.join(LISTING_PATIENCE)
+        with suppress(VillusError):
+            if self.study and not self.read_only and self.review.landmarks.marked:
+                self.keep_clock(study_clock(self.study, self.review.timing))
         with self._syncing:
             with self._editing:
                 was_open, self._closed = not self._closed, self._closed or "This study is closed."
                 self._writer.close()
             if was_open and not self.read_only:
                 self.shelf.remember_files()
+                with suppress(VillusError):
+                    erase_struck(self.shelf, self.review)
                 with suppress(VillusError):
                     self._deliver()
             with suppress(OSError):
@@ -227,6 +253,9 @@ class Record:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _timed_as(self, review: Review | None) -> Review:
+        return replace(self.review, timing=review.timing) if review else self.review
 
     def _enter(self, action: Action) -> Action:
         if not all(is_sound(entry, self.frame_limit) for entry in action.entries):

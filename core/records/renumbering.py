@@ -61,7 +61,7 @@ class Renumbering:
     def _judgement(self, judgement: Judgement) -> Judgement | None:
         stretches = in_order(part for each in judgement.stretches for part in self._stretch(each))
         if not stretches:
-            return None
+            return self._stranded(judgement) if isinstance(judgement, Finding) else None
         if not isinstance(judgement, Finding):
             return replace(judgement, stretches=stretches)
         pictures = tuple(
@@ -71,6 +71,21 @@ class Renumbering:
         )
         best = Picture(stretches[0].best, stretches[0].camera)
         return replace(judgement, stretches=stretches, pictures=pictures or (best,))
+
+    def _stranded(self, finding: Finding) -> Finding:
+        """A finding goes only when a person removes it, even if its frames have gone."""
+        before = Picture(max(0, *self.indices[: finding.picture + 1]))
+        why = (
+            f"Its picture was frame {finding.picture + 1:,} in Villus 0.1.0, and is no longer a "
+            "frame of the study. The picture here is another."
+        )
+        return replace(
+            finding,
+            stretches=Finding.captured(finding.type, before).stretches,
+            pictures=(before,),
+            note=f"{finding.note}\n{why}".strip(),
+            referred=True,
+        )
 
     def _stretch(self, stretch: Stretch) -> Iterable[Stretch]:
         """Its frames, in runs that still follow one another."""

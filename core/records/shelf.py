@@ -5,6 +5,7 @@ with it. Where there is a unit, it is then delivered there, and the copy here is
 """
 
 import hashlib
+import json
 import os
 import re
 import secrets
@@ -25,13 +26,12 @@ from core.records.lines import (
     new_file_name,
     whole_lines,
 )
-from core.review.journal import Entry
+from core.review.journal import Entry, adapter
 
 SET_ASIDE = "damaged"
 """The folder that keeps damaged files, once a person has chosen to go on without them."""
-KNOWN_FILES = "journal-files.txt"
+KNOWN_FILES = "journal-files.json"
 DIGEST = re.compile("[0-9a-f]{64}")
-_GONE = "it is missing"
 
 
 class DamagedBlob(VillusError):
@@ -80,22 +80,24 @@ class Shelf:
                     if name.endswith(SUFFIX) and (read := self._read_on(path)):
                         parsers[path], entries[path] = read
             faults = {path: parser.fault for path, parser in parsers.items()}
-            if missing := expected - {path.name for path in parsers}:
-                aside = (name for each in self.folders for name in files_in(each / SET_ASIDE))
-                missing -= {name.partition("-")[2] for name in aside}
-                faults |= {self.folders[-1] / JOURNAL / name: _GONE for name in missing}
+            faults |= self._losses(expected, parsers)
             if self.unit:
                 self.unit.reach()
         self._parsers, self._faults = parsers, faults
         return entries
 
     def remember_files(self, *, forgetting: str = "") -> None:
-        """Note on this computer which journal files there are, so that the loss of one shows."""
+        """Note each journal file and its length on this computer, so that any loss shows."""
         with suppress(OSError):
             known = self._expected()
-            names = {path.name for path in self._parsers} | files_in(self.local / JOURNAL).keys()
-            if (names := (known | names) - {forgetting}) != known:
-                write_whole(self.local / KNOWN_FILES, "\n".join(sorted(names)).encode())
+            seen = [(path.name, p.offset) for path, p in self._parsers.items() if not p.fault]
+            for name, file in files_in(self.local / JOURNAL).items():
+                if name.endswith(SUFFIX):
+                    seen.append((name, len(whole_lines(Path(file).read_bytes()))))
+            lengths = dict(sorted([*known.items(), *seen]))
+            lengths.pop(forgetting, None)
+            if lengths != known:
+                write_whole(self.local / KNOWN_FILES, json.dumps(lengths).encode())
 
     def write_file(self, entries: list[Entry]) -> Path:
         """Keep entries in a file of their own."""
@@ -164,12 +166,25 @@ class Shelf:
             _set_aside(damage.path)
         self.remember_files(forgetting=damage.path.name)
 
-    def _expected(self) -> set[str]:
-        with suppress(FileNotFoundError, NotADirectoryError):
-            return set(
-                (self.local / KNOWN_FILES).read_bytes().decode(errors="replace").splitlines()
-            )
-        return set()
+    def _expected(self) -> dict[str, int]:
+        with suppress(FileNotFoundError, NotADirectoryError, ValueError):
+            data = (self.local / KNOWN_FILES).read_bytes()
+            return dict(adapter(dict[str, int]).validate_json(data))
+        return {}
+
+    def _losses(self, expected: dict[str, int], parsers: dict[Path, Parser]) -> dict[Path, str]:
+        """The files that are gone or shorter than they were, and that nobody has set aside."""
+        longest = {path.name: path for path in sorted(parsers, key=lambda p: parsers[p].offset)}
+        losses = {}
+        for name, length in expected.items():
+            if (path := longest.get(name)) is None:
+                losses[self.folders[-1] / JOURNAL / name] = "it is missing"
+            elif parsers[path].offset < length and not parsers[path].fault:
+                losses[path] = "it is cut short"
+        if not losses:
+            return {}
+        aside = {n.partition("-")[2] for each in self.folders for n in files_in(each / SET_ASIDE)}
+        return {path: fault for path, fault in losses.items() if path.name not in aside}
 
     def _read_on(self, path: Path) -> tuple[Parser, list[Entry]] | None:
         known = self._parsers.get(path)

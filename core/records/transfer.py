@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core.errors import VillusError
@@ -30,6 +30,7 @@ MOST_BYTES = 8 * 2**30
 """What a review may unpack to: ten times one of 2,000 findings."""
 MOST_JOURNAL_BYTES = 128 * 2**20
 MOST_BLOB_BYTES = 2**30
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError)
 _SQLITE = b"SQLite format 3\0"
 _MEMBER = re.compile(rf"{MANIFEST}|{JOURNAL}/[^/\\:]+\.jsonl|{BLOBS}/[0-9a-f]{{64}}")
 
@@ -99,14 +100,13 @@ class Saved:
 
 
 def take_saved(record: Record, saved: Saved) -> int:
-    was = (
-        record.study
-        and saved.fingerprint != record.fingerprint
-        and getattr(record.study, "released", None)
-    )
-    if saved.fingerprint != (was.fingerprint if was else record.fingerprint):
+    was = record.study and record.study.released
+    if saved.fingerprint not in (record.fingerprint, was and was.fingerprint):
         raise VillusError(f"{saved.name} is the review of another study. Open that study first.")
-    entries = record.in_todays_numbers(saved.entries)
+    entries = saved.entries
+    if saved.fingerprint != record.fingerprint:
+        entries = [replace(entry, released=True) for entry in entries]
+    entries = record.in_todays_numbers(entries)
     entries, damage = sift({Path(saved.name): entries}, record.frame_limit)
     if damage:
         raise VillusError(f"{saved.name} has entries that do not fit the study. Use another copy.")
@@ -130,7 +130,7 @@ def saved_review(path: Path) -> Iterator[Saved]:
         else:
             with zipfile.ZipFile(path) as archive:
                 yield unpack(archive, path.name)
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+    except ZIP_ERRORS as error:
         raise _damaged(path.name) from error
     except FileNotFoundError:
         raise VillusError(f"There is no file {path}. Check the name.") from None
@@ -147,6 +147,8 @@ def _migrated(file: format1.File, name: str) -> Saved:
 
 def unpack(archive: zipfile.ZipFile, name: str) -> Saved:
     members = [each for each in archive.infolist() if not each.is_dir()]
+    if any(each.filename.startswith("reviews/") for each in members):
+        raise VillusError(f"{name} is a whole unit’s backup. Restore it instead of importing it.")
     _check_limits(members, name)
     try:
         said = json.loads(archive.read(MANIFEST))

@@ -1,6 +1,7 @@
 """The list of studies. A journal is read only when its files have changed, so it is quick."""
 
 import os
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +12,7 @@ from core.home import studies_folder
 from core.methods.choice import chosen_stage
 from core.records import format1
 from core.records.deletion import IN_UNIT, deletions, follow_deletion
+from core.records.facts import CARRIED_TO, stated_value
 from core.records.folders import BLOBS, JOURNAL, Unit, UnitAway, current_unit, files_in
 from core.records.index import (
     CARD_FILE,
@@ -27,8 +29,9 @@ from core.records.opening import known_facts
 from core.records.presence import open_studies
 from core.records.record import Record
 from core.records.shelf import KNOWN_FILES, Shelf
-from core.review import Patient, Reader, Review, Role, conflicts
+from core.review import Patient, Reader, Review, Role, Summary, conflicts
 from core.review.journal import adapter
+from core.review.summary import summary_of
 
 _UNREAD = {
     Stage.WAITING: State.WAITING,
@@ -77,24 +80,31 @@ def _rows(unit: Unit | None, there: _Files, open_by: Mapping[str, tuple[Reader, 
     index: Index = {}
     rows = []
     for fingerprint in here.keys() | there.keys():
-        # A study may be deleted meanwhile.
-        with suppress(FileNotFoundError, NotADirectoryError):
+        known = cached.get(fingerprint)
+        try:
             local = files_in(here[fingerprint].path) if fingerprint in here else {}
-            files = _stored_files(fingerprint, local, unit, there.get(fingerprint))
-            if not files:
+            stats = _stats(_stored_files(fingerprint, local, unit, there.get(fingerprint)))
+            if not stats:
                 continue
-            stats = [(each.name, each.stat()) for each in files]
             stamp = repr(sorted((name, stat.st_size, stat.st_mtime_ns) for name, stat in stats))
-            known = cached.get(fingerprint)
             if known is None or known[0] != stamp:
                 known = stamp, _card(fingerprint, unit)
-            index[fingerprint] = _, card = known
-            state = card.read or _UNREAD[stage_of(local)]
-            changed = max(stat.st_mtime for _, stat in stats)
-            rows.append(Row(card, state, changed, open_by.get(fingerprint, ())))
+        except (OSError, VillusError) as error:
+            # One study that cannot be read hides no other. It is tried again next time.
+            if unit:
+                unit.reach()
+            card = known[1] if known else _noted_card(fingerprint)
+            card = replace(card, read=State.DAMAGED, damage=str(error), summary=Summary())
+            rows.append(Row(card, State.DAMAGED, time.time(), listed=time.time()))
+            continue
+        index[fingerprint] = _, card = known
+        state = card.read or _UNREAD[stage_of(local)]
+        times = [stat.st_mtime for _, stat in stats]
+        rows.append(Row(card, state, max(times), open_by.get(fingerprint, ()), min(times)))
     if index != cached:
         write_index(index)
-    return sorted(rows, key=lambda row: -row.changed)
+    current = (row for row in rows if row.card.carried_to not in index)
+    return sorted(current, key=lambda row: -row.changed)
 
 
 def _stored_files(
@@ -106,30 +116,48 @@ def _stored_files(
         return [e for name in names if name in local for e in files_in(local[name].path).values()]
 
     if unit and IN_UNIT in local and inside((JOURNAL, BLOBS)):
-        Shelf(fingerprint, unit).deliver()
+        # If the unit's disk is full, the work stays safe here and the study is still listed.
+        with suppress(UnitAway):
+            Shelf(fingerprint, unit).deliver()
     files = [local[name] for name in (CARD_FILE, KNOWN_FILES, format1.FILE) if name in local]
     files += inside([JOURNAL])
     return [*files, *files_in(f"{there.path}/{JOURNAL}").values()] if there else files
 
 
-def _card(fingerprint: str, unit: Unit | None) -> Card:
-    noted = read_local_card(fingerprint)
-    blank = Card(
-        fingerprint, str(noted.get("path", "")), False, "", 0, False, False, Patient(), None, None
-    )
-    card = blank
+def _stats(files: Iterable[os.DirEntry[str]]) -> list[tuple[str, os.stat_result]]:
+    stats = []
+    for file in files:
+        with suppress(FileNotFoundError):  # It has just been delivered or deleted.
+            stats.append((file.name, file.stat()))
+    return stats
+
+
+def _noted_card(fingerprint: str) -> Card:
+    """From this computer's note of the study alone."""
+    noted = read_local_card(fingerprint) | {"fingerprint": fingerprint, "read": None}
     with suppress(ValueError):
-        card = adapter(Card).validate_python(noted | {"fingerprint": fingerprint, "read": None})
-    try:
-        loaded = load(Shelf(fingerprint, unit), store=False)
-    except UnitAway:
-        raise
-    except VillusError as error:
-        return replace(card, read=State.DAMAGED, damage=str(error))
+        card: Card = adapter(Card).validate_python(noted)
+        return card
+    path = str(noted.get("path", ""))
+    return Card(fingerprint, path, False, "", 0, False, False, Patient(), None, None)
+
+
+def _summary(record: Record) -> Summary:
+    review = record.review
+    last = review.latest_signatures[-1:]
+    signed = review if review.signature or not last else record.signed_review(last[0])
+    read = signed or review
+    timed = record.facts.frame_count and read.landmarks.marked
+    return summary_of(review, record.clock(read) if timed else None, signed)
+
+
+def _card(fingerprint: str, unit: Unit | None) -> Card:
+    card, loaded = _noted_card(fingerprint), load(Shelf(fingerprint, unit), store=False)
     facts = known_facts(loaded)
     record = Record(loaded, facts, Reader(""), None, read_only=True)
-    review, damage = record.review, record.damage
-    if loaded.journal.entries:
+    review, damage, journal = record.review, record.damage, loaded.journal
+    read_since = any(entry.role and not entry.released for entry in journal.entries.values())
+    if journal.entries:
         card = replace(card, patient=review.patient, study_date=review.details.study_date)
     return replace(
         card,
@@ -142,4 +170,6 @@ def _card(fingerprint: str, unit: Unit | None) -> Card:
         drawn_fields=review.drawn_fields,
         readers=tuple(dict.fromkeys(each.reader.name for each in review.coverage)),
         damage=damage,
+        summary=_summary(record),
+        carried_to="" if read_since else str(stated_value(journal, CARRIED_TO) or ""),
     )

@@ -4,7 +4,7 @@ from core.review.comparison import Comparison, blind_readers, compare
 from core.review.conflicts import Conflict, Side, conflicts
 from core.review.coverage import SKIM_RATE, Coverage, Viewed, next_unseen
 from core.review.decisions import decide, decide_findings, remove_findings
-from core.review.details import INDICATIONS, Details, Letterhead, Order, Patient
+from core.review.details import INDICATIONS, Details, Letterhead, Order, Patient, usual_indication
 from core.review.editing import Action, Edit
 from core.review.events import Judged, judge
 from core.review.findings import (
@@ -17,6 +17,7 @@ from core.review.findings import (
     Shape,
     Verdict,
 )
+from core.review.follow_up import Alignment, Change, change
 from core.review.landmarks import Landmark, Landmarks, Transit
 from core.review.overruled import Overruled, overruled
 from core.review.proposals import Proposal, propose_cecdai, propose_lewis
@@ -27,16 +28,19 @@ from core.review.review import Review
 from core.review.scores import Cecdai, CecdaiHalf, Lewis, LewisRow, Scores, propose_cleanliness
 from core.review.signatures import Amendment, HandOver, Signature
 from core.review.stretches import Stretch
+from core.review.summary import Summary
 
 __all__ = [
     "FINDING_TYPES",
     "INDICATIONS",
     "SKIM_RATE",
     "Action",
+    "Alignment",
     "Amendment",
     "BleedingPotential",
     "Cecdai",
     "CecdaiHalf",
+    "Change",
     "Comparison",
     "Conflict",
     "Coverage",
@@ -67,10 +71,12 @@ __all__ = [
     "Side",
     "Signature",
     "Stretch",
+    "Summary",
     "Transit",
     "Verdict",
     "Viewed",
     "blind_readers",
+    "change",
     "compare",
     "conflicts",
     "decide",
@@ -87,4 +93,5 @@ __all__ = [
     "remove_findings",
     "split_event",
     "split_finding",
+    "usual_indication",
 ]

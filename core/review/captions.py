@@ -16,6 +16,7 @@ _CAPTIONS = {
     "details/study_date": "Date of the study",
     "details/pre_reader": "Pre-reader",
     "details/order": "The hospital’s order",
+    "details/compared_with": "The earlier study",
     "details/target": "Finding for enteroscopy",
     "scores/lewis": "Lewis score",
     "scores/cecdai": "CECDAI",

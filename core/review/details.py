@@ -1,5 +1,6 @@
 """What people type about a study."""
 
+import re
 from dataclasses import dataclass
 from datetime import date
 from typing import Literal
@@ -18,6 +19,23 @@ INDICATIONS = (
     "Complicated coeliac disease",
 )
 """The usual ones. Any other may be typed."""
+_INDICATION_WORDS = (
+    r"bleed|\bogib\b|mela?ena|ha?emorrhage",
+    r"ana?emia|iron.deficien|\bida\b",
+    r"crohn",
+    r"tumou?r|neoplas|lymphoma|carcinoid",
+    r"polyposis|peutz|\bfap\b",
+    r"abnormal.*(imaging|radiolog|\bct\b|\bmr[ie]\b)",
+    r"(\bcomplicated|refractory) co?eliac",
+)
+
+
+def usual_indication(typed: str) -> str:
+    """The first of ``INDICATIONS`` that the words name; else "Other", or empty for no words."""
+    text = " ".join(typed.casefold().split())
+    places = (re.search(words, text) for words in _INDICATION_WORDS)
+    named = [(at.start(), name) for at, name in zip(places, INDICATIONS, strict=True) if at]
+    return min(named)[1] if named else text and "Other"
 
 
 @dataclass(frozen=True)
@@ -56,6 +74,8 @@ class Details:
     target: str | None = None
     """The id of the finding that an enteroscopy would aim for."""
     order: Order | None = None
+    compared_with: str = ""
+    """The fingerprint of the earlier study with which the report compares this one."""
 
 
 @with_config(ConfigDict(ser_json_bytes="base64", val_json_bytes="base64"))

@@ -42,7 +42,7 @@ class Judged:
     def by(self) -> Finding | Decision | None:
         """What gives it its verdict, with the author, role and time."""
         referrals = [each for each in self.decisions if each.verdict is Verdict.DEFERRED]
-        return (*referrals, *self.findings, *self.decisions)[0] if self.verdict else None
+        return (referrals or self.findings or self.decisions)[0] if self.verdict else None
 
 
 def judge(review: Review, events: Iterable[Event]) -> list[Judged]:

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from core.arrays import Array
 from core.errors import VillusError
 from core.spans import Spans
 from core.study import Clock
@@ -115,6 +116,20 @@ class Transit:
             return None
         passed = self._between(bowel[0], index)
         return None if passed is None else passed / whole
+
+    @cached_property
+    def shares(self) -> Array:
+        """For each frame of the small bowel, how far through it is: by time, or else by frames."""
+        start, stop = self.small_bowel or (0, 0)
+        if self.tertiles is None:
+            return np.linspace(0, 1, stop - start, endpoint=False)
+        passed = self.clock.seconds[start : stop + 1] - self.clock.seconds[start]
+        return np.asarray(passed[: stop - start] / passed[-1])
+
+    def share(self, index: int) -> float | None:
+        """Where a frame lies on a map of the small bowel, from 0 to 1; None outside it."""
+        start, stop = self.small_bowel or (0, 0)
+        return float(self.shares[index - start]) if start <= index < stop else None
 
     def position(self, index: int) -> str:
         """Where a frame is, in words; empty where the landmarks do not say."""

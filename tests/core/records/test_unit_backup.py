@@ -1,0 +1,132 @@
+import shutil
+import zipfile
+
+import pytest
+
+from core.errors import VillusError
+from core.files import write_file
+from core.home import home
+from core.records import (
+    PDF,
+    State,
+    back_up_unit,
+    import_review,
+    open_by_id,
+    open_listed,
+    open_record,
+    restore_unit,
+    unit_backup,
+    worklist,
+)
+from core.review import remove_findings
+from tests.records import DOCUMENTS, contents_of, enter, file_holding, file_study, stored
+from tests.reviews import capturing, fill, setting
+
+OWN_FILES = {
+    "settings.ini": b'[General]\nhospital=Z\xc3\xbcrich\nreaders=Ann, Bo\n\n[pacs]\nname="a=b;%"\n',
+    "model.json": b"{}",
+    "phrases/conclusion/1.txt": b"Normal study.",
+    "models/learnt 1/model.json": b"{}",
+}
+
+
+def problems(steps):
+    return [step.problem for step in steps if step.problem]
+
+
+@pytest.fixture
+def backup(study, tmp_path):
+    enter(study, fill)
+    file_study(1, capturing(3))
+    for name, data in {**OWN_FILES, "villus.log": b"x"}.items():
+        write_file(home() / name, data)
+    *_, last = steps = list(back_up_unit(path := tmp_path / "unit.zip"))
+    assert (problems(steps), last.done) == ([], last.total)
+    return path
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_an_empty_computer_gets_everything(study, backup, sit_at, request, shared):
+    cards, review = {row.card for row in worklist()}, stored(study)
+    sit_at("empty")
+    if shared:
+        request.getfixturevalue("unit")
+    assert problems(restore_unit(backup)) == []
+    assert {row.card for row in worklist()} == cards
+    assert stored(open_listed(study.fingerprint)) == review
+    assert {name: (home() / name).read_bytes() for name in OWN_FILES} == OWN_FILES
+    assert not (home() / "villus.log").exists()
+    if shared:
+        sit_at("a third")
+    with open_by_id(f"{1:012x}") as record:
+        assert record.signed_file(record.review.signature, PDF) == DOCUMENTS[PDF]
+
+
+def test_restoring_loses_nothing_newer_and_twice_is_the_same_as_once(study, backup):
+    newer = enter(study, setting(patient={"name": "New"}), lambda r: remove_findings(r, r.findings))
+    write_file(home() / "settings.ini", b"[General]\nhospital=Basel\nnew=1\n")
+    write_file(home() / "model.json", b"[]")
+    shutil.rmtree(home() / "phrases")
+    assert problems(restore_unit(backup)) == []
+    assert stored(study) == newer
+    assert (home() / "settings.ini").read_bytes().split() == (
+        b'[General] hospital=Basel readers=Ann, Bo new=1 [pacs] name="a=b;%"'.split()
+    )
+    assert (home() / "model.json").read_bytes() == b"[]" and (home() / "phrases").exists()
+    once = set(contents_of(home()).values())
+    assert problems(restore_unit(backup)) == []
+    assert {data for data in contents_of(home()).values() if b"crc32" in data} <= once
+
+
+def test_a_damaged_review_is_named_by_the_backup_and_mended_by_an_earlier_one(
+    study, backup, tmp_path
+):
+    file_holding(study, "Tumour").write_bytes(b"")
+    (problem,) = problems(back_up_unit(tmp_path / "later.zip"))
+    assert problem.startswith("stills: ") and "damaged" in problem
+    assert problems(restore_unit(backup)) == []
+    assert {row.state for row in worklist()} == {State.IN_REVIEW, State.SIGNED}
+
+
+def test_a_backup_that_is_stopped_or_does_not_read_back_leaves_the_earlier_one(backup, monkeypatch):
+    before = contents_of(backup.parent)
+    next(steps := back_up_unit(backup))
+    steps.close()
+    monkeypatch.setattr(unit_backup, "pack", lambda record, archive: [])
+    with pytest.raises(VillusError, match="did not read back"):
+        list(back_up_unit(backup))
+    assert contents_of(backup.parent) == before
+
+
+def test_a_damaged_part_of_a_backup_costs_only_that_part(backup, sit_at):
+    backup.write_bytes(backup.read_bytes().replace(b"%PDF first", b"%PDF fiRst"))
+    sit_at("empty")
+    (problem,) = problems(restore_unit(backup))
+    assert f"{1:012x}" in problem
+    assert [row.state for row in worklist()] == [State.IN_REVIEW]
+
+
+@pytest.mark.parametrize(
+    "name", ["home/../outside", "home/models/../../outside", "home/unit.txt", "cards/../a.json"]
+)
+def test_a_backup_that_holds_any_other_file_is_refused_whole(backup, sit_at, name):
+    with zipfile.ZipFile(backup, "a") as archive:
+        archive.writestr(name, b"x")
+    sit_at("empty")
+    with pytest.raises(VillusError, match="not a unit’s backup"):
+        list(restore_unit(backup))
+    assert not home().exists()
+
+
+def test_the_two_kinds_of_backup_are_told_apart_and_one_review_can_be_taken_out(
+    study, backup, sit_at, tmp_path
+):
+    with zipfile.ZipFile(backup) as archive:
+        one = tmp_path / archive.extract(f"reviews/{study.fingerprint}.villus", tmp_path)
+    sit_at("empty")
+    with pytest.raises(VillusError, match="one study’s review"):
+        list(restore_unit(one))
+    with open_record(study) as record:
+        with pytest.raises(VillusError, match="whole unit’s backup"):
+            import_review(record, backup)
+        assert import_review(record, one)
