@@ -166,7 +166,7 @@ def _last_at(path: Path) -> str | None:
 
     cards = (row.card for row in worklist())
     there = [card for card in cards if card.path and Path(card.path).resolve() == path.resolve()]
-    if len(there) == 1 and there[0].readers:
+    if len(there) == 1 and there[0].read:
         complain(f"{path} is gone, so this comes from its record, {there[0].id}.")
         return there[0].fingerprint
     return None

@@ -214,7 +214,7 @@ def _lowest_break(document: QTextDocument, top: float, limit: float) -> float:
     tables = map(layout.frameBoundingRect, document.rootFrame().childFrames())
     boxes = [box for box in tables if box.height() < _TALLEST_WHOLE_TABLE]
     boxes += [line.box for line in _lines(document)]
-    cut = limit
+    cut = max((box.top() for box in boxes if box.top() <= limit), default=top)
     for box in sorted(boxes, key=QRectF.top, reverse=True):
         if box.top() < cut < box.bottom() - _OVERLAP:
             cut = box.top()
@@ -233,6 +233,8 @@ def _start_paragraph(document: QTextDocument, position: int) -> None:
     cursor.setPosition(position)
     if document.characterAt(position - 1).isspace():
         cursor.deletePreviousChar()
-    flush = cursor.blockFormat()
-    flush.setTopMargin(0)
-    cursor.insertBlock(flush)
+    above, below = cursor.blockFormat(), cursor.blockFormat()
+    above.setBottomMargin(0)
+    below.setTopMargin(0)
+    cursor.setBlockFormat(above)
+    cursor.insertBlock(below)

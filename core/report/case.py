@@ -107,8 +107,8 @@ class Case:
             inside |= self.analysis.inside_body
         landmarks = self.review.landmarks
         if marked := list(landmarks.marked.values()):
-            # After the last landmark the capsule may have been passed, unless it never got there.
-            inside[marked[0] : None if landmarks.caecum_not_reached else marked[-1] + 1] = True
+            # After the last landmark the capsule may have been passed, if only into a stoma bag.
+            inside[marked[0] : marked[-1] + 1] = True
         inside[: landmarks.gastric or 0] = False
         return inside & (self.rows["status"] != Status.OUTSIDE)
 

@@ -33,11 +33,11 @@ _PLURALS = {
 _UNCOUNTED = {"bleeding", "erythema", "oedema", "villous atrophy", "previous surgery", "varices"}
 
 
-def gravity(kind: str, potential: BleedingPotential | None) -> tuple[int, str, int]:
+def gravity(kind: str, potential: BleedingPotential | None) -> tuple[int, int, str]:
     """Sorts findings, the gravest last. A type that is not known counts as significant."""
     own = _GRAVITY.get(kind.strip().casefold(), SIGNIFICANT)
     raised = max(own, _LEAST_GRAVITY.get(potential, 0)) if potential else own
-    return raised, "" if potential in (None, BleedingPotential.P0) else str(potential), own
+    return raised, own, "" if potential in (None, BleedingPotential.P0) else str(potential)
 
 
 def is_unnamed(kind: str) -> bool:

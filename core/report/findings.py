@@ -79,7 +79,7 @@ def _type(finding: Finding) -> str:
     return typed.capitalize() if is_known(typed) else typed or UNNAMED
 
 
-def _gravity(finding: Finding) -> tuple[int, str, int]:
+def _gravity(finding: Finding) -> tuple[int, int, str]:
     return gravity(finding.type, finding.bleeding_potential)
 
 

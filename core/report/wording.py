@@ -259,7 +259,7 @@ def _scored(contents: Contents) -> Iterator[str]:
 
 
 def _where(moments: Sequence[Moment]) -> str:
-    """Such as " in the stomach" or ", 11 in the first tertile and 3 in the colon"."""
+    """Such as " in the stomach" or ", 11 in the first tertile and 3 in the second"."""
     if not all(moment.position for moment in moments):
         return ""
     in_order = sorted(moments, key=lambda moment: moment.frame)
@@ -267,7 +267,9 @@ def _where(moments: Sequence[Moment]) -> str:
     worded = {p: p if p.startswith(("before", "beyond")) else f"in the {p}" for p in places}
     if len(places) == 1:
         return f" {worded.popitem()[1]}{' of the small bowel' if moments[0].tertile else ''}"
-    return ", " + listed([f"{number:,} {worded[where]}" for where, number in places.items()])
+    counts = listed([f"{number:,} {worded[where]}" for where, number in places.items()])
+    first, tertile, rest = counts.partition(" tertile")
+    return f", {first}{tertile}{rest.replace(' tertile', '')}"
 
 
 def _limits(contents: Contents) -> Iterator[str]:

@@ -72,9 +72,10 @@ def planted(qapp, tmp_path):
         reader=Reader(NAME),
     ).with_viewed(range(FRAMES))
     analysis = analysis_of(FRAMES, {Label.POLYP: {1: 0.9, 12: 0.9}})
+    analysis.rows["outside"] = np.nan
     with open_record(study, review.reader) as record:
         case = Case(study, record, review, analysis, ThresholdMethod())
-        confirmed = decide(review, case.events[1:], Verdict.CONFIRMED, relabel=NAME)
+        confirmed = decide(review, case.events[-1:], Verdict.CONFIRMED, relabel=NAME)
         yield signed(case.with_review(confirmed))
 
 

@@ -167,7 +167,7 @@ def test_a_signed_report_is_read_only_until_it_is_amended_with_a_reason(case, op
     dialog.sign.click()
     previewed(qtbot, editor, "Signed, version 1")
     signature = case.record.review.signature
-    assert (signature.signer, signature.acknowledgement) == ("Dr Signer", "6 events left undecided")
+    assert (signature.signer, signature.acknowledgement) == ("Dr Signer", "5 events left undecided")
     assert not field(editor, "Preparation").isEnabled() and editor.sign.text() == "Amend…"
 
     editor.sign.click()

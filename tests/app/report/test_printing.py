@@ -117,7 +117,10 @@ def test_no_heading_ends_a_page_and_no_picture_loses_its_caption(case, lines):
         on_page = list(pages.lines(index))
         body = [line for line in on_page if line.box.bottom() < on_page[-1].box.top()]
         *_, last = sorted((line for line in body if line.text), key=lambda line: line.box.bottom())
-        assert last.text not in (PICTURE, "Landmarks", "Synopsis", "Procedure and method")
+        assert last.text not in ("Landmarks", "Synopsis", "Procedure and method")
+        words = [line.box for line in body if line.text not in ("", PICTURE)]
+        for box in (line.box for line in body if line.text == PICTURE and line.box.height() > 90):
+            assert any(box.adjusted(0, 0, 30, 15).intersects(each) for each in words)
         text = " ".join(line.text for line in on_page)
         assert f"Page {index + 1} of {len(pages)}" in text and "Núñez, José" in text
         captions += re.findall(r"(?<![–\d])(\d+)\. Ulcer", text)

@@ -47,7 +47,7 @@ def test_only_what_a_person_confirmed_is_a_finding(case):
     assert [each.type for each in contents.findings] == ["Bleeding"]
     assert contents.suggestions == ()
     reading = contents.reading
-    assert (reading.confirmed, reading.rejected, reading.undecided) == (1, 2, 3)
+    assert (reading.confirmed, reading.rejected, reading.undecided) == (1, 1, 3)
 
 
 def test_hookworm_is_one_finding_however_many_events(case):

@@ -83,7 +83,7 @@ def test_a_finding_with_no_type_is_never_signed(case, kind):
 def test_signing_an_unfinished_read_takes_an_acknowledgement_which_is_printed(case):
     with pytest.raises(VillusError, match="acknowledged"):
         sign(saved(edited(case)), Consent("Dr Signer"), blank_pdf)
-    assert "acknowledged 6 events left undecided" in html_of(signed(edited(case), blank_pdf))
+    assert "acknowledged 5 events left undecided" in html_of(signed(edited(case), blank_pdf))
 
 
 def test_a_signed_version_never_changes(case):
