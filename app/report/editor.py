@@ -3,7 +3,6 @@
 import html
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
@@ -12,14 +11,8 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QPushButton, QTabWidget, QWidg
 from app.jobs import Job
 from app.report.choice import Shown
 from app.report.export_menu import ExportMenu
-from app.report.forms import (
-    ConclusionForm,
-    LetterheadForm,
-    StudyForm,
-    read_logo,
-    remember_letterhead,
-    usual_letterhead,
-)
+from app.report.forms import ConclusionForm, StudyForm
+from app.report.letterhead import LetterheadForm, remember_letterhead, usual_letterhead
 from app.report.passing import Doubtful, PassQuestion, doubtful
 from app.report.preview import Preview
 from app.report.score_forms import ScoresForm
@@ -157,7 +150,7 @@ class ReportEditor(QDialog):
         for form in self._forms.values():
             form.edited.connect(self._edit)
         self.conclusion.reaffirmed.connect(self._reaffirm)
-        self.letterhead.logo_chosen.connect(self._load_logo)
+        self.scores.described.connect(partial(self.edited.emit, "Describe the finding"))
         self.preview.shown.connect(self._previewed)
         self.exports.said.connect(self._say)
         self.anonymous.toggled.connect(self._preview)
@@ -284,10 +277,6 @@ class ReportEditor(QDialog):
         self.status.setText(words)
         self.status.setToolTip(f"<p>{html.escape(words)}</p>")
 
-    def _load_logo(self, path: Path) -> None:
-        keep = partial(self._edit, "letterhead.logo")
-        Job(partial(read_logo, path), owner=self, on_done=keep, on_failure=self.exports.complain)
-
     def _sign_or_amend(self) -> None:
         if self.case.review.signature:
             self.signer.amend()
@@ -309,7 +298,7 @@ class ReportEditor(QDialog):
             self.reject()
             return
         self.tabs.setCurrentIndex(list(self._forms).index(topic.capitalize()))
-        (self.conclusion.conclusion if topic == "conclusion" else self.scores.lewis).setFocus()
+        (self.conclusion.conclusion if topic == "conclusion" else self.scores.lewis.used).setFocus()
 
     def _signed(self) -> None:
         self.set_case(self.case.with_review(self.case.record.review))

@@ -1,28 +1,22 @@
-"""The editor's pages for what is typed: the patient, the conclusion and the letterhead."""
+"""The editor's pages for what is typed: the patient and the conclusion."""
 
-from pathlib import Path
-
-from PySide6.QtCore import QBuffer, QByteArray, QIODevice, QSize, Qt, Signal
-from PySide6.QtGui import QImage, QImageReader, QPixmap
-from PySide6.QtWidgets import QCompleter, QFileDialog, QLabel, QLineEdit, QPushButton
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCompleter, QLineEdit, QPushButton
 
 from app.hospital.patient_form import PatientForm
 from app.report.phrase_button import PhraseButton
-from app.settings import settings
 from app.widgets.controls import STRETCH, label, row
 from app.widgets.fields import Form, paragraphs
 from app.widgets.typed import plain_text
-from core.errors import VillusError
 from core.report import Case
 from core.report.concerns import changes_since
 from core.report.contents import Contents
 from core.report.findings import targets
 from core.report.phrases import Topic
-from core.review import INDICATIONS, Letterhead
+from core.review import INDICATIONS
 from core.study import CAPSULES
 
 _MOST_CHANGES = 6
-_LOGO_SIZE = QSize(800, 208)
 
 
 class StudyForm(PatientForm):
@@ -145,76 +139,3 @@ class ConclusionForm(Form):
             self._origin.setText("Your own words: they no longer follow the findings.")
         else:
             self._origin.setText("While this is empty, the report prints the draft.")
-
-
-class LetterheadForm(Form):
-    logo_chosen = Signal(Path)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.add_line("letterhead.hospital", "Hospital")
-        self._logo: bytes | None = None
-        self._picture = QLabel()
-        self._picture.setStyleSheet("background: white; padding: 6px; border-radius: 4px")
-        choose = QPushButton("Choose…", autoDefault=False)
-        self._remove = QPushButton("Remove", autoDefault=False)
-        self.add_row("Logo", row(self._picture, choose, self._remove, STRETCH))
-        choose.clicked.connect(self._choose)
-        self._remove.clicked.connect(lambda: self.edited.emit("letterhead.logo", None))
-        self.tie("letterhead.logo", lambda: self._logo, self._show_logo)
-        self.add_choice("letterhead.paper", "Paper", [("A4", "A4"), ("US Letter", "Letter")])
-        self.rows.addRow(label("These are remembered for the next report.", "small"))
-        self._show_logo(None)
-
-    def _choose(self) -> None:
-        kinds = "Pictures (*.png *.jpg *.jpeg *.bmp *.svg)"
-        name, _ = QFileDialog.getOpenFileName(self, "Choose the hospital’s logo", "", kinds)
-        if name:
-            self.logo_chosen.emit(Path(name))
-
-    def _show_logo(self, png: bytes | None) -> None:
-        self._logo = png
-        self._picture.setVisible(png is not None)
-        self._remove.setEnabled(png is not None)
-        if png:
-            self._picture.setPixmap(
-                QPixmap.fromImage(_within(QImage.fromData(png), QSize(130, 40)))
-            )
-
-
-def read_logo(path: Path) -> bytes:
-    """Any picture, as a PNG that is no larger than the report can use."""
-    reader = QImageReader(str(path))
-    reader.setAutoTransform(True)
-    image = reader.read()
-    if image.isNull():
-        raise VillusError(f"{path.name} cannot be read as a picture. Choose a PNG or a JPEG.")
-    file = QBuffer()
-    file.open(QIODevice.OpenModeFlag.WriteOnly)
-    _within(image, _LOGO_SIZE).save(file, "PNG")  # type: ignore[call-overload]
-    return bytes(file.data().data())
-
-
-def _within(image: QImage, size: QSize) -> QImage:
-    return image.scaled(
-        size.boundedTo(image.size()),
-        Qt.AspectRatioMode.KeepAspectRatio,
-        Qt.TransformationMode.SmoothTransformation,
-    )
-
-
-def usual_letterhead() -> Letterhead:
-    kept = settings()
-    logo = kept.value("letterhead/logo")
-    return Letterhead(
-        str(kept.value("letterhead/hospital", "")),
-        bytes(logo.data()) or None if isinstance(logo, QByteArray) else None,
-        "Letter" if kept.value("letterhead/paper") == "Letter" else "A4",
-    )
-
-
-def remember_letterhead(letterhead: Letterhead) -> None:
-    kept = settings()
-    kept.setValue("letterhead/hospital", letterhead.hospital)
-    kept.setValue("letterhead/logo", QByteArray(letterhead.logo or b""))
-    kept.setValue("letterhead/paper", letterhead.paper)

@@ -1,25 +1,26 @@
 """The editor's page for cleanliness, the Lewis score and CECDAI."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLabel, QPushButton, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QPushButton
 
-from app.widgets.controls import STRETCH, label, row
+from app.report.missing_facts import MissingFacts
+from app.report.score_sheets import CecdaiSheet, LewisSheet
+from app.widgets.controls import label, row
 from app.widgets.fields import Choice, Form
 from core.report import Case
 from core.report.contents import Contents
-from core.report.wording import ORDINALS
-from core.review import Cecdai, CecdaiHalf, Lewis, LewisRow, Review, propose_cleanliness
-from core.review.scores import CECDAI_GRADES, CLEANLINESS_GRADES, LEWIS_WEIGHTS
+from core.review import propose_cleanliness
+from core.review.landmarks import TERTILES
+from core.review.scores import CLEANLINESS_GRADES
 from core.words import duration
-
-Answers = dict[str, Choice]
-"""One row of a form: a list for each field of its value."""
 
 
 class ScoresForm(Form):
+    described = Signal(object)
+    """The edit that gives a finding a fact which a score needs."""
+
     def __init__(self) -> None:
         super().__init__()
         self._proposal: Sequence[int | None] = ()
@@ -27,8 +28,13 @@ class ScoresForm(Form):
         self.add_heading("Transit")
         self.rows.addRow(self._transit)
         self._add_cleanliness()
-        self._add_lewis()
-        self._add_cecdai()
+        self.lewis, self.cecdai, self.facts = LewisSheet(), CecdaiSheet(), MissingFacts()
+        self.facts.answered.connect(self.described)
+        self.rows.addRow(self.facts)
+        for key, sheet in (("scores.lewis", self.lewis), ("scores.cecdai", self.cecdai)):
+            self.add_heading(sheet.caption)
+            self.rows.addRow(sheet)
+            self.tie(key, sheet.value, sheet.show_value, sheet.entered)
 
     def show_contents(self, case: Case, contents: Contents) -> None:
         journey, tertiles = contents.journey, case.transit.tertiles
@@ -47,12 +53,9 @@ class ScoresForm(Form):
             if proposed
             else "No grades are proposed: that needs the tertiles and the default analysis."
         )
-
-    def show_review(self, review: Review) -> None:
-        super().show_review(review)
-        lewis, cecdai = review.scores.lewis, review.scores.cecdai
-        self._lewis_total.setText(f"{lewis.score:,}: {lewis.severity}" if lewis else "")
-        self._cecdai_total.setText(f"{cecdai.score} of 36" if cecdai else "")
+        for sheet in (self.lewis, self.cecdai):
+            sheet.show_proposal(case.proposals[sheet.caption])
+        self.facts.ask_for(case, [*self.lewis.unanswered, *self.cecdai.unanswered])
 
     def _add_cleanliness(self) -> None:
         self.add_heading("Cleanliness (SB-CLEAR)")
@@ -61,7 +64,7 @@ class ScoresForm(Form):
         ]
         self.cleanliness = [
             Choice(f"{third.capitalize()} tertile", [("Not graded", None), *grades])
-            for third in ORDINALS
+            for third in TERTILES
         ]
         for box in self.cleanliness:
             self.add_row(box.accessibleName(), box)
@@ -85,120 +88,3 @@ class ScoresForm(Form):
         for box, grade in zip(self.cleanliness, self._proposal, strict=True):
             if grade is not None:
                 box.show_value(grade)
-
-    def _add_lewis(self) -> None:
-        table = _Table()
-        answers = []
-        for part, weights in LEWIS_WEIGHTS.items():
-            whole = part == "stenosis"
-            table.add_titles(
-                part.capitalize(), ("Number", "Ulceration", "Passage") if whole else weights
-            )
-            options = {
-                field: [(f"{weight}: {words}", weight) for words, weight in choices.items()]
-                for field, choices in weights.items()
-            }
-            places = ["Study"] if whole else [third.capitalize() for third in ORDINALS]
-            answers += [table.add_answers(place, options) for place in places]
-
-        for each in answers:
-            each["number"].currentIndexChanged.connect(partial(_ask_details, each))
-            _ask_details(each, 0)
-
-        def read() -> Lewis:
-            rows = [LewisRow(**_values(a)) if a["number"].value() else LewisRow() for a in answers]
-            return Lewis((rows[0], rows[1], rows[2]), (rows[3], rows[4], rows[5]), rows[6])
-
-        def parts(lewis: Lewis) -> Sequence[LewisRow]:
-            return (*lewis.villi, *lewis.ulcer, lewis.stenosis)
-
-        self.lewis, self._lewis_total = self._add_optional(
-            "lewis", "Lewis score", table, read, parts
-        )
-
-    def _add_cecdai(self) -> None:
-        table = _Table()
-        table.add_titles("", CECDAI_GRADES)
-        options = {
-            field: [(f"{grade}: {words}", grade) for grade, words in enumerate(grades)]
-            for field, grades in CECDAI_GRADES.items()
-        }
-        answers = [table.add_answers(half, options) for half in ("Proximal", "Distal")]
-        self.cecdai, self._cecdai_total = self._add_optional(
-            "cecdai",
-            "CECDAI",
-            table,
-            lambda: Cecdai(*(CecdaiHalf(**_values(each)) for each in answers)),
-            lambda cecdai: (cecdai.proximal, cecdai.distal),
-        )
-
-    def _add_optional(
-        self,
-        name: str,
-        caption: str,
-        table: _Table,
-        read: Callable[[], object],
-        parts: Callable[[Any], Sequence[object]],
-    ) -> tuple[QCheckBox, QLabel]:
-        """A form that is None, and is not printed, until its box is ticked."""
-        used, total = QCheckBox(f"Report the {caption}"), label(role="key")
-        self.add_heading(caption)
-        self.rows.addRow(row(used, STRETCH, total))
-        self.rows.addRow(table)
-        table.hide()
-        used.toggled.connect(table.setVisible)
-
-        def show(form: Any) -> None:
-            used.setChecked(form is not None)
-            for answers, part in zip(table.answers, parts(form) if form else (), strict=False):
-                for field, box in answers.items():
-                    box.show_value(getattr(part, field))
-
-        boxes = (box.activated for answers in table.answers for box in answers.values())
-        self.tie(
-            f"scores.{name}",
-            lambda: read() if used.isChecked() else None,
-            show,
-            used.clicked,
-            *boxes,
-        )
-        return used, total
-
-
-class _Table(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self.answers: list[Answers] = []
-        self._grid = QGridLayout(self)
-        self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(6)
-        self._title = ""
-
-    def add_titles(self, title: str, columns: Iterable[str]) -> None:
-        self._title = title
-        self._add_row(label(title), [label(each.capitalize(), "small") for each in columns])
-
-    def add_answers(self, caption: str, options: dict[str, list[tuple[str, int]]]) -> Answers:
-        answers = {
-            field: Choice(f"{self._title} {caption} {field}".strip(), items)
-            for field, items in options.items()
-        }
-        self._add_row(label(caption, "muted"), answers.values())
-        self.answers.append(answers)
-        return answers
-
-    def _add_row(self, first: QWidget, others: Iterable[QWidget]) -> None:
-        line = self._grid.rowCount()
-        for place, widget in enumerate([first, *others]):
-            self._grid.addWidget(widget, line, place)
-            self._grid.setColumnStretch(place, int(place > 0))
-
-
-def _ask_details(answers: Answers, number: int) -> None:
-    """Where there is nothing, there is no extent to give."""
-    answers["extent"].setEnabled(number > 0)
-    answers["descriptor"].setEnabled(number > 0)
-
-
-def _values(answers: Answers) -> dict[str, Any]:
-    return {field: box.value() for field, box in answers.items()}

@@ -1,7 +1,7 @@
 """What must be settled before signing: conflicts between readers, and findings with no type."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtGui import QImage
@@ -106,7 +106,7 @@ class SettleQuestion(Question):
 
 
 def _retyped(review: Review, id: str, kind: str) -> Review:
-    return review.with_finding(replace(review.finding(id), type=kind))
+    return review.with_finding(review.finding(id).retyped(kind))
 
 
 def _all(edits: list[Edit], review: Review) -> Review:

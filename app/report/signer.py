@@ -63,6 +63,7 @@ class Signer(QObject):
 
     def begin(self) -> None:
         self._asked, self._before_settling = True, None
+        self.said.emit("Waiting for the last edit to be saved and shown…")
         self._advance()
 
     def amend(self) -> None:
@@ -83,6 +84,7 @@ class Signer(QObject):
         settling = self._before_settling and self._before_settling.journal is case.review.journal
         if shown.case.review == case.review and not settling:
             self._asked = False
+            self.said.emit("")
             ask = partial(self._ask, case, contents)
             Job(partial(unsettled, case), owner=self, on_done=ask, on_failure=self.failed.emit)
 

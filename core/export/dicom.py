@@ -76,7 +76,7 @@ def _study(report: Report) -> Dataset:
 def _study_uid(report: Report) -> UID:
     if report.contents.anonymous:
         return generate_uid(None)
-    if (own := UID(report.extras.study_uid)).is_valid:
+    if (own := UID(report.contents.study.uid)).is_valid:
         return own
     return _derived_uid(f"{report.fingerprint} {report.contents.patient.id}")
 

@@ -58,6 +58,10 @@ def remarks(report: Report, kind: Export) -> Iterable[str]:
     }
     if report.signed and kind in kept and not kept[kind]():
         yield "(the kept document is damaged, so it was made again from what was signed)"
+    if report.made_again and not (
+        report.signed and kind in (Export.PDF, Export.HTML) and kept[kind]()
+    ):
+        yield "(the findings are as signed; the model and the counts of events are today’s)"
 
 
 def _check(report: Report, destinations: Mapping[Export, Path]) -> None:

@@ -11,7 +11,7 @@ from core.report.contents import SHAREABLE, Contents, Picture, ReportedFinding
 from core.report.finding_types import is_known
 from core.report.report import Report
 from core.report.wording import draft_conclusion
-from core.review import INDICATIONS, Patient
+from core.review import INDICATIONS, Patient, questions_for
 from core.study import CAPSULES, Frame
 
 _OTHER_TYPE = "Other finding"
@@ -55,10 +55,11 @@ def anonymised(report: Report, passed: Collection[str] = ()) -> Report:
 
     return Report(
         _anonymous_contents(report.contents, withheld),
-        report.extras.model_copy(update={"logo": None, "study_uid": ""}),
+        report.extras.model_copy(update={"logo": None}),
         report.fingerprint,
         frame,
         report.study,
+        made_again=report.made_again,
     )
 
 
@@ -75,17 +76,20 @@ def _anonymous_contents(named: Contents, withheld: Collection[str]) -> Contents:
             "signatures": (),
             "overruled": (),
             "text": bare.text.model_copy(update=chosen),
-            "findings": tuple(_with_type(each, original.type) for each, original in findings),
+            "findings": tuple(_described(each, original) for each, original in findings),
         }
     )
     return contents.model_copy(update={"draft_conclusion": draft_conclusion(contents)})
 
 
-def _with_type(finding: ReportedFinding, typed: str) -> ReportedFinding:
-    kind = typed.capitalize() if is_known(typed) else _OTHER_TYPE
-    caption = {"caption": f"Finding {finding.number}: {kind}"}
-    pictures = tuple(picture.model_copy(update=caption) for picture in finding.pictures)
-    return finding.model_copy(update={"type": kind, "pictures": pictures})
+def _described(bare: ReportedFinding, named: ReportedFinding) -> ReportedFinding:
+    """With the type and the facts put back, as far as they are from Villus's own lists."""
+    kind = named.type.capitalize() if is_known(named.type) else _OTHER_TYPE
+    caption = {"caption": f"Finding {bare.number}: {kind}"}
+    pictures = tuple(picture.model_copy(update=caption) for picture in bare.pictures)
+    listed = {(each.name, answer) for each in questions_for(named.type) for answer in each.answers}
+    facts = dict(fact for fact in named.facts.items() if fact in listed)
+    return bare.model_copy(update={"type": kind, "pictures": pictures, "facts": facts})
 
 
 def _scrubbed(value: Any, withheld: Collection[str], nothing: str | None = "") -> Any:

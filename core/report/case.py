@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,16 @@ from core.analysis import Analysis, Method, Status, Synopsis, summarise
 from core.analysis.evidence import blank_evidence
 from core.arrays import Array, Mask
 from core.records import Record
-from core.review import Judged, Review, Transit, Viewed, judge
+from core.review import (
+    Judged,
+    Proposal,
+    Review,
+    Transit,
+    Viewed,
+    judge,
+    propose_cecdai,
+    propose_lewis,
+)
 from core.study import Frame, Study
 from core.study.time import Clock, clock_without_files, study_clock
 
@@ -47,9 +57,10 @@ class Case:
 
     @property
     def study_uid(self) -> str:
-        """That of a study which came as DICOM, unless it has been given to another patient."""
+        """The hospital's, or else that of the study's own files while the patient is theirs."""
         said = self.study.patient if self.study else None
-        return said.study_uid if said and said.id == self.review.patient.id else ""
+        own = said.study_uid if said and said.id == self.review.patient.id else ""
+        return self.review.study_uid or own
 
     @cached_property
     def cameras(self) -> int:
@@ -67,6 +78,14 @@ class Case:
     @cached_property
     def transit(self) -> Transit:
         return self.review.transit(self.clock)
+
+    @cached_property
+    def proposals(self) -> dict[str, Proposal[Any]]:
+        """The Lewis score and CECDAI that follow from the findings, by their names."""
+        return {
+            "Lewis score": propose_lewis(self.review, self.transit),
+            "CECDAI": propose_cecdai(self.review, self.transit),
+        }
 
     @cached_property
     def rows(self) -> Array:

@@ -9,6 +9,7 @@ from core.report import wording
 from core.report.contents import Contents, ReportedFinding
 from core.report.finding_types import SIGNIFICANT, gravity, is_unnamed
 from core.review import Review
+from core.review.questions import usual_name
 from core.words import counted, listed
 
 _CALLED_NORMAL = re.compile(
@@ -16,6 +17,9 @@ _CALLED_NORMAL = re.compile(
     r"|\b(no|without|nothing)( (?!other|further)\w+){0,2} (abnormal|finding|lesion|patholog)"
 )
 _CALLED_COMPLETE = re.compile(r"(?<!not )\bcomplete\b|\bca?ecum (was |is )?reached")
+_CALLED_INCOMPLETE = re.compile(r"\bincomplete (study|exam\w*)|\bca?ecum (was |is )?not reached")
+_CALLED_CLEAN = re.compile(r"\b(adequate|good|excellent) (bowel )?(prep|clean|view|visuali)\w*")
+_DENIAL = r"\b(no|without|negative for)( (?!other|further|active)[\w-]+,?){0,4}? "
 # How a conclusion may name a type, besides by the first letters of the type's last word.
 _ALSO_CALLED = {
     "angioectasia": ("avm", "arteriovenous", "vascular", "telangi"),
@@ -81,21 +85,42 @@ def _of_words(contents: Contents, review: Review) -> Iterator[str]:
     if left_out := [
         wording.tally(alike)
         for alike in contents.groups
-        if gravity(alike[0].type, alike[0].bleeding_potential)[0] >= SIGNIFICANT
-        and not is_unnamed(alike[0].type)
-        and not _mentions(conclusion, alike[0].type.casefold())
+        if _is_significant(alike[0]) and not re.search(_named(alike[0].type), conclusion)
     ]:
         yield f"The conclusion does not mention: {listed(left_out)}."
+    for alike in contents.groups:
+        if said := _denial(conclusion, alike[0].type):
+            yield f"The conclusion says “{said}”, but the report has: {wording.summary(alike)}"
     if contents.journey.caecum_reached is False and (said := _CALLED_COMPLETE.search(conclusion)):
         yield f"The conclusion says “{said[0]}”, but the caecum is marked as not reached."
+    if contents.journey.caecum_reached and (said := _CALLED_INCOMPLETE.search(conclusion)):
+        yield f"The conclusion says “{said[0]}”, but the caecum is marked as reached."
+    if contents.scores.adequately_clean is False and (said := _CALLED_CLEAN.search(conclusion)):
+        yield f"The conclusion says “{said[0]}”, but cleansing is graded as inadequate."
 
 
-def _mentions(conclusion: str, kind: str) -> bool:
-    stems = (kind.split()[-1][:_STEM], *_ALSO_CALLED.get(kind, ()))
-    return any(stem in conclusion for stem in stems)
+def _is_significant(finding: ReportedFinding) -> bool:
+    weight, *_ = gravity(finding.type, finding.bleeding_potential, finding.facts.values())
+    return weight >= SIGNIFICANT and not is_unnamed(finding.type)
+
+
+def _named(kind: str) -> str:
+    """A pattern for the words by which a conclusion may name a type."""
+    name = usual_name(kind)
+    stems = (name.split()[-1][:_STEM], *_ALSO_CALLED.get(name, ()))
+    return rf"\w*({'|'.join(map(re.escape, stems))})\w*"
+
+
+def _denial(conclusion: str, kind: str) -> str:
+    """The words that deny a type of finding, unless the conclusion also affirms it."""
+    denial = _DENIAL + _named(kind)
+    said = re.search(denial, conclusion)
+    return said[0] if said and not re.search(_named(kind), re.sub(denial, "", conclusion)) else ""
 
 
 def _of_scores(contents: Contents) -> Iterator[str]:
+    for name in contents.scores.out_of_date:
+        yield f"The findings have changed since the {name} was entered."
     ulcers, stenoses = _in_small_bowel(contents, _ULCERS), _in_small_bowel(contents, ("stenosis",))
     if lewis := contents.scores.lewis_form:
         scored = {tertile for tertile, row in enumerate(lewis.ulcer, 1) if row.score}
@@ -123,6 +148,6 @@ def _in_small_bowel(contents: Contents, kinds: tuple[str, ...]) -> list[Reported
     return [
         finding
         for finding in contents.findings
-        if finding.type.casefold() in kinds
+        if any(kind in usual_name(finding.type) for kind in kinds)
         and not finding.pictures[0].position.startswith(("Before", "Stomach", "Colon"))
     ]

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from core.analysis import MethodName, ReadingMode
 from core.labels import Label
-from core.review import BleedingPotential, Cecdai, Landmark, Lewis, Mark, Patient, Verdict
+from core.review import BleedingPotential, Cecdai, Landmark, Lewis, Mark, Patient, Role, Verdict
 
 SHAREABLE = "shareable"
 Own = Annotated[str, SHAREABLE]
@@ -106,8 +106,12 @@ class ReportedFinding(_Part):
     hookworms: Hookworms | None = None
     sightings: tuple[tuple[int, int], ...] = ()
     """The first and last frame of each run of frames that shows it."""
-    facts: Own = ""
-    """Its size, number, extent and the like, in words."""
+    facts: dict[str, str] = {}
+    """Its size, number, extent and the like, by the name of each question."""
+
+    @property
+    def description(self) -> str:
+        return ", ".join(self.facts.values())
 
 
 class Overruled(_Part):
@@ -175,6 +179,8 @@ class Scoring(_Part):
     lewis_form: Lewis | None
     cecdai: int | None
     cecdai_form: Cecdai | None
+    out_of_date: Annotated[tuple[str, ...], SHAREABLE] = ()
+    """Scores entered before their findings last changed. If it is signed, they were upheld."""
 
 
 class Reading(_Part):
@@ -220,6 +226,8 @@ class Recording(_Part):
     excerpts: bool
     cut_short: bool
     cameras: int = 1
+    uid: str = ""
+    """The DICOM Study Instance UID that the hospital or the study's files gave it, if any."""
 
 
 class Text(_Part):
@@ -271,6 +279,8 @@ class Contents(_Part):
     reading: Reading
     model: Model | None
     overruled: tuple[Overruled, ...] = ()
+    blind_read: Role | None = None
+    """The reader's role, if this is a second reader's or a trainee's own read and no report."""
 
     @property
     def conclusion(self) -> str:

@@ -1,12 +1,17 @@
 """What a report needs to know of each type of finding: how grave it is, and how it is counted."""
 
+from collections.abc import Collection
+
 from core.labels import Label
 from core.review import FINDING_TYPES, BleedingPotential
+from core.review.questions import BLEEDING, PASSAGE, usual_name
 
 UNNAMED = "Finding"
 """What a finding is called until someone gives it a type."""
 SIGNIFICANT = 3
 """The least gravity of a finding that a conclusion is expected to mention."""
+ALARMING = (BLEEDING.answers[-1], PASSAGE.answers[-1])
+"""The facts that put a finding of any type first, and that no summary leaves out."""
 
 # On the scale of Label.gravity, for the types that the machine has no label for.
 _GRAVITY = {label.caption.casefold(): label.gravity for label in Label if label.gravity} | {
@@ -33,9 +38,13 @@ _PLURALS = {
 _UNCOUNTED = {"bleeding", "erythema", "oedema", "villous atrophy", "previous surgery", "varices"}
 
 
-def gravity(kind: str, potential: BleedingPotential | None) -> tuple[int, int, str]:
+def gravity(
+    kind: str, potential: BleedingPotential | None, facts: Collection[str] = ()
+) -> tuple[int, int, str]:
     """Sorts findings, the gravest last. A type that is not known counts as significant."""
-    own = _GRAVITY.get(kind.strip().casefold(), SIGNIFICANT)
+    own = _GRAVITY.get(usual_name(kind), SIGNIFICANT)
+    if any(fact in ALARMING for fact in facts):
+        own = max(_GRAVITY.values()) + 1
     raised = max(own, _LEAST_GRAVITY.get(potential, 0)) if potential else own
     return raised, own, "" if potential in (None, BleedingPotential.P0) else str(potential)
 
@@ -46,7 +55,7 @@ def is_unnamed(kind: str) -> bool:
 
 def is_known(kind: str) -> bool:
     """Whether a type is one of Villus's own words, as against something typed."""
-    return kind.strip().casefold() in _KNOWN
+    return usual_name(kind) in _KNOWN
 
 
 def plural(kind: str) -> str | None:

@@ -80,7 +80,7 @@ def _type(finding: Finding) -> str:
 
 
 def _gravity(finding: Finding) -> tuple[int, int, str]:
-    return gravity(finding.type, finding.bleeding_potential)
+    return gravity(finding.type, finding.bleeding_potential, dict(finding.facts).values())
 
 
 def _suggestion(case: Case, number: int, event: Event) -> Suggestion:
@@ -125,7 +125,7 @@ def _reported(case: Case, number: int, group: list[Finding]) -> ReportedFinding:
         confirmed=max(finding.time for finding in group),
         hookworms=_hookworms(case, group) if hookworm else None,
         sightings=tuple((a + 1, b) for a, b in union((s.start, s.stop) for s in stretches)),
-        facts="" if hookworm else ", ".join(f"{n.lower()} {answer}" for n, answer in first.facts),
+        facts=dict(fact for finding in sorted(group, key=_gravity) for fact in finding.facts),
     )
 
 

@@ -1,5 +1,6 @@
 """Works out a report's contents from a case."""
 
+from dataclasses import replace
 from importlib import metadata
 from typing import Literal
 
@@ -22,7 +23,8 @@ from core.report.contents import (
 )
 from core.report.moments import file_name, moment, picture
 from core.report.wording import draft_conclusion
-from core.review import Verdict, Viewed, overruled
+from core.review import Review, Role, Verdict, Viewed, overruled
+from core.review.subjects import field_of
 
 
 def gather(case: Case) -> Contents:
@@ -32,7 +34,10 @@ def gather(case: Case) -> Contents:
     state = "signed" if signature else "pre_read" if case.unread else "draft"
     version = signature.version if signature else review.next_version
     earlier = [each for each in review.signatures if each.version < version]
-    typed = {**vars(review.details), "hospital": review.letterhead.hospital}
+    typed = vars(review.details) | {
+        "hospital": review.letterhead.hospital,
+        "pre_reader": review.details.pre_reader or _pre_readers(review),
+    }
     contents = Contents(
         villus_version=metadata.version("villus"),
         state=state,
@@ -55,8 +60,19 @@ def gather(case: Case) -> Contents:
         reading=_reading(case),
         model=_model(case),
         overruled=_overruled(case),
+        blind_read=review.reader.role if review.reader.role.blind and not signature else None,
     )
     return contents.model_copy(update={"draft_conclusion": draft_conclusion(contents)})
+
+
+def _pre_readers(review: Review) -> str:
+    """Those who judged anything, even if they never handed the study over."""
+    judging = (
+        entry.reader
+        for entry in review.journal.entries.values()
+        if entry.role is Role.PRE_READER and field_of(entry.subject) in ("findings", "decisions")
+    )
+    return ", ".join(sorted(reader.name for reader in set(judging)))
 
 
 def _recording(case: Case) -> Recording:
@@ -73,6 +89,7 @@ def _recording(case: Case) -> Recording:
         excerpts=review.excerpts,
         cut_short=facts.cut_short,
         cameras=case.cameras,
+        uid=case.study_uid,
     )
 
 
@@ -101,9 +118,10 @@ def _scoring(case: Case) -> Scoring:
         cleanliness=scores.cleanliness,
         adequately_clean=scores.adequately_clean,
         lewis=scores.lewis.score if scores.lewis else None,
-        lewis_form=scores.lewis,
+        lewis_form=scores.lewis and replace(scores.lewis, basis=""),
         cecdai=scores.cecdai.score if scores.cecdai else None,
-        cecdai_form=scores.cecdai,
+        cecdai_form=scores.cecdai and replace(scores.cecdai, basis=""),
+        out_of_date=tuple(name for name, each in case.proposals.items() if each.out_of_date),
     )
 
 

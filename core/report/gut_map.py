@@ -10,8 +10,9 @@ from core.arrays import Pixels
 from core.report.bar import INK
 from core.report.contents import Contents, Moment, ReportedFinding
 from core.report.overlay import rgb
-from core.report.wording import ORAL_BELOW, ORDINALS
+from core.report.wording import ORAL_BELOW
 from core.review import Landmark
+from core.review.landmarks import TERTILES
 
 WIDTH, GUT_HEIGHT, LINE_HEIGHT = 540, 26, 17
 """As printed, in CSS pixels."""
@@ -109,7 +110,7 @@ def _stretches(contents: Contents) -> list[Stretch]:
     if journey.tertiles:
         between = [
             Stretch(f"{third.capitalize()} tertile", first.index, last.frame, width // 3)
-            for third, (first, last) in zip(ORDINALS, journey.tertiles, strict=True)
+            for third, (first, last) in zip(TERTILES, journey.tertiles, strict=True)
         ]
     elif duodenum is None:
         name = "The recording, from its first frame: the small bowel is not marked"

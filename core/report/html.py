@@ -19,6 +19,7 @@ from core.report.page import Page, reference, references
 from core.report.report import Report
 from core.report.stills import marked
 from core.review import SKIM_RATE
+from core.review.landmarks import TERTILES
 from core.review.scores import CLEANLINESS_GRADES
 from core.words import counted, duration, joined, listed
 from resources import FOLDER
@@ -137,6 +138,7 @@ def _template() -> Template:
         "wording": wording,
         "CLEANLINESS_GRADES": CLEANLINESS_GRADES,
         "SKIM_RATE": SKIM_RATE,
+        "TERTILES": TERTILES,
     }
     return environment.get_template("report.html")
 

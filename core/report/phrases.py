@@ -7,7 +7,7 @@ from pathlib import Path
 
 from core.errors import VillusError
 from core.files import write_file
-from core.home import home
+from core.home import home, unit_folder
 
 
 class Topic(StrEnum):
@@ -41,4 +41,4 @@ def remove_phrase(topic: Topic, phrase: str) -> None:
 
 
 def _folder(topic: Topic) -> Path:
-    return home() / "phrases" / topic
+    return (unit_folder() or home()) / "phrases" / topic

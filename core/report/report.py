@@ -27,8 +27,6 @@ class Extras(BaseModel):
     paper: Literal["A4", "Letter"]
     logo: bytes | None
     bar: Bar
-    study_uid: str
-    """The Study Instance UID of a study that came as DICOM, if it is still that patient's."""
     inside_body: Spans
     """The frames that are known to have been filmed inside the body."""
 
@@ -49,6 +47,8 @@ class Report:
     kept_html: Callable[[], bytes | None] = _not_kept
     kept_pdf: Callable[[], bytes | None] = _not_kept
     """These two give a signed version's documents, or None if they are damaged."""
+    made_again: bool = False
+    """The signed contents were not kept, or are damaged, and these are from the signed entries."""
     documents_only: bool = False
     """Only those two documents are left of this version, so that ``contents`` are not its own."""
 
@@ -84,7 +84,6 @@ def draft_report(case: Case) -> Report:
         paper=letterhead.paper,
         logo=letterhead.logo,
         bar=synopsis_bar(case),
-        study_uid=case.study_uid,
         inside_body=spans_of(case.inside_body),
     )
 

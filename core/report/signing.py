@@ -19,7 +19,7 @@ from core.report.gather import gather
 from core.report.html import report_page
 from core.report.page import Page
 from core.report.report import Extras, Report, draft_report
-from core.report.wording import acknowledgement
+from core.report.wording import acknowledgement, draft_conclusion
 from core.review import Refused, Review, Signature, conflicts
 from core.study import FieldOfView, Frame
 from core.words import listed
@@ -144,4 +144,5 @@ def _made_again(case: Case, signature: Signature) -> Report:
     # A later analysis must not add to what was signed: neither outlines, nor times from the clock.
     analysed = {"reading": report.contents.reading, "model": report.contents.model}
     contents = gather(replace(signed, analysis=None)).model_copy(update=analysed)
-    return replace(report, contents=contents, documents_only=review is None)
+    contents = contents.model_copy(update={"draft_conclusion": draft_conclusion(contents)})
+    return replace(report, contents=contents, made_again=True, documents_only=review is None)

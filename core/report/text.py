@@ -47,5 +47,5 @@ def _finding(finding: ReportedFinding) -> Iterator[str]:
     else:
         grade = potential and f"bleeding potential {potential}"
         where = wording.at(picture), picture.position
-        yield f"{finding.number}. {joined(finding.type, finding.facts, grade, *where)}"
+        yield f"{finding.number}. {joined(finding.type, finding.description, grade, *where)}"
     yield from (f"   {line}" for line in finding.note.splitlines())

@@ -3,16 +3,17 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from core.report.contents import Contents, Moment, Reading, ReportedFinding, Route
 from core.report.dates import instant
-from core.report.finding_types import plural
+from core.report.finding_types import ALARMING, plural
 from core.review import Landmark
+from core.review.landmarks import TERTILES
+from core.review.questions import NUMBER
 from core.words import counted, duration, listed
 
-ORDINALS = ("first", "second", "third")
 ORAL_BELOW = 0.6
 """The transit index that divides the oral from the anal route."""
 _MOST_TYPES = 8
@@ -32,7 +33,7 @@ def at(moment: Moment) -> str:
 def place(moment: Moment) -> str:
     """Where a frame lies, in the fewest words: "First tertile", "Stomach"; empty if unknown."""
     return (
-        f"{ORDINALS[moment.tertile - 1].capitalize()} tertile"
+        f"{TERTILES[moment.tertile - 1].capitalize()} tertile"
         if moment.tertile
         else moment.position
     )
@@ -54,6 +55,8 @@ def route(suggested: Route) -> str:
 
 def standing(contents: Contents) -> str:
     """What kind of document this is, in a few words."""
+    if contents.blind_read:
+        return f"{contents.blind_read.caption}’s read, not a report"
     if contents.state == "pre_read":
         return "Machine pre-read, draft"
     if contents.state == "draft":
@@ -84,6 +87,8 @@ def provenance(contents: Contents) -> Iterator[str]:
         yield "No person has read this study or confirmed anything in it."
     elif signature:
         yield f"{signature.signer}, {instant(signature.time)}."
+    elif contents.blind_read:
+        yield "Not for clinical decisions."
     elif contents.state == "draft":
         yield "Not for clinical decisions until a physician has signed it."
         if text.physician:
@@ -135,7 +140,33 @@ def scores(contents: Contents) -> list[Statement]:
     if cecdai := contents.scores.cecdai_form:
         halves = f"proximal {cecdai.proximal.score}, distal {cecdai.distal.score}"
         filled.append(Statement("CECDAI", f"{cecdai.score} of 36", halves))
-    return filled
+    stale = () if contents.state == "signed" else contents.scores.out_of_date
+    return [
+        replace(each, detail="out of date", warning=True) if each.topic in stale else each
+        for each in filled
+    ]
+
+
+def workings(contents: Contents) -> Iterator[tuple[str, str]]:
+    """How each score that was filled in adds up."""
+    if lewis := contents.scores.lewis_form:
+        terms = [
+            f"{name} {row.number} × {row.extent} × {row.descriptor}"
+            for name, row in (
+                *zip((f"{third} tertile’s villi" for third in TERTILES), lewis.villi, strict=True),
+                *zip((f"{third} tertile’s ulcers" for third in TERTILES), lewis.ulcer, strict=True),
+                ("stenosis", lewis.stenosis),
+            )
+            if row.score
+        ]
+        rule = f"{lewis.score:,}, the worst tertile plus stenosis"
+        yield "Lewis score", f"{rule}: {', '.join(terms)}" if terms else "0"
+    if cecdai := contents.scores.cecdai_form:
+        halves = (
+            f"{h.inflammation} × {h.extent} + {h.stricture}"
+            for h in (cecdai.proximal, cecdai.distal)
+        )
+        yield "CECDAI", "Inflammation × extent + stricture: proximal {}, distal {}".format(*halves)
 
 
 def _completeness(contents: Contents) -> Statement:
@@ -215,21 +246,25 @@ def tally(alike: Sequence[ReportedFinding]) -> str:
         return counted(first.hookworms.worms, "hookworm")
     if len(alike) == 1:
         return first.type
-    many = plural(first.type)
+    # A finding may stand for several lesions, and then their number is not known.
+    single = all(each.facts.get(NUMBER.name) in (None, NUMBER.answers[0]) for each in alike)
+    many = plural(first.type) if single else None
     return f"{len(alike):,} {many}" if many else f"{first.type} at {len(alike):,} places"
 
 
 def summary(alike: Sequence[ReportedFinding]) -> str:
     """One sentence for the findings of one type."""
     if worms := alike[0].hookworms:
-        seen = counted(worms.worms, "worm")
-        return f"Hookworm: an estimated {seen} seen{_where(worms.events)}."
-    potentials = {finding.bleeding_potential for finding in alike}
-    remarks = [alike[0].facts] if len(alike) == 1 and alike[0].facts else []
+        found = f"Hookworm: an estimated {counted(worms.worms, 'worm')} seen{_where(worms.events)}"
+    else:
+        found = tally(alike) + _where([finding.pictures[0] for finding in alike])
+    given = Counter(fact for finding in alike for fact in finding.facts.values())
+    alarming = [f"{given[fact]:,} {fact}" for fact in ALARMING if given[fact]]
+    facts = alike[0].description if len(alike) == 1 else listed(alarming)
+    potentials, grade = {finding.bleeding_potential for finding in alike}, ""
     if potential := max(filter(None, potentials), default=None):
-        remarks.append(f"bleeding potential {'up to ' * (len(potentials) > 1)}{potential}")
-    where = _where([finding.pictures[0] for finding in alike])
-    return f"{tally(alike)}{where}" + (f" ({'; '.join(remarks)})." if remarks else ".")
+        grade = f" (bleeding potential {'up to ' * (len(potentials) > 1)}{potential})"
+    return f"{found}{'; ' * bool(facts)}{facts}{grade}."
 
 
 def _pre_read(contents: Contents) -> Iterator[str]:

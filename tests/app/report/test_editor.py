@@ -137,13 +137,13 @@ def test_proposed_cleanliness_is_reported_only_once_it_is_confirmed(case, open_e
 
 def test_the_score_forms_are_optional(case, open_editor, qtbot):
     editor = open_editor(edited(case))
-    editor.scores.lewis.click()
+    editor.scores.lewis.used.click()
     pick(qtbot, field(editor, "Ulcer Second number"), 1)
-    editor.scores.cecdai.click()
+    editor.scores.cecdai.used.click()
     pick(qtbot, field(editor, "Distal inflammation"), 4)
     pick(qtbot, field(editor, "Distal extent"), 2)
     previewed(qtbot, editor, "Lewis score 135; CECDAI 8")
-    editor.scores.lewis.click()
+    editor.scores.lewis.used.click()
     assert editor.case.review.scores.lewis is None
 
 
@@ -151,7 +151,7 @@ def test_the_letterhead_is_remembered_for_the_next_report(case, open_editor, qtb
     Image.new("RGB", (3000, 600), "navy").save(tmp_path / "logo.jpg")
     editor = open_editor(case)
     qtbot.keyClicks(field(editor, "Hospital"), "General, East")
-    editor.letterhead.logo_chosen.emit(tmp_path / "logo.jpg")
+    editor.letterhead.load_logo(tmp_path / "logo.jpg")
     previewed(qtbot, editor, 'alt="Logo"')
     letterhead = case.record.review.letterhead
     assert letterhead == Letterhead("General, East", letterhead.logo)
