@@ -74,7 +74,9 @@ class ScoreSheet[Score: (Lewis, Cecdai)](QWidget):
         self._proposal = proposal
         form = proposal.form
         self._proposed.setText(f"The findings give {self._in_words(form)}." if form else "")
-        assumed = ["Where a fact is missing, the mildest is assumed."] * bool(proposal.unanswered)
+        assumed = (
+            ["Where a fact is missing, the mildest is assumed."] if proposal.unanswered else []
+        )
         self._working.setText("\n".join([*proposal.working, *assumed]))
         self._compare()
 

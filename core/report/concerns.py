@@ -89,8 +89,8 @@ def _of_words(contents: Contents, review: Review) -> Iterator[str]:
     ]:
         yield f"The conclusion does not mention: {listed(left_out)}."
     for alike in contents.groups:
-        if said := _denial(conclusion, alike[0].type):
-            yield f"The conclusion says “{said}”, but the report has: {wording.summary(alike)}"
+        if denial := _denial(conclusion, alike[0].type):
+            yield f"The conclusion says “{denial}”, but the report has: {wording.summary(alike)}"
     if contents.journey.caecum_reached is False and (said := _CALLED_COMPLETE.search(conclusion)):
         yield f"The conclusion says “{said[0]}”, but the caecum is marked as not reached."
     if contents.journey.caecum_reached and (said := _CALLED_INCOMPLETE.search(conclusion)):

@@ -1,13 +1,15 @@
-"""Times the report and each export on a study of 576×576 frames, with 0, 50 and 200 findings.
+"""Times the report and each export on a study of 576×576 frames, with more and more findings.
 
-python -m tests.benchmarks.report [--frames N] [--findings N ...]
+python -m tests.benchmarks.report [--frames N] [--findings N ...] [--pdf-only]
 
-Each time is also given as a ratio to merely decoding the findings' frames from the study. The last
-lines time the editor, and the longest that it holds up the window's thread meanwhile.
+Each time is CPU time, also given as a ratio to merely decoding the findings' kept pictures, and with
+the process's peak memory so far. The last lines time the editor by the clock, and give the longest
+that it holds up the window's thread.
 """
 
 import argparse
 import os
+import resource
 import tempfile
 import time
 from dataclasses import replace
@@ -17,19 +19,22 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
-from app.report.exporting import Export, export
 from PySide6.QtCore import QEventLoop, QTimer
 
 from app.jobs import stop_all
 from app.report.editor import ReportEditor
-from app.report.printing import ensure_application
+from app.report.printing import ensure_application, print_pdf
+from core.export.exporting import Export, export
 from core.labels import Label
+from core.records import open_record
 from core.report import Case
-from core.review import Landmarks, Mark, Shape, open_record
+from core.report.anonymity import anonymised
+from core.report.signing import report_of
+from core.review import Landmarks, Mark, Shape
 from core.study import Timing, open_study
 from core.synthetic.journey import FRAMES, Journey
 from tests.methods import ThresholdMethod, analysis_of
-from tests.reports import READ, finding
+from tests.reports import READ, SIGNER, finding, saved
 from tests.studies import make_video
 
 SIDE, GROUP = 576, 30
@@ -59,24 +64,28 @@ def read_case(record, findings):
     indices = np.linspace(frames // 10, frames - 100, findings).astype(int).tolist()
     marks = (Mark(Shape.ARROW, (100, 100), (250, 250)),)
     review = replace(
-        READ.with_viewed("Nurse", range(frames)),
+        READ.with_viewed(range(frames)),
         timing=Timing(rate=2),
         landmarks=Landmarks(10, frames // 10, frames - 10),
         findings=tuple(finding(i, note="A shallow ulcer. " * 8, marks=marks) for i in indices),
     )
     analysis = analysis_of(frames, {Label.LESION: dict.fromkeys(range(0, frames, 100), 0.9)})
-    return Case(record.study, record, review, analysis, ThresholdMethod())
+    return saved(Case(record.study, record, review, analysis, ThresholdMethod()))
 
 
 def seconds(work, *arguments):
-    start = time.perf_counter()
+    start = time.process_time()
     list(work(*arguments))
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def decode(case):
-    with case.study.reader() as reader:
-        yield from (reader.read(index).index for index in sorted(case.review.pictures))
+    yield from (case.record.picture(index).shape for index in case.review.pictures)
+
+
+def write(case, kind, anonymous, path):
+    report = report_of(replace(case))
+    return export(anonymised(report) if anonymous else report, {kind: path}, print_pdf)
 
 
 def until_previewed(editor, start):
@@ -92,15 +101,17 @@ def until_previewed(editor, start):
     return f"{turns[-1] - turns[0]:7.2f} s  window held {1000 * longest:.0f} ms at most"
 
 
-def measure(case, folder):
+def measure(case, folder, pdf_only):
+    list(case.record.keep_pictures())
     decoding = seconds(decode, case)
     print(f"  {'decoding alone':24}{decoding:7.2f} s")
-    case.record.save(case.review)
-    list(case.record.keep_pictures())
-    jobs = [(kind.caption, kind, replace(case)) for kind in Export]
-    for caption, kind, fresh in (*jobs, ("Anonymous PDF", Export.PDF, case.anonymised())):
-        took = seconds(export, kind, fresh, folder / f"{caption}{kind.suffix}")
-        print(f"  {caption:24}{took:7.2f} s {took / decoding:6.1f}× decoding")
+    jobs = [*((kind.caption, kind, False) for kind in Export), ("Anonymous PDF", Export.PDF, True)]
+    for caption, kind, anonymous in jobs[: 1 if pdf_only else None]:
+        took = seconds(write, case, kind, anonymous, folder / f"{caption}{kind.suffix}")
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        print(f"  {caption:24}{took:7.2f} s {took / decoding:6.1f}× decoding {peak:6.0f} MiB")
+    if pdf_only:
+        return
     editor = ReportEditor(replace(case))
     print(f"  {'editor, first preview':24}{until_previewed(editor, editor.show)}")
     later = editor.case.with_review(replace(case.review, excerpts=True))
@@ -113,16 +124,17 @@ def measure(case, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, default=20_000)
-    parser.add_argument("--findings", type=int, nargs="+", default=[50, 0, 200])
+    parser.add_argument("--findings", type=int, nargs="+", default=[0, 10, 200])
+    parser.add_argument("--pdf-only", action="store_true")
     arguments = parser.parse_args()
     ensure_application()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         os.environ["VILLUS_HOME"] = str(folder / "home")
-        with open_record(long_study(folder, arguments.frames)) as record:
+        with open_record(long_study(folder, arguments.frames), SIGNER) as record:
             for findings in arguments.findings:
                 print(f"{findings} findings in {arguments.frames:,} frames")
-                measure(read_case(record, findings), folder)
+                measure(read_case(record, findings), folder / str(findings), arguments.pdf_only)
             stop_all()
 
 

@@ -23,7 +23,17 @@ from core.records import open_record
 from core.report import Case
 from core.report.anonymity import anonymised
 from core.report.signing import report_of
-from core.review import Details, Landmarks, Letterhead, Patient, Reader, Review, Verdict, decide
+from core.review import (
+    Details,
+    Landmarks,
+    Letterhead,
+    Order,
+    Patient,
+    Reader,
+    Review,
+    Verdict,
+    decide,
+)
 from core.study import open_study
 from tests.methods import ThresholdMethod, analysis_of
 from tests.reports import finding, pages_of, print_pdf, signed, unread_case
@@ -63,6 +73,7 @@ def planted(qapp, tmp_path):
     study = open_study(tmp_path / NAME)
 
     typed = {field.name: NAME for field in fields(Details)} | {"study_date": WHEN.date()}
+    typed["order"] = Order(NAME, NAME, STUDY_UID)
     review = Review(
         Patient(NAME, NAME, date(1961, 3, 4), "M"),
         Details(**typed),

@@ -11,6 +11,7 @@ from app.jobs import stop_all
 from app.report.choice import Shown
 from app.report.editor import ReportEditor
 from app.report.export_menu import print_on
+from app.report.letterhead import LetterheadSettings
 from app.report.passing import PassQuestion
 from app.report.settling import SettleQuestion
 from app.report.sign_dialog import SignDialog
@@ -145,6 +146,29 @@ def test_the_score_forms_are_optional(case, open_editor, qtbot):
     previewed(qtbot, editor, "Lewis score 135; CECDAI 8")
     editor.scores.lewis.used.click()
     assert editor.case.review.scores.lewis is None
+
+
+def test_a_proposed_score_is_accepted_and_goes_out_of_date(case, open_editor, qtbot):
+    editor = open_editor(edited(case, findings=(finding(65),)))
+    editor.tabs.setCurrentIndex(1)
+    lewis = editor.scores.lewis
+    assert "The findings give 135 (mild)" in words_in(lewis) and "3 (single) × 5" in words_in(lewis)
+    assert "Lewis" not in editor.preview.html
+    lewis.accept.click()
+    previewed(qtbot, editor, "Lewis score 135")
+    pick(qtbot, field(editor, "1. Ulcer: circumference"), 1)
+    previewed(qtbot, editor, "out of date")
+    assert case.record.review.findings[0].facts and "Out of date" in words_in(lewis)
+    lewis.keep.click()
+    until(lambda: "out of date" not in editor.preview.html)
+    assert "Out of date" not in words_in(lewis)
+
+
+def test_settings_give_the_next_report_its_letterhead(case, open_editor, qtbot):
+    qtbot.addWidget(page := LetterheadSettings())
+    qtbot.keyClicks(field(page, "Hospital"), "General")
+    page.save()
+    assert open_editor(case).case.review.letterhead == Letterhead("General")
 
 
 def test_the_letterhead_is_remembered_for_the_next_report(case, open_editor, qtbot, tmp_path):

@@ -167,3 +167,16 @@ def test_every_frame_is_accounted_for(case):
     assert (reading.seen, reading.skimmed, reading.unseen, reading.unreadable) == (64, 35, 20, 1)
     assert (reading.unanalysed, reading.small_bowel_seen) == (1, 44 / 90)
     assert acknowledgement(reading) == "20 frames not seen and 35 frames only skimmed"
+
+
+def test_what_is_actively_bleeding_comes_first_and_is_never_lost_in_a_group(case):
+    oozing = finding(40, "Erosion", facts=(("Bleeding", "actively bleeding"),))
+    few = finding(65, facts=(("Size", "5–20 mm"), ("Number", "few (2–7)")))
+    contents = gather(edited(case, findings=(finding(30, "Erosion"), oozing, few)))
+    assert [each.pictures[0].index for each in contents.findings] == [40, 30, 65]
+    assert contents.draft_conclusion.splitlines()[:2] == [
+        "2 erosions in the first tertile of the small bowel; 1 actively bleeding.",
+        "Ulcer in the second tertile of the small bowel; 5–20 mm, few (2–7).",
+    ]
+    more = gather(edited(case, findings=(few, finding(66))))
+    assert more.draft_conclusion.startswith("Ulcer at 2 places")

@@ -41,6 +41,12 @@ ULCER_IN_FIRST = Lewis(ulcer=(LewisRow(3, 5, 9), LewisRow(), LewisRow()))
         ({"details": {"conclusion": "NORMAL examination, but for an ulcer."}}, "says “normal”"),
         ({"details": {"conclusion": "No significant abnormality. Ulcer."}}, "no significant abn"),
         ({"details": {"conclusion": "Gastritis."}}, "does not mention: Ulcer"),
+        ({"details": {"conclusion": "No blood, polyps or ulceration."}}, "no blood, polyps or ulc"),
+        ({"details": {"conclusion": "Ulcer. Incomplete study."}}, "marked as reached"),
+        (
+            {"details": {"conclusion": "Ulcer. Good prep."}, "scores": {"cleanliness": (1, 3, 3)}},
+            "graded as inadequate",
+        ),
         ({"details": {"recommendation": "None", "conclusion_basis": "No finding."}}, "Now: Ulcer"),
         ({"scores": {"lewis": Lewis()}}, "Lewis score of 0 leaves out: Ulcer"),
         ({"scores": {"lewis": ULCER_IN_FIRST}}, "leaves out: Ulcer in the second"),
@@ -68,10 +74,23 @@ def test_a_report_that_disagrees_with_itself_is_signed_only_once_that_is_accepte
 
 
 def test_a_report_that_agrees_with_itself_raises_no_concern(case):
-    words = {"conclusion": "An abnormal, ulcerated stomach and an AVM. Otherwise normal."}
+    words = {"conclusion": "Abnormal: an AVM, a gastric ulcer, no jejunal ulcer. Otherwise normal."}
     findings = finding(12), finding(65, "Angioectasia"), finding(66, "Lymphangiectasia")
     case = edited(case, findings=findings, details=words, scores={"lewis": Lewis()})
     assert concerns(gather(case), case.review) == []
+
+
+def test_a_proposed_score_raises_no_concern_until_its_findings_change(case):
+    case = edited(case, findings=(finding(30, "Aphtha"), finding(65), finding(70, "stricture")))
+    for proposal in case.proposals.values():
+        case = case.with_review(proposal.accepted(case.review))
+    assert concerns(gather(case), case.review) == [] and "out of date" not in html_of(case)
+    case = case.with_review(case.review.with_finding(finding(66)))
+    assert [each.words for each in concerns(gather(case), case.review)] == [
+        "The findings have changed since the Lewis score was entered.",
+        "The findings have changed since the CECDAI was entered.",
+    ]
+    assert html_of(case).count("(out of date)") == 2
 
 
 @pytest.mark.parametrize("kind", ["Finding", " finding", ""])
@@ -133,3 +152,15 @@ def test_the_report_names_both_readers_and_shows_what_was_overruled(case):
     (overruled,) = report_of(case).contents.overruled
     assert (overruled.author, overruled.outcome) == ("Nurse (pre-reader)", "Rejected")
     assert all(words in html_of(case) for words in (SIGNER.name, "Pre-read by Nurse", "Overruled"))
+
+
+def test_a_pre_reader_who_never_handed_over_is_named_too(case):
+    with open_record(case.study, Reader("Nurse", Role.PRE_READER)) as record:
+        record.edit(lambda review: review.with_finding(finding(30)))
+    case.record.sync()
+    assert "Pre-read by Nurse" in html_of(case.with_review(case.record.review))
+
+
+def test_a_trainees_read_does_not_pass_for_a_report(case):
+    practice = edited(case, reader=Reader("Student", Role.TRAINEE))
+    assert html_of(practice).count("Trainee’s read, not a report") == 2
