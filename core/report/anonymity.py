@@ -12,7 +12,7 @@ from core.report.finding_types import is_known
 from core.report.report import Report
 from core.report.wording import draft_conclusion
 from core.review import INDICATIONS, Patient, questions_for
-from core.study import CAPSULES, Frame
+from core.study import CAPSULES, Frame, is_clean
 
 _OTHER_TYPE = "Other finding"
 
@@ -28,7 +28,7 @@ def doubt(report: Report, frame: Frame) -> Doubt | None:
     """What keeps one camera's frame out of an anonymous copy, if anything does."""
     if not report.inside_body[frame.index]:
         return Doubt.FACE
-    return None if frame.pixels is None or frame.field.found else Doubt.LETTERING
+    return None if frame.pixels is None or is_clean(frame) else Doubt.LETTERING
 
 
 def blanked(frame: Frame) -> Frame:

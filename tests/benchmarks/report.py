@@ -2,9 +2,9 @@
 
 python -m tests.benchmarks.report [--frames N] [--findings N ...] [--pdf-only]
 
-Each time is CPU time, also given as a ratio to merely decoding the findings' kept pictures, and with
-the process's peak memory so far. The last lines time the editor by the clock, and give the longest
-that it holds up the window's thread.
+Each time is CPU time, also given as a ratio to merely decoding the findings' kept pictures, and
+with the process's peak memory so far. The last lines time the editor by the clock, and give the
+longest that it holds up the window's thread.
 """
 
 import argparse
@@ -62,12 +62,15 @@ def long_study(folder, frames):
 def read_case(record, findings):
     frames = record.study.frame_count
     indices = np.linspace(frames // 10, frames - 100, findings).astype(int).tolist()
-    marks = (Mark(Shape.ARROW, (100, 100), (250, 250)),)
+    # Each arrow differs, or the report would hold the repeated pictures only once.
+    arrows = {i: Mark(Shape.ARROW, (50 + i % 397, 50 + i % 101), (280, 280)) for i in indices}
     review = replace(
         READ.with_viewed(range(frames)),
         timing=Timing(rate=2),
         landmarks=Landmarks(10, frames // 10, frames - 10),
-        findings=tuple(finding(i, note="A shallow ulcer. " * 8, marks=marks) for i in indices),
+        findings=tuple(
+            finding(i, note="A shallow ulcer. " * 8, marks=(arrows[i],)) for i in indices
+        ),
     )
     analysis = analysis_of(frames, {Label.LESION: dict.fromkeys(range(0, frames, 100), 0.9)})
     return saved(Case(record.study, record, review, analysis, ThresholdMethod()))

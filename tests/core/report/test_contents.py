@@ -106,11 +106,10 @@ def test_the_report_and_its_draft_conclusion_put_the_gravest_first_and_group_lik
     findings = finding(11, "Lymphangiectasia"), finding(12), *vessels, finding(60, "Tumour")
     case = edited(case, findings=(*findings, finding(90, "Angioectasia", **high)))
     contents = gather(decided(case, Verdict.REJECTED))
-    assert [each.pictures[0].index for each in contents.findings] == [90, 21, 22, 23, 60, 12, 11]
+    assert [each.pictures[0].index for each in contents.findings] == [60, 90, 21, 22, 23, 12, 11]
     assert contents.draft_conclusion.splitlines() == [
-        "4 angioectasias, 3 in the first tertile and 1 in the third tertile "
-        "(bleeding potential up to P2).",
         "Tumour in the second tertile of the small bowel.",
+        "4 angioectasias, 3 in the first tertile and 1 in the third (bleeding potential up to P2).",
         "Ulcer in the stomach.",
         "Lymphangiectasia in the stomach.",
     ]
