@@ -117,7 +117,10 @@ class ReportEditor(QDialog):
             super().keyPressEvent(event)
 
     def done(self, result: int) -> None:
-        if self.signer.busy or not self.exports.may_stop():
+        if self.signer.busy:
+            return
+        if self.exports.busy:
+            self.exports.ask_to_stop(partial(self.done, result))
             return
         self._finish_typing()
         self.preview.stop()

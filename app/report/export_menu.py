@@ -7,14 +7,15 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QPageSize
 from PySide6.QtPrintSupport import QPrintDialog, QPrinter
-from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from app.jobs import Job
 from app.report.choice import Shown
 from app.report.pages import Pages
 from app.report.printing import paint_pages, print_pdf
 from app.settings import settings
-from app.widgets.dialogs import tell
+from app.widgets.controls import label
+from app.widgets.dialogs import Question, tell
 from core.errors import VillusError
 from core.export.exporting import Export, export
 from core.report.html import report_page
@@ -38,18 +39,20 @@ class ExportMenu(QMenu):
         self.addSeparator()
         self.addAction("Send to PACS…", lambda: self._run(self._current().report, self._send))
 
-    def may_stop(self) -> bool:
-        """Whether the editor can close. An export that is under way is cancelled, if wanted."""
-        if running := [job for job in self._jobs if job.running]:
-            question = "An export is still being written. Cancel it?"
-            if (
-                QMessageBox.question(self._dialog, "Export", question)
-                != QMessageBox.StandardButton.Yes
-            ):
-                return False
-            for job in running:
-                job.cancel()
-        return True
+    @property
+    def busy(self) -> bool:
+        return any(job.running for job in self._jobs)
+
+    def ask_to_stop(self, then: Callable[[], object]) -> None:
+        def stop() -> None:
+            while self._jobs:
+                self._jobs.pop().cancel()
+            then()
+
+        Question(self._dialog, "An export is still being written").ask(
+            label("To close the report now, cancel the export.", wrap=True),
+            answers={"Cancel the export": stop, "Let it finish": None},
+        )
 
     def complain(self, reason: str) -> None:
         self.said.emit("")

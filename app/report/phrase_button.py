@@ -31,7 +31,8 @@ class PhraseButton(QPushButton):
         commands: dict[str, Callable[[], None]] = {_SAVE_KEY: self._save}
         commands |= {key: partial(self._insert, place) for place, key in enumerate(_KEYS)}
         for key, command in commands.items():
-            QShortcut(QKeySequence(key), field, command, context=Qt.ShortcutContext.WidgetShortcut)
+            shortcut = QShortcut(QKeySequence(key), field, command)
+            shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
         self._offer([])
         self._after(lambda: None)
 

@@ -37,23 +37,22 @@ from core.review import (
 from core.study import open_study
 from tests.methods import ThresholdMethod, analysis_of
 from tests.reports import finding, pages_of, print_pdf, signed, unread_case
-from tests.studies import MUCOSA, index_in, numbered_picture
 
 NAME = "Zebedee"
 STUDY_UID = "1.2.826.0.1.3680043.8.498.424242"
 WHEN = datetime(2019, 7, 23, 9, tzinfo=UTC)
-FRAMES, GASTRIC, CAECAL = 16, 6, 13
+FRAMES, GASTRIC, OVERWRITTEN, CAECAL = 16, 6, 10, 13
 INK = (0, 255, 255)
 """The colour of the lettering and of the logo, which nothing else in a picture has."""
 
 
 def lettered(index):
-    picture = np.zeros((160, 160, 3), np.uint8)
-    cv2.circle(picture, (80, 80), 70, MUCOSA, -1)
-    picture[48:112, 48:112] = numbered_picture(index, 128)[32:96, 32:96]
-    picture[:16] = picture[-16:] = picture[:, :16] = picture[:, -16:] = 0
-    for corner in ((1, 11), (100, 157)):
-        cv2.putText(picture, NAME, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.45, INK)
+    """Its green gives its index. All have a name in the corners, and one over the mucosa too."""
+    picture = np.zeros((256, 256, 3), np.uint8)
+    cv2.circle(picture, (128, 128), 115, (200, 40 + 8 * index, 60), -1)
+    picture[:22] = picture[-22:] = picture[:, :22] = picture[:, -22:] = 0
+    for corner in ((1, 15), (170, 252), *[(80, 90)] * (index == OVERWRITTEN)):
+        cv2.putText(picture, NAME, corner, cv2.FONT_HERSHEY_SIMPLEX, 0.6, INK, 1, cv2.LINE_AA)
     return picture
 
 
@@ -79,7 +78,9 @@ def planted(qapp, tmp_path):
         Details(**typed),
         Letterhead(NAME, encode_png(np.full((40, 40, 3), INK, np.uint8))),
         landmarks=Landmarks(GASTRIC, None, CAECAL),
-        findings=tuple(finding(i, NAME, note=NAME, facts=((NAME, NAME),)) for i in (2, 8, 15)),
+        findings=tuple(
+            finding(i, NAME, note=NAME, facts=((NAME, NAME),)) for i in (2, 8, OVERWRITTEN, 15)
+        ),
         reader=Reader(NAME),
     ).with_viewed(range(FRAMES))
     analysis = analysis_of(FRAMES, {Label.POLYP: {1: 0.9, 12: 0.9}})
@@ -133,7 +134,7 @@ def has_ink(picture):
 
 
 def frames_in(pictures):
-    return {index_in(cv2.resize(each, (160, 160))[16:144, 16:144]) for each in pictures}
+    return {round((each[len(each) // 2, len(each) // 2, 1] - 40.0) / 8) for each in pictures}
 
 
 def test_the_search_finds_all_that_was_planted_in_an_ordinary_export(planted, tmp_path):
@@ -146,7 +147,7 @@ def test_an_anonymous_export_holds_none_of_it(planted, tmp_path):
     text, pictures = everything_written(anonymous(planted), tmp_path / "out")
     assert [secret for secret in (*secrets(planted), str(tmp_path)) if secret in text] == []
     assert not any(map(has_ink, pictures))
-    assert frames_in(pictures) == set(range(GASTRIC, CAECAL + 1))
+    assert frames_in(pictures) == set(range(GASTRIC, CAECAL + 1)) - {OVERWRITTEN}
 
 
 def secrets(case):
@@ -169,3 +170,26 @@ def test_a_frame_that_the_model_puts_outside_the_body_is_withheld_between_landma
     planted.analysis.rows["status"][8] = Status.OUTSIDE
     case = planted.with_review(replace(planted.review, signature=None, findings=(finding(8),)))
     assert anonymous(case).contents.findings[0].pictures[0].withheld
+
+
+def test_of_two_cameras_on_a_screen_each_export_has_its_own_field_and_says_which(qapp, tmp_path):
+    screen = np.full((300, 600, 3), INK, np.uint8)
+    screen[20:276, 20:276], screen[20:276, 320:576] = lettered(1), lettered(7)
+    (folder := tmp_path / "screens").mkdir()
+    for index in range(3):
+        Image.fromarray(screen).save(folder / f"{index}.png")
+    review = Review(
+        drawn_fields=((73, 73, 223, 223), (373, 73, 523, 223)),
+        findings=(finding(1, camera=1),),
+    )
+    with open_record(open_study(folder)) as record:
+        case = Case(record.study, record, review, analysis_of(3), ThresholdMethod())
+        text, pictures = everything_written(anonymous(case), tmp_path / "out")
+    assert frames_in(pictures) == {7} and not any(map(has_ink, pictures))
+    for said in (
+        "frame-000002-camera-2.png",
+        "frame 2, camera 2",
+        '"camera": 2',
+        "confirmed,camera",
+    ):
+        assert said in text
