@@ -53,8 +53,9 @@ def freeze() -> None:
 
 
 def for_linux(name: Path) -> Path:
-    # Only these have many symbols to lose, and stripping breaks NumPy's and SciPy's libraries.
-    bulky = ("libpython*", "python3*/**/*.so", "av/**/*.so", "llvmlite/**/*.so")
+    # Only these have many symbols to lose, and stripping breaks NumPy's libraries.
+    packages = (f"{name}/**/*.so" for name in ("python3*", "av", "llvmlite", "PIL"))
+    bulky = ("libpython*", "_libjpeg.*.so", "_openjpeg.*.so", *packages)
     libraries = (path for each in bulky for path in (DIST / "Villus" / "_internal").glob(each))
     step(["strip", "--strip-unneeded", *map(str, libraries)], "Stripping failed")
     for file in (*(INSTALLER / "linux").iterdir(), ROOT / "resources" / "icons" / "villus.svg"):

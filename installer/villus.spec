@@ -16,9 +16,8 @@ ROOT = Path(SPECPATH).parent
 
 # Training, evaluation and clusters are for an installation from source.
 LEFT_OUT = [
-    "core.training", "distributed", "imblearn", "matplotlib", "skimage", "sklearn",
-    "fontTools", "readline", "setuptools", "tkinter",
-    *(f"scipy.{name}" for name in ("integrate", "interpolate", "optimize", "spatial", "stats")),
+    "core.training", "distributed", "imblearn", "matplotlib", "scipy", "skimage", "sklearn",
+    "PIL._avif", "fontTools", "readline", "setuptools", "tkinter",
     *(f"PySide6.Qt{name}" for name in ("DBus", "Network", "Qml", "Quick", "Test", "UiTools")),
 ]
 UNUSED_FILES = [
@@ -51,6 +50,12 @@ def used(files):
     ]
 
 
+def as_python_has_it(name, source, kind):
+    """Qt may lead PyInstaller to the system's copy of a library, where Python needs its newer one."""
+    own = Path(sys.base_prefix, "lib", name)
+    return name, str(own) if kind == "BINARY" and own.is_file() and "/" not in name else source, kind
+
+
 def draw_icon(path):
     reader = QImageReader(str(ROOT / "resources" / "icons" / "villus.svg"))
     reader.setScaledSize(QSize(1024, 1024))
@@ -70,7 +75,8 @@ found = Analysis(
     excludes=LEFT_OUT,
 )
 found.exclude_system_libraries(SYSTEM_LIBRARIES)
-binaries, datas = used(found.binaries), used(found.datas)
+binaries = [as_python_has_it(*each) for each in used(found.binaries)]
+datas = used(found.datas)
 sources = [source for _, source, _ in (*found.pure, *binaries)]
 notices = write_notices(Path(workpath), sources)
 datas.append((notices.name, str(notices), "DATA"))

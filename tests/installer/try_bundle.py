@@ -8,6 +8,7 @@ import csv
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -21,6 +22,7 @@ import pytest
 
 from core.synthetic.demo import write_demo
 from core.synthetic.journey import WORMS
+from tests.offline import run_offline
 from tests.studies import make_stills, make_video
 
 ROOT = Path(__file__).parents[2]
@@ -110,12 +112,29 @@ def test_it_writes_a_pdf_and_every_export(installed, study, tmp_path):
     installed.run("export", study, *(f"--{kind}={tmp_path / kind}" for kind in kinds))
     assert all(any((tmp_path / kind).iterdir()) for kind in kinds[2:])
     assert "ES" in {pydicom.dcmread(file).Modality for file in (tmp_path / "dicom").iterdir()}
-    assert "not name a PACS" in installed.run("export", study, "--pacs", "nowhere", status=2)
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        pacs = f"--pacs=ARCHIVE@127.0.0.1:{ours.getsockname()[1]}"
+        assert "Nothing answers" in installed.run("export", study, pacs, "--tls", status=1)
 
     stills = make_stills(tmp_path / "stills", 2, suffix=".jpg")
     for source in (tmp_path / "dicom", stills):
         installed.run("frame", source, "1", "-o", tmp_path / "frame.png")
         assert cv2.imread(str(tmp_path / "frame.png")).any()
+
+
+def test_it_keeps_to_itself(installed, study, tmp_path):
+    records, pdf = tmp_path / "records", tmp_path / "out" / "report.pdf"
+    command = [installed.program, "report", study, "-o", pdf]
+    trace = run_offline(command, tmp_path, VILLUS_HOME=records)
+    assert (trace.addresses, trace.written_outside(records, pdf.parent)) == (set(), set())
+
+
+def test_it_holds_the_manual(installed):
+    held = next(installed.program.resolve().parents[1].rglob("reading.md")).parent
+    for pattern in ("*.md", "images/*", "../resources/models/README.md"):
+        names = [{path.name for path in each.glob(pattern)} for each in (held, ROOT / "docs")]
+        assert names[0] == names[1] != set()
 
 
 def test_it_says_that_it_cannot_train(installed):
@@ -177,7 +196,7 @@ def test_it_is_in_the_menu_until_it_is_removed_which_leaves_reviews(installed, s
     subprocess.run(["desktop-file-validate", entry], check=True)
     installed.run("analyze", study, "--fps", "2")
     kept = {file: file.read_bytes() for file in installed.records.rglob("*") if file.is_file()}
-    assert any(file.name == "review.sqlite" for file in kept)
+    assert any(file.suffix == ".jsonl" for file in kept)
 
     installed.script(installed.program.resolve().with_name("uninstall.sh"))
     left = [file for file in (installed.home / ".local").rglob("*") if not file.is_dir()]

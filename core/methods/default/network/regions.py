@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Array, Points
 from core.methods.default.network.outputs import MAP_SIZE
+from core.methods.default.network.paths import shortest_paths
 
 MOST_REGIONS = 8
 _BELOW_PEAK = 2.5
@@ -58,14 +59,12 @@ def _region(logits: Array, cells: Array, level: float, size: int, highest: int) 
 
 def _backbone(places: Points, heights: Array) -> Points:
     """The ridge between a region's two farthest cells, smoothed."""
-    from scipy.sparse.csgraph import dijkstra
-
     points = places @ (1, 1j)
     apart = np.abs(points[:, None] - points)
     steps = np.where(apart < 1.5, apart, 0)
-    start = dijkstra(steps, indices=heights.argmax()).argmax()
-    end = dijkstra(steps, indices=start).argmax()
-    _, previous = dijkstra(steps / (heights + 0.5), indices=start, return_predecessors=True)
+    start = int(shortest_paths(steps, int(heights.argmax()))[0].argmax())
+    end = int(shortest_paths(steps, start)[0].argmax())
+    _, previous = shortest_paths(steps / (heights + 0.5), start)
     path = [end]
     while path[-1] != start:
         path.append(previous[path[-1]])
