@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Pixels
 from core.study.field import Box, FieldOfView, around, crop
-from core.study.regions import Clues, halves, is_field_shaped
+from core.study.regions import Clues, halves, is_field_shaped, without_other_windows
 from core.study.rim import (
     LIT,
     area_of,
@@ -53,6 +53,8 @@ def find_layout(pictures: Sequence[Pixels], ordinary: FieldOfView | None) -> Lay
     """
     clues = Clues(pictures)
     moving = clues.moving_fields()
+    if not moving and len(usual := without_other_windows(pictures)) < len(pictures):
+        return find_layout(usual, ordinary)
     fields = _main_fields(moving or clues.standing_fields())
     on_screen = bool(fields) and _has_furniture(clues, fields)
     if len(fields) == 1 and moving:
@@ -88,7 +90,7 @@ def layout_of_panes(pictures: Sequence[Pixels], panes: Sequence[Box]) -> Layout:
 
 def drawn_field(pictures: Sequence[Pixels], box: Box) -> FieldOfView:
     """The field in a box that a reader drew: the rim just inside it, or else the box itself."""
-    clues = Clues([crop(picture, box) for picture in pictures])
+    clues = Clues([crop(picture, box) for picture in without_other_windows(pictures)])
     for field in clues.moving_fields() or clues.standing_fields():
         if area_of(field.box) > area_of(box) / 2:
             field = _moved(field, box)

@@ -7,6 +7,7 @@ the field. A bright region is believed only if it has a field's shape and a shar
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -101,6 +102,19 @@ class Clues:
             return True
         sharp = inner.any() and np.median(clue[inner]) > 3 * np.median(clue[outer])
         return bool(sharp and self.warm[outer].mean() < 0.4)
+
+
+def without_other_windows(pictures: Sequence[Pixels]) -> Sequence[Pixels]:
+    """All but the few frames in which much of what usually stands still is something else.
+
+    A recording often begins and ends with the desktop, or with the recorder's own window.
+    """
+    small = np.stack([cv2.resize(picture, (64, 64)) for picture in pictures])
+    usual = np.abs(small - np.median(small, axis=0)).max(axis=3) <= LIT
+    standing = usual.mean(axis=0) > 0.7
+    if standing.mean() < 0.4:
+        return pictures
+    return list(compress(pictures, usual[:, standing].mean(axis=1) > 0.85)) or pictures
 
 
 def halves(box: Box, axis: int) -> tuple[Box, Box]:

@@ -18,7 +18,6 @@ WIDE_SAMPLES = 24
 """How many frames are looked at where one field does not plainly fill them."""
 MOST_BYTES = 200 << 20
 FURTHEST_DECODED = 1000
-"""How far past a key frame a sample may lie."""
 
 type Shape = tuple[int, ...]
 
@@ -49,12 +48,17 @@ class Survey:
         fields = self.once((drawn, shape), lambda: self._drawn(drawn, shape)) if drawn else ()
         return fields or self._layout(shape).fields or (find_field(pixels),)
 
-    def pictures(self, shape: Shape, most: int = WIDE_SAMPLES) -> list[Pixels]:
-        """Frames of one size from end to end, which are key frames if there are enough."""
+    def pictures(
+        self, shape: Shape, most: int = WIDE_SAMPLES, furthest: int = FURTHEST_DECODED
+    ) -> list[Pixels]:
+        """Frames of one size from end to end, which are key frames if there are enough.
+
+        Otherwise none lies more than ``furthest`` past a key frame.
+        """
         source = self._source
         indices = spread(source.frame_count, min(most, max(3, MOST_BYTES // _bytes(shape))))
         keys = [source.key_frame_before(index) for index in indices]
-        past = 0 if len(set(keys)) > len(indices) / 2 else FURTHEST_DECODED
+        past = 0 if len(set(keys)) > len(indices) / 2 else furthest
         chosen = {min(index, key + past) for index, key in zip(indices, keys, strict=True)}
         return list(self._read(sorted(chosen), shape))
 

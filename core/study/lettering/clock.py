@@ -23,6 +23,8 @@ IN_STEP = 2
 UNCHANGED = 0.2
 """Lettering has not changed while no pixel moves by this share of its contrast."""
 SAMPLES = 9
+FURTHEST_DECODED = 30
+"""Far enough past a key frame for a clock to be seen running."""
 MOST_LINES = 24
 
 _CLOCK = re.compile(r"(?<![^ ])([01]\d|2[0-3]):([0-5]\d):([0-5]\d) ")
@@ -78,7 +80,7 @@ def _line_of(study: Study, source: Source, index: int, pixels: Pixels) -> Line |
     survey = study.survey(source)
 
     def place() -> Line | None:
-        pictures = survey.pictures(pixels.shape, SAMPLES)
+        pictures = survey.pictures(pixels.shape, SAMPLES, FURTHEST_DECODED)
         return _shared_line([_search(study.frame_of(index, picture)) for picture in pictures])
 
     return survey.once(("clock", study.drawn, pixels.shape), place)

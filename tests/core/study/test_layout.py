@@ -137,6 +137,16 @@ def test_a_screen_recording_shows_its_fields_alone(theme, shape, boxes, tmp_path
         assert np.abs(camera.view(64).astype(int) - Frame.of(view).view(64)).mean() < 8
 
 
+@pytest.mark.parametrize("theme", ["blue", "black"])
+def test_a_recording_may_begin_and_end_with_other_windows(theme):
+    box = (301, 55, 521, 275)
+    frames = [window([view], [box], 0, shape=(360, 640), theme=theme) for view in views(count=16)]
+    frames[0][:] = frames[1][:] = (20, 90, 160)
+    frames[-2][50:300, 100:500] = frames[-1][50:300, 100:500] = 240
+    layout = find_layout(frames, None)
+    assert (boxes_of(layout.fields), layout.on_screen) == (near(box), True)
+
+
 def test_a_mosaic_is_shown_whole_and_has_no_field_that_was_found():
     four = [
         paired(
