@@ -64,8 +64,19 @@ def find_lines(grey: Array, where: Mask, *, size: int, faintest: int, dark: bool
     out from its ground by ``faintest`` grey levels or more.
     """
     wider_than_a_stroke = np.ones((max(5, size // 36) | 1,) * 2, np.uint8)
-    kind = cv2.MORPH_BLACKHAT if dark else cv2.MORPH_TOPHAT
-    strokes = cv2.morphologyEx(grey, kind, wider_than_a_stroke) * where
+    light = ~grey if dark else grey
+    # Most rows of a margin are empty, and are not filtered.
+    for top, bottom in spans_of(((light > faintest) & where).any(axis=1)):
+        if bottom - top >= SHORTEST:
+            above = max(0, top - len(wider_than_a_stroke))
+            band = light[above : bottom + len(wider_than_a_stroke)]
+            strokes = cv2.morphologyEx(band, cv2.MORPH_TOPHAT, wider_than_a_stroke)
+            strokes = strokes[top - above : bottom - above] * where[top:bottom]
+            for left, head, right, foot in _rows_of(strokes, size, faintest):
+                yield Line((left, top + head, right, top + foot), dark)
+
+
+def _rows_of(strokes: Array, size: int, faintest: int) -> Iterator[Box]:
     # A stroke ends at half its own height, so that blur does not join two lines.
     ink = (
         strokes > np.maximum(cv2.dilate(strokes, np.ones((5, 5), np.uint8)) // 2, faintest)
@@ -82,4 +93,4 @@ def find_lines(grey: Array, where: Mask, *, size: int, faintest: int, dark: bool
             columns = np.flatnonzero(block[top:bottom].any(axis=0))
             left, right, tall = x + int(columns[0]), x + int(columns[-1]) + 1, bottom - top
             if SHORTEST <= tall <= size / 8 and right - left > 3 * tall:
-                yield Line((left - tall, y + top, right + tall, y + bottom), dark)
+                yield left - tall, y + top, right + tall, y + bottom
