@@ -15,7 +15,10 @@ from core.arrays import Array
 TRAINING_FACES = (
     r"Liberation(Sans|SansNarrow|Serif|Mono)|DejaVu(Sans|Serif)(Condensed|Mono)?|tahoma(bd)?|Hack"
     r"|Free(Sans|Serif|Mono)|Nimbus(Sans|SansNarrow|Roman|MonoPS)|Noto(Sans|Serif)|OpenSans|Lato"
-    r"|Roboto(Condensed)?|Inter|URWGothic|URWBookman|C059|Oxygen-Sans|OxygenMono|B612"
+    r"|Roboto(Condensed)?|Inter|URWGothic|URWBookman|C059|Oxygen-Sans|OxygenMono|B612|Andika"
+    r"|Cabin|CharisSIL|ClearSans|Comfortaa|Dosis|FantasqueSansMono|FiraCode|GilliusADF|Inconsolata"
+    r"|JetBrainsMono|Jura|Karla|LeagueSpartan|Manrope|Monoid|OCRB|OSP-DIN|Play|Quicksand|Sora|Tuffy"
+    r"|SwitzeraADF|UniversalisADFStd|VeranaSans|mononoki"
 )
 LEFT_OUT_FACES = r"Carlito|Cantarell|Go|Go-Mono|P052|PT[SN][57][57]F"
 """Kept for measuring."""

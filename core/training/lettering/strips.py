@@ -42,7 +42,7 @@ def _draw(pen: Pen, ground: Array, random: Random) -> tuple[Array, Line, str]:
     texts = _texts(random)
     level = random.choice((255, 226, 150, random.randint(70, 255)))
     cover = _ink(pen, texts, random).astype(np.float32) / 255
-    under = _ground(ground, cover.shape[:2], level, random)[..., None]
+    under = _ground(ground, cover.shape[:2], pen, level, random)[..., None]
     frames, zoom = _resized((under + (level - under) * cover).astype(np.uint8), pen, random)
     grey = frames[-1]
     if len(texts) > 1:
@@ -123,19 +123,22 @@ def _cut(grey: Array, line: Line, random: Random) -> Array:
     return cv2.copyMakeBorder(strip, 0, 0, before, spare - before, cv2.BORDER_REPLICATE)
 
 
-def _ground(picture: Array, shape: tuple[int, ...], ink: int, random: Random) -> Array:
-    """Mostly a flat margin, else mucosa, or a margin into which the field's rim cuts."""
+def _ground(picture: Array, shape: tuple[int, ...], pen: Pen, ink: int, random: Random) -> Array:
+    """Mostly a flat margin, else mucosa, or a margin that the field's rim passes or cuts into."""
     height, width = shape
     flat = np.full(shape, random.choice((0, 0, 16, random.randint(0, ink // 2))), np.float32)
     kind = random.random()
-    if kind < 0.7:
+    if kind < 0.62:
         return flat
     y = random.randrange(len(picture) - 32)
     mucosa = cv2.resize(picture[y : y + 32], (width, height)).astype(np.float32)
-    mucosa *= min(1, random.uniform(0.4, 0.8) * ink / (mucosa.max() + 1))
-    if kind < 0.8:
-        return mucosa
     rows, columns = np.indices(shape)
     slope = random.choice((-1, 1)) * random.uniform(0.2, 1.5)
     beyond = (rows - height / 2) - slope * (columns - width * random.random())
-    return np.where(beyond * random.choice((-1, 1)) > 0, mucosa, flat)
+    side = random.choice((-1, 1))
+    if kind < 0.76:  # The rim passes close by the line, and may be brighter than it.
+        edge = (pen.foot if side > 0 else pen.top) - pen.size // 2
+        clear = side * (rows - edge) >= random.uniform(-0.05, 0.15) * pen.size
+        return np.where(clear & (beyond * side > 0), mucosa, flat)
+    mucosa *= min(1, random.uniform(0.4, 0.8) * ink / (mucosa.max() + 1))
+    return mucosa if kind < 0.84 else np.where(beyond * side > 0, mucosa, flat)
