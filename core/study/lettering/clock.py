@@ -11,7 +11,7 @@ import numpy as np
 from core.arrays import Array, Mask, Pixels
 from core.study.field import around, crop
 from core.study.frame import Frame
-from core.study.lettering.lines import Line, find_lines
+from core.study.lettering.lines import Ink, Line, find_lines
 from core.study.lettering.networks import ALPHABET, STEP, read_strip
 from core.study.source import Source
 from core.study.study import Study
@@ -111,7 +111,7 @@ def _shared_line(samples: Sequence[Sequence[_Found]]) -> Line | None:
 
 def _same_place(one: Line, other: Line) -> bool:
     apart = np.abs(np.subtract(one.box, other.box))
-    return one.dark == other.dark and apart[0] < 2 * one.height and apart[1] < one.height / 2
+    return one.ink is other.ink and apart[0] < 2 * one.height and apart[1] < one.height / 2
 
 
 def _search(frame: Frame) -> list[_Found]:
@@ -148,16 +148,16 @@ def _lines(frame: Frame, pixels: Pixels) -> Iterator[list[Line]]:
             crop(margin, box)[field.mask_in_box()] = False
             crop(corners, box)[size // 6 : -size // 6] = False
 
-    def lines(where: Mask, faintest: int, dark: bool) -> list[Line]:
-        found = find_lines(grey, where, size=size, faintest=faintest, dark=dark)
+    def lines(where: Mask, ink: Ink, faintest: int) -> list[Line]:
+        found = find_lines(pixels, where, ink, size=size, faintest=faintest)
         return [
             replace(line, box=(line.box[0] + x, line.box[1] + y, line.box[2] + x, line.box[3] + y))
             for line in found
         ]
 
     light_margin = np.count_nonzero((grey > 128) & margin) > 0.3 * np.count_nonzero(margin)
-    yield lines(margin, 35, False) + (lines(margin, 50, True) if light_margin else [])
-    yield lines(corners, 60, False)
+    yield lines(margin, Ink.LIGHT, 35) + (lines(margin, Ink.DARK, 50) if light_margin else [])
+    yield lines(corners, Ink.OVER_GUT, 60)
 
 
 def _holds_when_cut_otherwise(found: _Found, pixels: Pixels) -> bool:

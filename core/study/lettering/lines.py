@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import cv2
 import numpy as np
@@ -19,14 +20,31 @@ SHORTEST = 6
 """Digits of fewer pixels than this cannot be read."""
 
 
+class Ink(Enum):
+    """How lettering stands out from its ground."""
+
+    LIGHT = auto()
+    DARK = auto()
+    OVER_GUT = auto()
+    """White, green or yellow over mucosa, which may be as light but is less green."""
+
+    def grey(self, pixels: Pixels) -> Array:
+        """A grey picture in which such lettering is light."""
+        if pixels.ndim == 2:
+            return pixels
+        if self is Ink.OVER_GUT:
+            return cv2.extractChannel(pixels, 1)
+        grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+        return ~grey if self is Ink.DARK else grey
+
+
 @dataclass(frozen=True)
 class Line:
     """A line of lettering in a frame."""
 
     box: Box
     """From the top of its digits to their foot, with some room at both ends."""
-    dark: bool = False
-    """Whether it is dark on light."""
+    ink: Ink = Ink.LIGHT
 
     @property
     def height(self) -> int:
@@ -42,10 +60,7 @@ class Line:
         left, top, right, bottom = self.box
         room = round(self.height * (STRIP_HEIGHT / DIGIT_HEIGHT - 1) / 2)
         top, bottom = top - room, bottom + room
-        part = crop(pixels, (max(left, 0), max(top, 0), right, bottom))
-        grey = cv2.cvtColor(part, cv2.COLOR_RGB2GRAY) if part.ndim == 3 else part
-        if self.dark:
-            grey = ~grey
+        grey = self.ink.grey(crop(pixels, (max(left, 0), max(top, 0), right, bottom)))
         beyond = (-top, bottom - pixels.shape[0], -left, right - pixels.shape[1])
         if max(beyond) > 0:
             above, below, before, after = (max(0, pixels_out) for pixels_out in beyond)
@@ -57,14 +72,16 @@ class Line:
         return cv2.resize(grey, size, interpolation=how)
 
 
-def find_lines(grey: Array, where: Mask, *, size: int, faintest: int, dark: bool) -> Iterator[Line]:
+def find_lines(
+    pixels: Pixels, where: Mask, ink: Ink, *, size: int, faintest: int
+) -> Iterator[Line]:
     """Rows of thin strokes that are long enough to hold a clock.
 
     ``size`` is that of the camera's picture, to which lettering is in proportion. A stroke stands
     out from its ground by ``faintest`` grey levels or more.
     """
     wider_than_a_stroke = np.ones((max(5, size // 36) | 1,) * 2, np.uint8)
-    light = ~grey if dark else grey
+    light = ink.grey(pixels)
     # Most rows of a margin are empty, and are not filtered.
     for top, bottom in spans_of(((light > faintest) & where).any(axis=1)):
         if bottom - top >= SHORTEST:
@@ -73,21 +90,20 @@ def find_lines(grey: Array, where: Mask, *, size: int, faintest: int, dark: bool
             strokes = cv2.morphologyEx(band, cv2.MORPH_TOPHAT, wider_than_a_stroke)
             strokes = strokes[top - above : bottom - above] * where[top:bottom]
             for left, head, right, foot in _rows_of(strokes, size, faintest):
-                yield Line((left, top + head, right, top + foot), dark)
+                yield Line((left, top + head, right, top + foot), ink)
 
 
 def _rows_of(strokes: Array, size: int, faintest: int) -> Iterator[Box]:
     # A stroke ends at half its own height, so that blur does not join two lines.
-    ink = (
-        strokes > np.maximum(cv2.dilate(strokes, np.ones((5, 5), np.uint8)) // 2, faintest)
-    ).view(np.uint8)
+    half = cv2.dilate(strokes, np.ones((5, 5), np.uint8)) // 2
+    inked = (strokes > np.maximum(half, faintest)).view(np.uint8)
     widest_gap = max(12, size // 16) | 1
-    joined = cv2.dilate(ink, np.ones((1, widest_gap), np.uint8))
+    joined = cv2.dilate(inked, np.ones((1, widest_gap), np.uint8))
     outlines, _ = cv2.findContours(joined, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     for x, y, width, height in sorted(map(cv2.boundingRect, outlines), key=lambda r: (r[1], r[0])):
         if height < SHORTEST:
             continue
-        block = ink[y : y + height, x : x + width]
+        block = inked[y : y + height, x : x + width]
         across = block.sum(axis=1)
         for top, bottom in spans_of(across > 0.12 * across.max()):
             columns = np.flatnonzero(block[top:bottom].any(axis=0))
