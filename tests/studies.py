@@ -116,7 +116,7 @@ def damage_packet(path, position):
 
 
 def make_dicom(path, frames=1, *, size=64, first=0, encoding="raw", fragments=1, **attributes):
-    """Writes a DICOM file. ``encoding`` is raw, implicit, rle, jpeg, jpeg2000, h264 or mpeg2."""
+    """Writes a DICOM file. Encodings: raw, implicit, deflate, rle, jpeg, jpeg2000, h264, mpeg2."""
     from pydicom import Dataset, encaps, uid
 
     pictures = np.array(list(pictures_of(frames, size, first)))
@@ -130,6 +130,8 @@ def make_dicom(path, frames=1, *, size=64, first=0, encoding="raw", fragments=1,
     dataset.set_pixel_data(stored, colours, 8 * pictures.itemsize)
     if encoding == "implicit":
         dataset.file_meta.TransferSyntaxUID = uid.ImplicitVRLittleEndian
+    elif encoding == "deflate":
+        dataset.file_meta.TransferSyntaxUID = uid.DeflatedExplicitVRLittleEndian
     elif encoding == "rle":
         dataset.compress(uid.RLELossless)
     elif encoding != "raw":
@@ -146,6 +148,30 @@ def make_dicom(path, frames=1, *, size=64, first=0, encoding="raw", fragments=1,
     dataset.update(attributes)
     path.parent.mkdir(parents=True, exist_ok=True)
     dataset.save_as(path, enforce_file_format=True)
+    return path
+
+
+def make_directory(folder, names):
+    """Writes a DICOMDIR that lists some files as pictures."""
+    from pydicom import Dataset, FileMetaDataset, uid
+
+    directory = Dataset()
+    directory.file_meta = FileMetaDataset()
+    directory.file_meta.MediaStorageSOPClassUID = uid.MediaStorageDirectoryStorage
+    directory.file_meta.MediaStorageSOPInstanceUID = "1.2"
+    directory.file_meta.TransferSyntaxUID = uid.ExplicitVRLittleEndian
+    directory.DirectoryRecordSequence = [Dataset() for _ in names]
+    for record, name in zip(directory.DirectoryRecordSequence, names, strict=True):
+        record.DirectoryRecordType, record.ReferencedFileID = "IMAGE", name.split("/")
+    directory.save_as(folder / "DICOMDIR", enforce_file_format=True)
+    return folder
+
+
+def make_pages(path, frames=5, **options):
+    """Writes one picture file of several pages."""
+    first, *rest = map(Image.fromarray, pictures_of(frames))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    first.save(path, save_all=True, append_images=rest, **options)
     return path
 
 

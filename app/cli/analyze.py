@@ -12,7 +12,7 @@ from core.errors import VillusError
 def analyze(
     studies: Annotated[
         list[Path],
-        typer.Argument(metavar="STUDY", help="A folder of videos is one study a video."),
+        typer.Argument(metavar="STUDY", help="Each video or sub-folder of a folder is a study."),
     ],
     method: MethodOption = "default",
     stills: Annotated[

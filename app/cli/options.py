@@ -14,7 +14,7 @@ StudyArgument = Annotated[
     typer.Argument(metavar="STUDY", help="A video, a DICOM file, or a folder of stills or DICOM."),
 ]
 Join = Annotated[
-    bool, typer.Option("--join", help="The videos in a folder are clips of one patient's study.")
+    bool, typer.Option("--join", help="A folder's videos or sub-folders are one patient's study.")
 ]
 MethodOption = Annotated[
     Literal["default", "paper"],

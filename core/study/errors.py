@@ -11,12 +11,16 @@ LONGEST_SIDE = 4096
 
 
 class SeveralClips(VillusError):
-    """A folder holds several videos, and nobody has said that they are one patient's."""
+    """A folder holds several videos or folders of stills, not known to be one patient's."""
 
     def __init__(self, folder: Path, clips: tuple[Path, ...]) -> None:
+        folders = sum(clip.is_dir() for clip in clips)
+        things = {0: "videos", len(clips): "folders of pictures"}.get(
+            folders, "videos and folders of pictures"
+        )
         super().__init__(
-            f"{folder} holds {len(clips)} videos. Open one of them, or add --join if they are all "
-            "from one patient's study."
+            f"{folder} holds {len(clips)} {things}. Open one of them, or add --join if they "
+            "are all from one patient's study."
         )
         self.clips = clips
 

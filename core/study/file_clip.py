@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from core.arrays import Array
-from core.study.released import Point
 from core.study.source import Clip
 from core.study.stored import StoredFile
 
@@ -27,7 +26,3 @@ class FileClip(Clip):
     def released_indices(self) -> Array:
         """For each frame that the first release found in the file, its index today."""
         return np.arange(self.frame_count)
-
-    def from_released(self, point: Point) -> Point:
-        """Where a point lies that was marked on a frame in the first release."""
-        return point

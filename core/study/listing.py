@@ -1,78 +1,189 @@
-"""Which of a folder's files make up its study, and in what order."""
+"""Which of the files in a folder and below it make up studies, and in what order."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator
-from enum import Enum, auto
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Self
 
-from core.study import stills
 from core.study.errors import check_count, reaching
+from core.study.kinds import Kind, by_kind
+from core.study.names import natural, with_decimals_in_order
 from core.study.source import Listed
 
-_NUMBERS = re.compile(r"([0-9]+)")
+DIRECTORY = "DICOMDIR"
+_DEEPEST = 8
+"""The most levels of sub-folders that a DICOM disc may have."""
+_LOGOS = 4
+"""No more pictures than this, above folders of DICOM files, are a disc's logo and cover."""
+_VIEWER_PICTURES = 100
+"""A folder of no more pictures than this, beside folders of DICOM files, is a viewer's."""
+_MADE_BY_VILLUS = re.compile(rb"\x08\0\x70\0(LO\x06\0|\x06\0\0\0)Villus")
+"""DICOM's Manufacturer element in a file that Villus exported."""
 
 
-class Kind(Enum):
-    VIDEO = auto()
-    DICOM = auto()
-    STILL = auto()
+@dataclass(frozen=True)
+class Folder:
+    """A folder's entries in natural order, named from ``root``. Hidden ones are left out."""
+
+    root: Path
+    prefix: str
+    files: list[Listed]
+    folders: list[str]
+
+    @classmethod
+    def read(cls, root: Path, prefix: str = "") -> Self:
+        files, folders = [], []
+        with os.scandir(root / prefix) as entries:
+            for entry in entries:
+                if entry.name.startswith("."):
+                    continue
+                if entry.is_file():
+                    files.append(Listed(prefix + entry.name, entry.stat().st_size))
+                    check_count(root, len(files) - 1)
+                elif entry.is_dir(follow_symlinks=False):
+                    folders.append(prefix + entry.name)
+        files.sort(key=lambda file: natural(file.name))
+        return cls(root, prefix, files, sorted(folders, key=natural))
+
+    def sub_folders(self) -> Iterator[Folder]:
+        for name in self.folders if self.prefix.count("/") < _DEEPEST else ():
+            folder = None
+            with suppress(PermissionError):  # Such as the system's own folders on a drive.
+                folder = Folder.read(self.root, f"{name}/")
+            if folder:
+                yield folder
+
+    def files_below(self) -> Iterator[Listed]:
+        for folder in self.sub_folders():
+            yield from folder.files
+            yield from folder.files_below()
 
 
-def kind_of(name: str, folder: Path) -> Kind | None:
-    """By its suffix, except that DICOM files often have none."""
-    lowered = name.lower()
-    if lowered.endswith(stills.SUFFIXES):
-        return Kind.STILL
-    if lowered.endswith((".avi", ".mp4", ".m4v", ".mov", ".mkv", ".mpg", ".mpeg", ".wmv", ".asf")):
-        return Kind.VIDEO
-    if lowered.endswith(".dcm"):
-        return Kind.DICOM
-    try:
-        with (folder / name).open("rb") as file:
-            return Kind.DICOM if file.read(132)[128:] == b"DICM" else None
-    except PermissionError:  # Such as the system's own files on a drive.
-        return None
+@dataclass(frozen=True)
+class Group:
+    """Files that are opened together: one video, one folder's stills, or all the DICOM files."""
+
+    kind: Kind
+    files: list[Listed]
+    nearby: list[Listed] = field(default_factory=list)
+    """Further DICOM files, which belong with these only if they are of the same study."""
+    missing: int = 0
+    """How many pictures a DICOMDIR lists that are not there."""
+
+    def path(self, root: Path) -> Path:
+        """The video, or the nearest folder that holds all the files."""
+        if self.kind is Kind.VIDEO:
+            return root / self.files[0].name
+        return root / common_folder(self.files)
 
 
-def list_folder(folder: Path) -> tuple[Kind, list[Listed]]:
-    """The files of one kind, in natural order. Those of the other kinds are strays.
+def read_folder(path: Path) -> Folder:
+    with reaching(path):
+        return Folder.read(path)
+
+
+def groups_in(folder: Folder) -> list[Group]:
+    """A folder's own files if they are a study, or else what the folders below it hold."""
+    with reaching(folder.root):
+        if disc := _disc(folder):
+            return [disc]
+        kind, files = chosen_kind(_without_strays(by_kind(folder.root, folder.files)))
+        if not files:
+            return _groups_below(folder)
+        if kind is Kind.DICOM:
+            return [Group(kind, files, _dicom_below(folder))]
+        files = with_decimals_in_order(files)
+        if kind is Kind.VIDEO:
+            return [Group(kind, [file]) for file in files]
+        if len(files) <= _LOGOS and _dicom_below(folder):
+            return _groups_below(folder)
+        return [Group(kind, files)]
+
+
+def chosen_kind(found: dict[Kind, list[Listed]]) -> tuple[Kind, list[Listed]]:
+    """The kind of a folder's study, and its files. Those of the other kinds are strays.
 
     Videos come first, then DICOM, then stills, unless a later kind has both more files and more
     bytes: a video's snapshots are not the study, and nor is one clip among 50,000 stills.
     """
-    found: dict[Kind, list[Listed]] = {kind: [] for kind in Kind}
-    with reaching(folder):
-        # On a DICOM disc the pictures lie in folders below its directory file.
-        for count, file in enumerate(_files(folder, deep=(folder / "DICOMDIR").is_file())):
-            check_count(folder, count)
-            if kind := kind_of(file.name, folder):
-                found[kind].append(file)
     chosen = Kind.VIDEO
     for kind, files in found.items():
         held = found[chosen]
         if not held or (len(files) > len(held) and _bytes(files) > _bytes(held)):
             chosen = kind
-    return chosen, sorted(found[chosen], key=_natural)
+    return chosen, found[chosen]
 
 
-def _files(folder: Path, *, deep: bool, prefix: str = "") -> Iterator[Listed]:
-    with os.scandir(folder) as entries:
-        for entry in entries:
-            if entry.name.startswith("."):
-                continue
-            if entry.is_file():
-                yield Listed(prefix + entry.name, entry.stat().st_size)
-            elif deep and entry.is_dir(follow_symlinks=False):
-                yield from _files(Path(entry), deep=True, prefix=f"{prefix}{entry.name}/")
+def common_folder(files: list[Listed]) -> str:
+    """The nearest folder that holds all the files; empty for the root."""
+    return posixpath.commonpath({file.name.rpartition("/")[0] for file in files})
+
+
+def _without_strays(found: dict[Kind, list[Listed]]) -> dict[Kind, list[Listed]]:
+    """Leaves out a DICOMDIR that was of no use, and the GIF icons among other pictures."""
+    stills = found[Kind.STILL]
+    return found | {
+        Kind.DICOM: [file for file in found[Kind.DICOM] if not _is_directory(file)],
+        Kind.STILL: [file for file in stills if file.name[-4:].lower() != ".gif"] or stills,
+    }
+
+
+def _groups_below(folder: Folder) -> list[Group]:
+    groups = [group for below in folder.sub_folders() for group in groups_in(below)]
+    check_count(folder.root, sum(len(group.files) for group in groups))
+    dicom = [group for group in groups if group.kind is Kind.DICOM]
+    if not dicom:
+        return groups
+    merged = Group(
+        Kind.DICOM,
+        [file for group in dicom for file in group.files],
+        [file for group in dicom for file in group.nearby],
+        sum(group.missing for group in dicom),
+    )
+    videos = [group for group in groups if group.kind is Kind.VIDEO]
+    stills = [g for g in groups if g.kind is Kind.STILL and len(g.files) > _VIEWER_PICTURES]
+    return [merged, *videos, *stills]
+
+
+def _disc(folder: Folder) -> Group | None:
+    """The files that the folder's DICOMDIR lists. None if it has none that is of use."""
+    if (directory := next(filter(_is_directory, folder.files), None)) is None:
+        return None
+    from core.study.dicom.directory import listed_pictures, plain_name
+
+    listed = {plain_name(folder.prefix + n) for n in listed_pictures(folder.root / directory.name)}
+    files: list[Listed] = []
+    others: list[Listed] = []
+    for file in (*folder.files, *folder.files_below()):
+        (files if plain_name(file.name) in listed else others).append(file)
+    if not files:
+        return None
+    missing = listed - {plain_name(file.name) for file in files}
+    return Group(Kind.DICOM, files, _dicom_among(folder.root, others), len(missing))
+
+
+def _dicom_below(folder: Folder) -> list[Listed]:
+    return _dicom_among(folder.root, list(folder.files_below()))
+
+
+def _dicom_among(root: Path, files: list[Listed]) -> list[Listed]:
+    """Without what Villus exported, which has the study's UID but is no part of the recording."""
+    found = _without_strays(by_kind(root, files, try_ffmpeg=False))[Kind.DICOM]
+    return [file for file in found if not _is_export(root / file.name)]
+
+
+def _is_export(path: Path) -> bool:
+    with path.open("rb") as file:
+        return bool(_MADE_BY_VILLUS.search(file.read(2048)))
+
+
+def _is_directory(file: Listed) -> bool:
+    return file.name.rpartition("/")[2].upper().rstrip(".;1") == DIRECTORY
 
 
 def _bytes(files: list[Listed]) -> int:
     return sum(file.size for file in files)
-
-
-def _natural(file: Listed) -> tuple[str, str]:
-    """999 before 1004, and clip.avi before clip 2.avi. natsort takes a second on 100,000 names."""
-    pieces = _NUMBERS.split(file.name.casefold().replace(".", "\0"))
-    pieces[1::2] = [number.zfill(24) for number in pieces[1::2]]
-    return "".join(pieces), file.name

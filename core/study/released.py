@@ -7,8 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.arrays import Array
+from core.study.source import Listed
 
 type Point = tuple[float, float]
+type Run = Listed | list[Listed]
+"""A file of several frames, or files of one frame each."""
 GONE = -1
 """In place of the index of a picture that is no longer part of the study."""
 

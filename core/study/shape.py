@@ -34,6 +34,15 @@ class Shape:
             return replace(self, transposed=True, mirrored=c < 0, upside_down=b < 0)
         return replace(self, mirrored=a < 0, upside_down=d < 0)
 
+    def turned_by_exif(self, orientation: int | None) -> Self:
+        """With the rotation and mirroring of a still's Orientation tag."""
+        return replace(
+            self,
+            transposed=orientation in (5, 6, 7, 8),
+            mirrored=orientation in (2, 3, 6, 7),
+            upside_down=orientation in (3, 4, 7, 8),
+        )
+
     @property
     def shown_size(self) -> tuple[int, int]:
         width, height = self._stretched_size
@@ -64,7 +73,9 @@ class Shape:
         shown_width, shown_height = self.shown_size
         if self.transposed:
             width, height = height, width
-        return x * shown_width / width, y * shown_height / height
+        if (shown_width, shown_height) == (width, height):
+            return x, y
+        return x * shown_width / max(1, width), y * shown_height / max(1, height)
 
     @property
     def _stretched_size(self) -> tuple[int, int]:

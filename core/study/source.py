@@ -92,6 +92,10 @@ class Source(ABC):
     def key_frame_before(self, index: int) -> int:
         return index
 
+    def from_released(self, index: int, point: tuple[float, float]) -> tuple[float, float]:
+        """Where a point lies that was marked on a frame in the first release."""
+        return point
+
     @cached_property
     def timestamps(self) -> Array | None:
         """When a player would show each frame, in seconds after the first."""
@@ -111,7 +115,7 @@ class SinglePictures(Source):
     is_stills = True
 
     def __init__(self, folder: Path, files: Sequence[Listed]) -> None:
-        self._folder, self._files = folder, files
+        self._folder, self.files = folder, files
         self.frame_count = len(files)
 
     @abstractmethod
@@ -125,7 +129,7 @@ class SinglePictures(Source):
 
     @cached_property
     def digest(self) -> str:
-        sizes = np.array([file.size for file in self._files], "<i8")
+        sizes = np.array([file.size for file in self.files], "<i8")
         sampled = (file_digest(self.file(index)) for index in spread(self.frame_count, 256))
         return digest_of([sizes.tobytes(), *(digest.encode() for digest in sampled)])
 
@@ -133,7 +137,7 @@ class SinglePictures(Source):
         return tuple(Part(file_digest(self.file(index)), 1) for index in range(self.frame_count))
 
     def file(self, index: int) -> Path:
-        return self._folder / self._files[index].name
+        return self._folder / self.files[index].name
 
 
 def scattered(count: int) -> Iterator[int]:

@@ -1,35 +1,58 @@
 """What a DICOM file says before its pixels."""
 
+import io
+import struct
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-import numpy as np
 import pydicom
+from pydicom import filereader, uid
+from pydicom.dataset import FileMetaDataset
+from pydicom.multival import MultiValue
 from pydicom.uid import UID
-from pydicom.valuerep import DA, DT, TM
 
-from core.arrays import Array
+from core.study.dicom.storage import Deflated, Storage
 from core.study.errors import reaching
-from core.study.source import Patient
+from core.study.shape import Shape
 
-PLAYBACK_RATE = 20
-"""A steady rate this high is a player's, copied from an exported video. No capsule keeps it up."""
+_PIXEL_DATA = 0x7FE00010
+_LONGEST_DEFLATED_HEADER = 16 << 20
+_SYNTAX_BY_ENCODING = {
+    (False, True): uid.ExplicitVRLittleEndian,
+    (False, False): uid.ExplicitVRBigEndian,
+}
+
+
+@dataclass(frozen=True)
+class PixelElement:
+    """Where the value of Pixel Data lies in the file's storage."""
+
+    start: int
+    length: int | None
+    """None if it is undefined, as for compressed frames."""
+    vr: str
 
 
 @dataclass(frozen=True, eq=False)
 class Header:
-    path: Path
     dataset: pydicom.Dataset
-    pixels_start: int
-    """Where the value of Pixel Data starts in the file."""
+    storage: Storage
+    pixels: PixelElement
+
+    @property
+    def path(self) -> Path:
+        return self.storage.path
 
     @property
     def syntax(self) -> UID:
-        return UID(str(self.dataset.file_meta.get("TransferSyntaxUID", "")))
+        """As stated, or else as pydicom found the file to be encoded."""
+        if stated := self.dataset.file_meta.get("TransferSyntaxUID"):
+            return UID(str(stated))
+        implicit, little = self.dataset.original_encoding
+        return _SYNTAX_BY_ENCODING.get((bool(implicit), bool(little)), uid.ImplicitVRLittleEndian)
 
     @property
     def has_pictures(self) -> bool:
@@ -37,90 +60,83 @@ class Header:
 
     @property
     def is_document(self) -> bool:
-        """A report, a directory or the like, which is meant to have no pictures."""
-        kind = UID(str(self.dataset.file_meta.get("MediaStorageSOPClassUID", "")))
-        return kind.type == "SOP Class" and "Image" not in kind.name
+        """Whether it is meant to have no pictures, as a report or a vendor's own data is."""
+        stated = self.dataset.file_meta.get("MediaStorageSOPClassUID")
+        kind = UID(str(stated or self.text("SOPClassUID")))
+        if kind.type == "SOP Class":
+            return "Image" not in kind.name
+        return kind.is_valid and "SeriesInstanceUID" in self.dataset
 
     @property
     def size(self) -> tuple[int, int]:
         return self.value("Columns", int) or 0, self.value("Rows", int) or 0
 
     @property
+    def shape(self) -> Shape:
+        """Pixel Aspect Ratio gives a pixel's height and then its width."""
+        return Shape(self.size, self.value("PixelAspectRatio", lambda r: r[1] / r[0]) or 1.0)
+
+    @property
     def frame_count(self) -> int:
         return max(1, self.value("NumberOfFrames", int) or 1)
 
-    @property
-    def patient(self) -> Patient:
-        sex = self._text("PatientSex").upper()
-        return Patient(
-            name=self._text("PatientName"),
-            id=self._text("PatientID"),
-            birth_date=self._date("PatientBirthDate"),
-            sex=sex if sex in ("F", "M", "O") else "",
-            study_date=self._date("StudyDate"),
-            study_uid=self._text("StudyInstanceUID"),
-            accession_number=self._text("AccessionNumber"),
-            capsule_model=self._text("ManufacturerModelName"),
-        )
-
-    @property
-    def study(self) -> tuple[str, ...]:
-        """The same for all the files of one study, and for no others."""
-        uid = self._text("StudyInstanceUID")
-        return uid, self._text("PatientID"), "" if uid else self._text("PatientName")
-
-    @property
-    def began(self) -> float | None:
-        """When the first frame was taken, in seconds from a fixed moment."""
-        moment: datetime | None = self.value("AcquisitionDateTime", DT)
-        for kind in ("Acquisition", "Content"):
-            clock: time | None = None if moment else self.value(f"{kind}Time", TM)
-            if clock is not None:
-                day = self._date(f"{kind}Date") or self._date("StudyDate") or date.min
-                moment = datetime.combine(day, clock)
-        if moment is None:
-            return None
-        ahead = moment.utcoffset()
-        naive = datetime.combine(moment.date(), moment.time())
-        return (naive - datetime.min).total_seconds() - (ahead.total_seconds() if ahead else 0)
-
-    def frame_times(self, count: int) -> Array | None:
-        """Seconds from the first frame to each of so many, from the Cine module."""
-        steps = self.value("FrameTimeVector", lambda steps: np.array(steps, float).ravel())
-        if steps is None or len(steps) < count:
-            steps = np.full(count, self.value("FrameTime", float) or np.nan)
-        steps = steps[1:count] / 1000
-        if not (np.isfinite(steps) & (steps >= 0)).all():
-            return None
-        return np.append(0, steps.cumsum())
-
-    def capture_times(self, count: int) -> Array | None:
-        times = self.frame_times(count)
-        playback = times is not None and count > 1 and np.diff(times).max() <= 1 / PLAYBACK_RATE
-        return None if playback else times
-
     def value[T](self, keyword: str, kind: Callable[[Any], T]) -> T | None:
         """None if it is absent, empty or malformed. pydicom parses a value when it is asked for."""
-        with suppress(Exception):
-            value = self.dataset.get(keyword)
-            return None if value in (None, "") else kind(value)
+        if keyword in self.dataset:
+            with suppress(Exception):
+                value = self.dataset[keyword].value
+                return None if value in (None, "") else kind(value)
         return None
 
-    def _text(self, keyword: str) -> str:
-        return (self.value(keyword, str) or "").strip()
-
-    def _date(self, keyword: str) -> date | None:
-        return self.value(keyword, lambda text: date.fromordinal(DA(text).toordinal()))
+    def text(self, keyword: str) -> str:
+        """Empty if it is absent. Of several values, the first."""
+        first = self.value(keyword, lambda v: str(v[0] if isinstance(v, MultiValue) else v))
+        return (first or "").strip(" \0")
 
 
 def read_header(path: Path) -> Header | None:
     """None if it is too damaged to read."""
     with reaching(path), path.open("rb") as file:
         try:
-            # Deferring keeps a spoilt length from taking gigabytes.
-            dataset = pydicom.dcmread(file, stop_before_pixels=True, defer_size="16 MB")
-            list(dataset.file_meta)  # Parses it, so that damage there shows now.
+            header = _read_deflated(path, file) or _read_plain(path, file)
+            list(header.dataset.file_meta)  # Parses it, so that damage there shows now.
         except Exception:  # pydicom raises a dozen kinds on damaged files, OSError among them.
             return None
-        implicit, _ = dataset.original_encoding
-        return Header(path, dataset, file.tell() + (8 if implicit else 12))
+        return header
+
+
+def _read_plain(path: Path, file: BinaryIO) -> Header:
+    file.seek(0)
+    # Deferring keeps a spoilt length from taking gigabytes. Forcing accepts a missing preamble.
+    dataset = pydicom.dcmread(file, stop_before_pixels=True, defer_size="16 MB", force=True)
+    return Header(dataset, Storage(path), _pixel_element(file))
+
+
+def _read_deflated(path: Path, file: BinaryIO) -> Header | None:
+    """None for any other file. ``dcmread`` would inflate all of it into memory."""
+    if uid.DeflatedExplicitVRLittleEndian.encode() not in file.read(1024):
+        return None
+    file.seek(0)
+    filereader.read_preamble(file, force=True)
+    meta = filereader.read_dataset(file, False, True, stop_when=lambda tag, *_: tag.group != 2)
+    if meta.get("TransferSyntaxUID") != uid.DeflatedExplicitVRLittleEndian:
+        return None
+    storage = Deflated(path, file.tell())
+    head = io.BytesIO(storage.read(0, _LONGEST_DEFLATED_HEADER))
+    dataset = filereader.read_dataset(head, False, True, stop_when=lambda t, *_: t >= _PIXEL_DATA)
+    dataset.file_meta = FileMetaDataset(meta)
+    return Header(dataset, storage, _pixel_element(head))
+
+
+def _pixel_element(file: BinaryIO) -> PixelElement:
+    """Read from the element itself, since some files are not encoded as they say."""
+    start, head = file.tell(), file.read(12).ljust(12, b"\0")
+    if head[:4] not in (b"\xe0\x7f\x10\0", b"\x7f\xe0\0\x10"):
+        return PixelElement(start, 0, "")
+    explicit = head[4:8] in (b"OB\0\0", b"OW\0\0", b"UN\0\0")
+    (length,) = struct.unpack_from("<I" if head[0] == 0xE0 else ">I", head, 8 if explicit else 4)
+    return PixelElement(
+        start + (12 if explicit else 8),
+        None if length == 0xFFFFFFFF else length,
+        head[4:6].decode() if explicit else "OW",
+    )

@@ -1,7 +1,5 @@
 """DICOM files as sources of frames."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
@@ -10,138 +8,116 @@ import numpy as np
 from pydicom.uid import MPEGTransferSyntaxes
 
 from core.arrays import Array, Pixels
-from core.errors import VillusError
+from core.study.dicom import times
+from core.study.dicom.decoding import check_decodable
 from core.study.dicom.header import Header, read_header
-from core.study.dicom.pixels import PixelData, check_decodable
+from core.study.dicom.instances import Instance, Instances
+from core.study.dicom.patient import Identity, patient_of
+from core.study.dicom.pixels import PixelData
 from core.study.errors import Foreign, check_count, check_size
-from core.study.source import Clip, Cursor, Listed, SinglePictures, Source, shortfall
+from core.study.file_clip import FileClip
+from core.study.listing import Group
+from core.study.released import Point
+from core.study.source import Cursor, Patient, SinglePictures, Source, shortfall
 from core.study.stored import StoredFile
 from core.study.video.file import VideoFile
 from core.study.video.streams import open_video
 
 
-@dataclass(frozen=True)
-class _Instance:
-    """The little that is kept of each of a folder's files."""
-
-    file: Listed
-    order: tuple[int, int] = (0, 0)
-    began: float | None = None
-    clip: Header | None = None
-
-
-def dicom_sources(folder: Path, files: Sequence[Listed]) -> list[Source]:
-    """The sources in some DICOM files of one study, by series and instance number."""
-    first: Header | None = None
-    instances: list[_Instance] = []
-    for file, header in _with_headers(folder, files):
-        if header is None:
-            # A damaged file keeps its place after the one whose name comes before.
-            instances.append(_Instance(file, instances[-1].order if instances else (0, 0)))
-            continue
-        first = first or header
-        if header.study != first.study:
-            raise VillusError(
-                f"{folder} holds DICOM files of different studies, such as {first.path.name} and "
-                f"{file.name}, and these are never joined. Put each study in a folder of its own."
-            )
-        instances.append(_instance(file, header))
-    if first is None:
-        raise Foreign(folder if len(files) > 1 else folder / files[0].name)
-    instances.sort(key=lambda instance: (instance.order, instance.began or 0))
+def dicom_sources(instances: Instances, group: Group) -> list[Source]:
+    """A source for each run of single frames, and one for each file of several."""
+    root = instances.root
+    ordered = instances.of_one_study(group.files, group.nearby)
+    if not ordered:
+        raise Foreign(root if len(group.files) > 1 else root / group.files[0].name)
+    _check_formats(root, ordered)
     sources: list[Source] = []
-    for clip, run in groupby(instances, lambda instance: instance.clip):
-        sources.append(_clip(clip) if clip else _SingleFrames(folder, list(run), first.study))
+    for clip, run in groupby(ordered, lambda instance: instance.clip):
+        sources.append(_clip(clip) if clip else _SingleFrames(root, list(run)))
+    patient = _patient(root, ordered)
     for source in sources:
-        source.patient = first.patient
+        source.patient = patient
+    sources[-1].missing_frames += group.missing
     return sources
 
 
-def are_a_study_each(folder: Path, files: Sequence[Listed]) -> list[Path] | None:
-    """The files that hold pictures, if no two of them are of the same study."""
-    studies: dict[tuple[str, ...], Path] = {}
-    for file, header in _with_headers(folder, files):
-        if header is None or header.study in studies:
-            return None
-        studies[header.study] = folder / file.name
-    return list(studies.values())
+def _check_formats(root: Path, instances: list[Instance]) -> None:
+    """Refuses a study that is past the limits or cannot be decoded, going by one file a format."""
+    for instance in {each.format: each for each in reversed(instances) if each.format}.values():
+        if header := instance.clip or read_header(root / instance.file.name):
+            check_size(header.path, *header.size)
+            if header.syntax not in MPEGTransferSyntaxes:
+                check_decodable(header)
 
 
-def _with_headers(folder: Path, files: Sequence[Listed]) -> Iterator[tuple[Listed, Header | None]]:
-    """Leaves out reports and the like. A damaged file has no header."""
-    for file in files:
-        header = read_header(folder / file.name)
-        if header is not None and header.has_pictures:
-            yield file, header
-        elif header is None or not header.is_document:
-            yield file, None
-
-
-def _instance(file: Listed, header: Header) -> _Instance:
-    check_size(header.path, *header.size)
-    check_count(header.path, header.frame_count)
-    is_video = header.syntax in MPEGTransferSyntaxes
-    if not is_video:
-        check_decodable(header)
-    order = (header.value("SeriesNumber", int) or 0, header.value("InstanceNumber", int) or 0)
-    single = _Instance(file, order, header.began)
-    return replace(single, clip=header) if is_video or header.frame_count > 1 else single
+def _patient(root: Path, instances: list[Instance]) -> Patient | None:
+    """From the first of the files that say most."""
+    fullest = max(instances, key=lambda i: sum(map(bool, i.identity.details)) if i.identity else -1)
+    header = fullest.clip or read_header(root / fullest.file.name)
+    return patient_of(header) if header else None
 
 
 def _clip(header: Header) -> Source:
+    check_count(header.path, header.frame_count)
     stored = StoredFile.at(header.path)
     source: Source
     if header.syntax in MPEGTransferSyntaxes:
-        source = open_video(VideoFile(stored, PixelData(header).open_stream))
+        source = open_video(VideoFile(stored, PixelData(header).open_video))
     else:
         source = _MultiFrame(stored, header)
     source.missing_frames = shortfall(source.frame_count, header.frame_count)
-    source.capture_times = header.capture_times(source.frame_count)
-    source.began = header.began
+    source.capture_times = times.capture_times(header, source.frame_count)
+    source.began = times.began(header)
     return source
 
 
-class _MultiFrame(Clip):
+class _MultiFrame(FileClip):
     def __init__(self, stored: StoredFile, header: Header) -> None:
-        super().__init__()
-        self._stored, self._header = stored, header
-        self._pixels = PixelData(header)
+        super().__init__(stored)
+        self._header, self._pixels = header, PixelData(header)
         self.frame_count = self._pixels.frames_held
         if not self.frame_count:
             raise Foreign(stored.path)
 
     @cached_property
-    def digest(self) -> str:
-        return self._stored.digest
-
-    @cached_property
     def timestamps(self) -> Array | None:
-        return self._header.frame_times(self.frame_count)
-
-    def file(self, index: int) -> Path:
-        return self._stored.path
+        return times.frame_times(self._header, self.frame_count)
 
     def cursor(self) -> Cursor:
         return self
 
     def read(self, index: int, *, remember: bool = False) -> Pixels | None:
-        self._stored.check()
+        self.stored.check()
         return self._pixels.read(index)
 
     def close(self) -> None:
         """No file stays open, so the source is its own cursor."""
 
+    def released_indices(self) -> Array:
+        """The first release left out any frames beyond the header's count."""
+        return np.arange(min(self.frame_count, self._header.frame_count))
+
+    def from_released(self, index: int, point: Point) -> Point:
+        return self._header.shape.from_released(point)
+
 
 class _SingleFrames(SinglePictures):
-    def __init__(self, folder: Path, instances: list[_Instance], study: tuple[str, ...]) -> None:
-        super().__init__(folder, [instance.file for instance in instances])
-        self._study = study
-        times = np.array([instance.began for instance in instances], float)
-        known = times[~np.isnan(times)]
+    def __init__(self, root: Path, instances: list[Instance]) -> None:
+        super().__init__(root, [instance.file for instance in instances])
+        self._identities = [instance.identity for instance in instances]
+        moments = np.array([each.began if each.identity else None for each in instances], float)
+        known = moments[~np.isnan(moments)]
         # Times that stand still or run backwards are those of an export.
         if len(known) and (np.diff(known) >= 0).all() and (len(known) == 1 or np.ptp(known)):
-            self.began, self.capture_times = float(known[0]), times - known[0]
+            self.began, self.capture_times = float(known[0]), moments - known[0]
 
     def read(self, index: int, *, remember: bool = False) -> Pixels | None:
         header = read_header(self.file(index))
-        return PixelData(header).read(0) if header and header.study == self._study else None
+        # Another patient's file may have been put in its place since the study was opened.
+        if header is None or Identity.of(header) != self._identities[index]:
+            return None
+        return PixelData(header).read(0)
+
+    def from_released(self, index: int, point: Point) -> Point:
+        header = read_header(self.file(index))
+        return header.shape.from_released(point) if header else point

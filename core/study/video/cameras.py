@@ -50,8 +50,8 @@ class TwoCameras(FileClip):
         own = self._videos[0].released_indices()
         return np.where(own == GONE, GONE, self._left_places[own])
 
-    def from_released(self, point: Point) -> Point:
-        return self._videos[0].from_released(point)
+    def from_released(self, index: int, point: Point) -> Point:
+        return self._videos[0].from_released(index, point)
 
     @cached_property
     def _left_places(self) -> Array:

@@ -53,7 +53,9 @@ class Video(FileClip):
         same = self._first.table.frame_count == self.frame_count
         return indices if same else np.full(len(indices), GONE)
 
-    def from_released(self, point: Point) -> Point:
+    def from_released(self, index: int, point: Point) -> Point:
         x, y = self._first.shape.from_released(point)
         then, now = self._first.shape.shown_size, self.track.shape.shown_size
+        if then == now:
+            return x, y
         return x * now[0] / max(1, then[0]), y * now[1] / max(1, then[1])

@@ -57,12 +57,13 @@ class VideoFile:
 
 
 def is_video(path: Path) -> bool:
-    """Whether FFmpeg finds moving pictures in a file. Music with a cover has none."""
+    """Whether FFmpeg finds moving pictures of a known size in a file. A song's cover is none."""
     with _nameless(path) as file:
         try:
             with _demuxer(file) as container:
-                return bool(moving_streams(container))
-        except av.FFmpegError, ValueError:
+                videos = container.streams.video
+                return any(videos[number].cctx.width for number in moving_streams(container))
+        except av.FFmpegError, OSError, ValueError:
             return False
 
 

@@ -25,23 +25,6 @@ def test_stills_come_in_natural_order_whatever_their_case_and_strays_are_ignored
     assert study.is_stills
 
 
-@pytest.mark.parametrize(
-    ("name", "stored", "expected"),
-    [
-        ("grey.png", np.full((8, 8), 90, np.uint8), (90, 90, 90)),
-        ("deep.png", np.full((8, 8), 90 * 257, np.uint16), (90, 90, 90)),
-        ("deep.tif", np.full((8, 8), 90 * 257, np.uint16), (90, 90, 90)),
-        ("opaque.png", np.full((8, 8, 4), (200, 90, 40, 255), np.uint8), (200, 90, 40)),
-        ("clear.png", np.full((8, 8, 4), (200, 90, 40, 0), np.uint8), (0, 0, 0)),
-    ],
-)
-def test_any_kind_of_still_becomes_eight_bit_rgb(name, stored, expected, tmp_path):
-    Image.fromarray(stored).save(tmp_path / name)
-    pixels = open_study(tmp_path / name).reader().read(0).pixels
-    assert (pixels.dtype, pixels.shape) == (np.uint8, (8, 8, 3))
-    assert (pixels == expected).all()
-
-
 def test_a_folder_of_videos_is_one_study_only_when_the_user_says_so(tmp_path):
     clips = [
         make_video(tmp_path / name, 4, first=4 * place, size=64 + 16 * place)

@@ -12,7 +12,10 @@ from tests.studies import indices_in, make_dicom, numbered_picture
 @pytest.mark.parametrize(
     ("encoding", "fragments"),
     [
-        *[(name, 1) for name in ("raw", "implicit", "rle", "jpeg", "jpeg2000", "h264", "mpeg2")],
+        *[
+            (name, 1)
+            for name in ("raw", "implicit", "deflate", "rle", "jpeg", "jpeg2000", "h264", "mpeg2")
+        ],
         ("jpeg", 3),
         ("h264", 4),
     ],

@@ -1,0 +1,124 @@
+"""Has pydicom and its plug-ins decode one frame, and rejects what they would get wrong."""
+
+import io
+from functools import cached_property
+from typing import Any
+
+import libjpeg
+import numpy as np
+import openjpeg
+from PIL import Image
+from pydicom import encaps, uid
+from pydicom.pixels.decoders.base import get_decoder
+from pydicom.pixels.processing import apply_color_lut
+from pydicom.pixels.utils import as_pixel_options
+
+from core.arrays import Array, Pixels
+from core.errors import VillusError
+from core.study.depth import to_rgb
+from core.study.dicom.header import Header
+from core.study.jpeg import check_jpeg
+
+_LOSSY_JPEG = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit)
+_GREY = ("MONOCHROME1", "MONOCHROME2")
+_END = b"\xff\xd9"
+
+
+def check_decodable(header: Header) -> None:
+    try:
+        decodable = get_decoder(header.syntax).is_available
+    except NotImplementedError:
+        decodable = False
+    if not decodable:
+        raise VillusError(
+            f"{header.path} is compressed in a way that Villus cannot read. Export it "
+            "uncompressed, or as JPEG, JPEG-LS, JPEG 2000, RLE, MPEG-2 or H.264."
+        )
+
+
+class FrameDecoder:
+    def __init__(self, header: Header) -> None:
+        self._header, self._syntax = header, header.syntax
+
+    def decode(self, data: bytes) -> Pixels | None:
+        """None if the frame is damaged, or its colours are of a kind that cannot be shown."""
+        try:
+            return self._header.shape.show(self._decode(data))
+        except Exception:  # pydicom and its plug-ins raise a dozen kinds on damaged files.
+            return None
+
+    @cached_property
+    def _options(self) -> dict[str, Any]:
+        header = self._header
+        options = as_pixel_options(header.dataset, number_of_frames=1, pixel_keyword="PixelData")
+        options.pop("extended_offsets", None)
+        # Exporters leave out what seems obvious to them.
+        obvious = {
+            "bits_stored": options["bits_allocated"],
+            "pixel_representation": 0,
+            "planar_configuration": 0,
+        }
+        stated = {name: value for name, value in options.items() if value is not None}
+        return obvious | stated | {"pixel_vr": header.pixels.vr}
+
+    def _decode(self, data: bytes) -> Pixels:
+        options = self._options
+        if self._syntax.is_compressed:
+            options = options | self._for_compressed(data)
+            data = encaps.encapsulate([data])
+        values, described = get_decoder(self._syntax).as_array(data, **options)
+        colours, bits = described["photometric_interpretation"], int(described["bits_stored"])
+        if colours == "PALETTE COLOR":
+            return self._from_palette(values)
+        if colours in _GREY and values.ndim == 2:
+            return ~to_rgb(values, bits) if colours == "MONOCHROME1" else to_rgb(values, bits)
+        if values.shape[2:] != (3,) or (colours != "RGB" and options.get("as_rgb", True)):
+            raise ValueError("pydicom does not turn these colours into RGB")
+        return to_rgb(values, bits)
+
+    def _for_compressed(self, data: bytes) -> dict[str, Any]:
+        """The options for one frame. Raises if the frame is damaged or not of the stated size."""
+        if self._syntax == uid.RLELossless:
+            return {}
+        # The plug-ins decode what there is of a frame that was cut short, and say nothing.
+        if _END not in data[-1024:]:
+            raise ValueError("the frame has no end")
+        # Compressed colours lie as the codec says, whatever Planar Configuration does.
+        options: dict[str, Any] = {"planar_configuration": 0}
+        if self._syntax in _LOSSY_JPEG and self._options["bits_allocated"] == 8:
+            return options | self._for_ordinary_jpeg(data)
+        codec = openjpeg if self._syntax in uid.JPEG2000TransferSyntaxes else libjpeg
+        described = codec.get_parameters(data)
+        self._check_size(described["columns"], described["rows"])
+        # Lossless coding keeps RGB as it is, though a JFIF marker makes pydicom think otherwise.
+        if self._syntax not in _LOSSY_JPEG and self._options["photometric_interpretation"] == "RGB":
+            options["as_rgb"] = False
+        return options
+
+    def _for_ordinary_jpeg(self, data: bytes) -> dict[str, Any]:
+        """Pillow is four times as quick as pylibjpeg, which pydicom would otherwise choose."""
+        image = Image.open(io.BytesIO(data), formats=["JPEG"])
+        self._check_size(*image.size)
+        check_jpeg(data)
+        components = bytes(layer[0] for layer in getattr(image, "layer", ()))
+        if image.info.get("adobe_transform") == 1:  # Pillow then gives RGB itself.
+            return {"decoding_plugin": "pillow", "as_rgb": False}
+        needs_pylibjpeg = components.upper() == b"RGB" or "adobe_transform" in image.info
+        options = {"decoding_plugin": "pylibjpeg" if needs_pylibjpeg else "pillow"}
+        if str(self._options["photometric_interpretation"]).startswith("YBR"):
+            options["photometric_interpretation"] = "YBR_FULL_422"  # JPEG has no other range.
+        return options
+
+    def _check_size(self, *size: object) -> None:
+        if size != self._header.size:
+            raise ValueError("the frame is not of the size that the header gives")
+
+    def _from_palette(self, indices: Array) -> Pixels:
+        colours = apply_color_lut(indices, self._header.dataset)[..., :3]
+        return to_rgb(colours, self._palette_bits)
+
+    @cached_property
+    def _palette_bits(self) -> int:
+        """Some programs put 8-bit colours into 16-bit entries unscaled."""
+        every_index = np.arange(1 << min(16, self._options["bits_stored"]))
+        return 16 if apply_color_lut(every_index, self._header.dataset).max() > 255 else 8

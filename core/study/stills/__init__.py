@@ -1,0 +1,6 @@
+"""Picture files, of one page or several."""
+
+import warnings
+
+# Damage and size are reported by Villus, once and in its own words.
+warnings.filterwarnings("ignore", module=r"PIL\.")
