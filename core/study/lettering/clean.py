@@ -8,8 +8,8 @@ from core.study.field import FieldOfView, crop
 from core.study.frame import Frame
 from core.study.lettering.networks import spot_lettering
 
-LETTERED = 0.0
-"""The spotter's logit from which a picture is taken to hold lettering."""
+LETTERED = -1.0
+"""The spotter's logit from which a picture is taken to hold lettering. A miss costs the most."""
 SMALLEST_SIDE = 128
 """A picture is halved down to this size, so that large letters are found too."""
 
