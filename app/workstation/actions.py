@@ -20,6 +20,7 @@ class Menu(StrEnum):
     VIEW = "&View"
     DECIDE = "&Decide"
     MARK = "&Mark"
+    UNIT = "&Unit"
     HELP = "&Help"
 
 
@@ -49,13 +50,14 @@ class Act(Enum):
     PAUSE_ANALYSIS = Entry(Menu.STUDY, "Pause or resume analysis", "Ctrl+P")
     HAND_OVER = Entry(Menu.STUDY, "Hand-over…", "Ctrl+H", divides=True)
     COMPARE = Entry(Menu.STUDY, "Compare blind reads…")
+    FOLLOW_UP = Entry(Menu.STUDY, "Beside an earlier study…", "Ctrl+E")
     CONFLICTS = Entry(Menu.STUDY, "Settle conflicts…")
     REPORT = Entry(Menu.STUDY, "Report and exports…", "Ctrl+R", "report")
     AMEND = Entry(Menu.STUDY, "Amend the signed report…", icon="edit")
     BACK_UP = Entry(Menu.STUDY, "Save the review as a file…", divides=True)
     IMPORT = Entry(Menu.STUDY, "Import a review…")
     DELETE_RECORDS = Entry(Menu.STUDY, "Delete the study’s records…", icon="delete")
-    READER = Entry(Menu.STUDY, "Change reader…", icon="refer", divides=True)
+    READER = Entry(Menu.STUDY, "Change reader…", "Ctrl+L", "refer", divides=True)
     QUIT = Entry(Menu.STUDY, "Quit", "Ctrl+Q")
 
     UNDO = Entry(Menu.EDIT, "Undo", "Ctrl+Z", "undo")
@@ -121,6 +123,12 @@ class Act(Enum):
     DUODENAL = Entry(Menu.MARK, "First duodenal image", "Shift+D", "landmark")
     CAECAL = Entry(Menu.MARK, "First caecal image", "Shift+C", "landmark")
     NOT_REACHED = Entry(Menu.MARK, "Caecum not reached", "Shift+N", "reject", checkable=True)
+
+    AUDIT = Entry(Menu.UNIT, "Audit…", icon="audit")
+    TABLE = Entry(Menu.UNIT, "Save a table of the studies…")
+    BACK_UP_UNIT = Entry(Menu.UNIT, "Back up everything…", divides=True)
+    RESTORE_UNIT = Entry(Menu.UNIT, "Restore a backup…")
+    SETTINGS = Entry(Menu.UNIT, "Settings…", "Ctrl+,", "settings", divides=True)
 
     MANUAL = Entry(Menu.HELP, "Manual", "F1")
     SHORTCUTS = Entry(Menu.HELP, "Keyboard shortcuts", "? Shift+F1", "keyboard")

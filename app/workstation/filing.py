@@ -1,26 +1,37 @@
 """Backing up, importing, carrying over and deleting a study's records."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
+from app.jobs import Job
 from app.widgets.controls import label
 from app.widgets.dialogs import Question, ask_files, ask_where_to_save, tell
 from app.workstation.actions import Act
 from app.workstation.state.session import Session
-from core.records import SUFFIX, Card, adopt_review, back_up, import_review
+from core.errors import VillusError
+from core.records import (
+    SUFFIX,
+    Card,
+    Step,
+    adopt_review,
+    back_up,
+    find_record,
+    import_review,
+    open_by_id,
+)
+from core.records.transfer import saved_review, take_saved
+from core.review import Reader
 from core.words import counted, joined
 
 KINDS = f"Villus reviews (*{SUFFIX})"
 
 
 def save_review(parent: QWidget, session: Session) -> None:
-    name = session.study.path.stem + SUFFIX
-    for path in ask_where_to_save(parent, Act.BACK_UP.caption, name, KINDS):
-        if path.suffix != SUFFIX:
-            path = path.with_name(path.name + SUFFIX)
+    for path in _ask_for_backup(parent, session.study.name):
         _with_record(
             parent,
             session,
@@ -28,6 +39,36 @@ def save_review(parent: QWidget, session: Session) -> None:
             partial(back_up, session.editor.record, path),
             _saved,
         )
+
+
+def save_listed(parent: QWidget, card: Card) -> None:
+    """Save the review of a study that is not open."""
+
+    def save(path: Path) -> str:
+        with open_by_id(card.fingerprint) as record:
+            return _saved(back_up(record, path))
+
+    say = partial(tell, parent, Act.BACK_UP.caption)
+    for path in _ask_for_backup(parent, card.name):
+        Job(partial(save, path), owner=parent, on_done=say, on_failure=say)
+
+
+def import_listed(paths: Sequence[Path], reader: Reader) -> Iterator[Step]:
+    """Import each saved review into the listed study that it is of."""
+    for done, path in enumerate(paths, 1):
+        problem = ""
+        try:
+            with saved_review(path) as saved:
+                if find_record(saved.fingerprint) is None:
+                    raise VillusError(
+                        f"{path.name} is the review of a study that is not listed here. "
+                        "Open that study, then import it."
+                    )
+                with open_by_id(saved.fingerprint, reader, read_only=False) as record:
+                    take_saved(record, saved)
+        except VillusError as error:
+            problem = str(error)
+        yield Step(done, len(paths), problem)
 
 
 def load_review(parent: QWidget, session: Session) -> None:
@@ -73,6 +114,12 @@ def confirm_deletion(parent: QWidget, name: str, delete: Callable[[], object]) -
         ),
         answers={"Delete": delete, "Keep": None},
     )
+
+
+def _ask_for_backup(parent: QWidget, study: str) -> list[Path]:
+    name = Path(study).stem + SUFFIX
+    paths = ask_where_to_save(parent, Act.BACK_UP.caption, name, KINDS)
+    return [each if each.suffix == SUFFIX else each.with_name(each.name + SUFFIX) for each in paths]
 
 
 def _saved(left_out: list[str]) -> str:

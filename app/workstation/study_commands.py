@@ -11,10 +11,11 @@ from app.workstation import filing
 from app.workstation.actions import Act, Actions
 from app.workstation.readers.comparison import show_comparison
 from app.workstation.readers.conflicts import ask_about_conflicts
-from app.workstation.readers.hand_over import ask_hand_over
+from app.workstation.readers.hand_over import ask_hand_over, greet_physician
 from app.workstation.reading.amending import ask_to_amend
 from app.workstation.reading.details import DetailsQuestion, ask_clock_reading
 from app.workstation.state.session import Session
+from app.workstation.unit.follow_up.window import show_follow_up
 from core.records import Card, earlier_review
 from core.study import Timing
 
@@ -28,6 +29,7 @@ def bind_study_commands(page: QWidget, session: Session, actions: Actions) -> No
             Act.CLOCK_READING: partial(ask_clock_reading, page, session),
             Act.HAND_OVER: partial(ask_hand_over, page, session),
             Act.COMPARE: partial(show_comparison, page, session),
+            Act.FOLLOW_UP: partial(show_follow_up, page, session),
             Act.CONFLICTS: partial(ask_about_conflicts, page, session),
             Act.AMEND: partial(ask_to_amend, page, session),
             Act.IMPORT: partial(filing.load_review, page, session),
@@ -36,8 +38,9 @@ def bind_study_commands(page: QWidget, session: Session, actions: Actions) -> No
 
 
 def welcome(page: QWidget, session: Session) -> None:
-    """For a study that nobody has looked at: offer an earlier review, or ask whose it is."""
-    if session.review.coverage or session.review.locked:
+    """Show a hand-over; or for a new study, offer an earlier review or ask whose it is."""
+    greet_physician(page, session)
+    if session.review.coverage or session.review.locked or session.review.pre_read:
         return
     if session.study.synthetic:
         from core.synthetic.demo import RATE

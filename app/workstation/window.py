@@ -25,6 +25,7 @@ from app.workstation.reading.page import ReadingPage
 from app.workstation.state.session import Session
 from app.workstation.status import StatusBar
 from app.workstation.study_commands import bind_study_commands, welcome
+from app.workstation.unit.commands import UnitCommands
 from app.workstation.worklist import opening
 from app.workstation.worklist.joining import JoinQuestion
 from app.workstation.worklist.page import WorklistPage
@@ -44,6 +45,7 @@ class Window(QMainWindow):
         self.commands = Actions(self)
         self.queue = AnalysisQueue(self)
         self.worklist = WorklistPage(self.commands, self.queue)
+        self.unit = UnitCommands(self, self.worklist, self.queue, lambda: self.reading is not None)
         self.reading: ReadingPage | None = None
         self.status = StatusBar(self.commands, self.queue)
         self.reader = current_reader()
@@ -62,6 +64,7 @@ class Window(QMainWindow):
         self._opening: Job | None = None
 
         self.worklist.chosen.connect(self.open)
+        self.unit.worklist_wanted.connect(self.leave)
         self.queue.progressed.connect(self._progressed)
         self.queue.failed.connect(self._analysis_failed)
         self._bind()
@@ -150,6 +153,7 @@ class Window(QMainWindow):
 
     def _bind(self) -> None:
         self.commands.clear()
+        self.commands.bind(self.unit.callbacks)
         self.commands.bind(
             {
                 Act.OPEN: lambda: self._take(ask_files(self, "Open a study")),
@@ -168,6 +172,7 @@ class Window(QMainWindow):
         )
 
     def _take(self, paths: Sequence[Path]) -> None:
+        paths = self.unit.take_reviews(paths)
         if len(paths) == 1:
             self.open(Source(paths[0]))
         elif paths:

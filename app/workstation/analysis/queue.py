@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -20,14 +20,18 @@ from core.study import Box, Study, open_study
 _loading = threading.Lock()
 
 
-@cache
 def _load_once() -> Method:
-    method = chosen().load()
+    return _load(chosen())
+
+
+@lru_cache(maxsize=1)
+def _load(choice: Choice) -> Method:
+    method = choice.load()
     gc.freeze()  # or each full collection walks all that the libraries made, and holds the window
     return method
 
 
-def shipped_method() -> Method:
+def chosen_method() -> Method:
     """The chosen method, loaded once for all studies. Slow at first: call it on a worker."""
     with _loading:
         return _load_once()
@@ -35,10 +39,9 @@ def shipped_method() -> Method:
 
 def adopt(choice: Choice) -> None:
     """Analyse with this from now on, if it loads. Slow: call it on a worker."""
-    choice.load()
     with _loading:
+        _load(choice)
         choose(choice)
-        _load_once.cache_clear()
 
 
 @dataclass(frozen=True)
@@ -64,8 +67,8 @@ class Source:
         earlier = getattr(study, "released", None)  # the first release listed it under this
         if self.fingerprint not in ("", study.fingerprint, earlier and earlier.fingerprint):
             raise VillusError(
-                f"{study.name} has changed since it was listed, and may be another patient’s. "
-                "Open the study from where it is now, and its review will be found."
+                f"{study.name} has changed, or is not the listed study. It may be another "
+                "patient’s. Open the study from where it is now, and its review will be found."
             )
         return study.with_drawn(self.drawn)
 
@@ -132,7 +135,7 @@ class AnalysisQueue(QObject):
         self._advance()
 
     def restart(self) -> None:
-        """Begin the study in hand again, since the model has changed."""
+        """Begin the study in hand again, since the choice of model has changed."""
         self.failures.clear()
         self._interrupt()
         self._advance()
@@ -181,4 +184,4 @@ class AnalysisQueue(QObject):
 
 def _analyse(source: Source, stop: threading.Event) -> Iterator[Progress]:
     study = source.open()
-    return analyse(study, shipped_method(), examiner=partial(examine_in_background, stop=stop))
+    return analyse(study, chosen_method(), examiner=partial(examine_in_background, stop=stop))

@@ -10,7 +10,12 @@ PLACES = {
     "app.report.pacs_dialog": "hospital.md#sending-to-pacs",
     "app.workstation.help.about": "licences.md",
     "app.workstation.reading": "reading.md",
-    "app.workstation.worklist": "reading.md#the-worklist",
+    "app.workstation.readers": "unit.md#readers-and-roles",
+    "app.workstation.unit": "unit.md",
+    "app.workstation.unit.audit": "unit.md#the-audit",
+    "app.workstation.unit.follow_up": "unit.md#follow-up",
+    "app.workstation.unit.settings": "unit.md#settings",
+    "app.workstation.worklist": "unit.md#the-worklist",
 }
 """By the module or package that defines a widget."""
 

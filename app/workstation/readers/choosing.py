@@ -1,4 +1,4 @@
-"""Changing reader on a shared computer: one key for a known person, or a name and a role."""
+"""Changing reader on a shared computer: a known person, or a new name and a role."""
 
 from collections.abc import Callable
 
@@ -38,7 +38,7 @@ class ReaderQuestion(Question):
         self.name.installEventFilter(self)
         self.people = named(QListWidget(), "People who have read on this computer")
         self.people.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.people.setStyleSheet(f"QListView::item {{ height: {_ROW_HEIGHT}px; }}")
+        self.people.setProperty("role", "lines")
         self.people.addItems([joined(each.name, each.role) for each in self._known])
         self.people.setFixedHeight(_ROW_HEIGHT * min(len(self._known), _MOST_ROWS) + 4)
         self.roles = {role: QRadioButton(role.caption) for role in Role}
@@ -93,6 +93,7 @@ class ReaderQuestion(Question):
         role = next(role for role, button in self.roles.items() if button.isChecked())
         reader = Reader(self.name.text(), role)
         if not reader.name:
+            self.name.setFocus()
             raise VillusError("Type a name: every decision is kept with its author.")
         set_current_reader(reader)
         self._then(reader)

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, Line, column, label, row
+from app.widgets.controls import STRETCH, Line, column, label, named, row
 from app.widgets.dialogs import Question, tell
 from app.widgets.fields import Choice
 from app.workstation.readers.snapshot import Snapshot
@@ -65,9 +65,10 @@ class ComparisonDialog(Question):
         self.reader.show_value(session.reader)
         self.totals = label(role="section")
         self.caveat = label(role="warning", wrap=True)
-        self.table = QTreeWidget(accessibleName="Comparison", rootIsDecorated=False)
+        self.table = named(QTreeWidget(), "Comparison")
+        self.table.setRootIsDecorated(False)
         self.table.setHeaderLabels(["Outcome", "Blind read", "Report’s read"])
-        self.table.setStyleSheet("QTreeView::item { height: 26px; padding-left: 9px; }")
+        self.table.setProperty("role", "lines")
         self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.setFixedHeight(200)
         self.snapshots = [
@@ -161,7 +162,7 @@ class ComparisonDialog(Question):
 
     def _go(self) -> None:
         if (pair := self.pair) and (picture := pair.shared.picture or pair.blind.picture):
-            self._session.playback.go_to(picture.index)
+            self._session.go_to(picture.index, picture.camera)
 
 
 def _said(finding: Finding) -> Said:

@@ -9,7 +9,6 @@ from app.workstation.readers.snapshot import Snapshot
 from app.workstation.state.session import Session
 from core.report.dates import instant
 from core.review import Conflict, Picture, Side, conflicts
-from core.words import joined
 
 _LONGEST_TEXT = 700
 
@@ -51,7 +50,9 @@ class ConflictDialog(QDialog):
         for button in (self.skip, later):
             button.setAutoDefault(False)
         self.keep.setDefault(True)
-        why = "Neither reader had seen the other’s entry. Keep one, so that the study can be signed."
+        why = (
+            "Neither reader had seen the other’s entry. Keep one, so that the study can be signed."
+        )
         self._body = column(
             row(self.heading, STRETCH, self.count),
             label(why, "muted", wrap=True),
@@ -68,7 +69,7 @@ class ConflictDialog(QDialog):
         self.keep.clicked.connect(self._keep)
         later.clicked.connect(self.reject)
         session.editor.saved.connect(self._follow)
-        session.editor.refused.connect(self._refused)
+        session.editor.said.connect(self._refused)
         self._follow()
 
     def _follow(self) -> None:
@@ -98,6 +99,8 @@ class ConflictDialog(QDialog):
         self.problem.hide()
         self.skip.setVisible(len(self._conflicts) > 1)
         self.keep.setEnabled(False)
+        self._sides.show()
+        self.adjustSize()
 
     def _card(self, place: int, side: Side) -> QWidget:
         choice = QRadioButton(side.reader.caption.replace("&", "&&"))
@@ -111,12 +114,7 @@ class ConflictDialog(QDialog):
         findings = self._session.review.findings
         cameras = (each.camera for each in findings if each.picture == side.index)
         snapshot.show_picture(Picture(side.index, next(cameras, 0)))
-        where = joined(
-            self._session.describe(side.index), self._session.transit.position(side.index)
-        )
-        return frame(
-            "card", column(*parts, snapshot, label(where, "small"), margins=12, grow=snapshot)
-        )
+        return frame("card", column(*parts, snapshot, margins=12, grow=snapshot))
 
     def _keep(self) -> None:
         conflict = self._conflicts[self._place]

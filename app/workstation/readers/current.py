@@ -1,36 +1,52 @@
-"""The people who read on this computer. The one who is reading now comes first."""
+"""The people who read on this computer, and the one who is reading now."""
 
 from collections.abc import Iterable
 
 from app.settings import settings
 from core.review import Reader, Role
 
-_CURRENT, _KNOWN = "reader", "readers"
+_NAME, _ROLE, _KNOWN = "reader", "role", "readers"
 
 
 def current_reader() -> Reader:
-    return next(iter(known_readers()), Reader.logged_in())
+    stored = settings()
+    reader = _reader(str(stored.value(_ROLE, Role.PHYSICIAN)), str(stored.value(_NAME, "")))
+    return reader or Reader.logged_in()
 
 
 def known_readers() -> list[Reader]:
-    """Each person once, in the role that they last chose, the latest first."""
-    stored = settings()
-    lines = str(stored.value(_KNOWN, "")).splitlines()
-    pairs = (line.partition(":") for line in lines)
-    readers = [Reader(name, Role(role)) for role, _, name in pairs if role in Role and name.strip()]
-    # The first release kept one name, and no role.
-    named = Reader(str(stored.value(_CURRENT, "")))
-    return readers or ([named] if named.name else [])
+    """Each person once, in the role that they last chose, with the current reader first."""
+    return _each_once([current_reader(), *_listed()])
 
 
 def set_current_reader(reader: Reader) -> None:
-    set_known_readers([reader, *known_readers()])
+    set_known_readers([reader, *_listed()])
+    keep_current_reader(reader)
+
+
+def keep_current_reader(reader: Reader) -> None:
+    """Once this is stored, no restored backup can put another person in their place."""
+    stored = settings()
+    stored.setValue(_NAME, reader.name)
+    stored.setValue(_ROLE, str(reader.role))
 
 
 def set_known_readers(readers: Iterable[Reader]) -> None:
+    lines = (f"{each.role}:{each.name}" for each in _each_once(readers))
+    settings().setValue(_KNOWN, "\n".join(lines))
+
+
+def _listed() -> list[Reader]:
+    lines = str(settings().value(_KNOWN, "")).splitlines()
+    return [reader for line in lines if (reader := _reader(*line.partition(":")[::2]))]
+
+
+def _reader(role: str, name: str) -> Reader | None:
+    return Reader(name, Role(role)) if role in Role and name.strip() else None
+
+
+def _each_once(readers: Iterable[Reader]) -> list[Reader]:
     people: dict[str, Reader] = {}
     for reader in readers:
         people.setdefault(reader.name.casefold(), reader)
-    stored = settings()
-    stored.setValue(_KNOWN, "\n".join(f"{each.role}:{each.name}" for each in people.values()))
-    stored.remove(_CURRENT)
+    return list(people.values())

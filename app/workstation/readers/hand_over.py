@@ -6,8 +6,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
+from app.report.scrolling import scrolling
 from app.widgets import theme
-from app.widgets.controls import Part, label
+from app.widgets.controls import Part, column, label
 from app.widgets.dialogs import Question, tell
 from app.widgets.fields import paragraphs
 from app.workstation.readers.comparison import show_comparison
@@ -37,6 +38,14 @@ def ask_hand_over(parent: QWidget, session: Session) -> None:
         HandOverNote(parent, session)
     else:
         tell(parent, "No hand-over", "No pre-reader has handed this study over.")
+
+
+def greet_physician(parent: QWidget, session: Session) -> None:
+    """Show the hand-over to a physician who opens a pre-read study for the first time."""
+    review, reader = session.review, session.reader
+    begun = any(each.reader == reader for each in review.coverage)
+    if reader.role is Role.PHYSICIAN and review.pre_read and not (begun or review.signatures):
+        HandOverNote(parent, session)
 
 
 class HandOverQuestion(Question):
@@ -100,7 +109,7 @@ class HandOverNote(Question):
             progress = ReadProgress(session, each.reader)
             progress.setMinimumWidth(_WIDTH)
             body += [label(joined(each.reader.caption, instant(each.time)), "section")]
-            body += [label(each.note, wrap=True)] if each.note else []
+            body += [scrolling(column(label(each.note, wrap=True)), 100)] if each.note else []
             body += [progress]
         self._waiting: list[Finding | Decision] = [
             *(each for each in review.unchecked if each.referred),
@@ -117,14 +126,18 @@ class HandOverNote(Question):
             self.ask(*body, label("No finding waits for you.", "muted"), answers={"Close": None})
 
     def _go(self) -> None:
-        self._session.playback.go_to(_picture_of(self._waiting[self.waiting.currentRow()]).frame)
+        picture = _picture_of(self._waiting[self.waiting.currentRow()])
+        self._session.go_to(picture.frame, picture.camera)
 
 
 class _Places(QListWidget):
     """Findings and referred events, each with its picture."""
 
     def __init__(self, session: Session, items: list[Finding | Decision], name: str) -> None:
-        super().__init__(accessibleName=name, iconSize=QSize(_SIDE, _SIDE))
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setIconSize(QSize(_SIDE, _SIDE))
+        self.setProperty("role", "pictures")
         self.setFixedHeight((_SIDE + 4) * min(len(items), _MOST_ROWS) + 4)
         self._thumbnails = session.thumbnails
         self._requests = [*map(_picture_of, items)]

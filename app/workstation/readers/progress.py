@@ -49,14 +49,19 @@ class ReadProgress(QWidget):
         self.seen = label(
             joined(coverage(viewed), f"read in {duration(seconds)}" if seconds else "")
         )
-        self.left = label("\n".join(_left_undone(session, viewed)), "warning", wrap=True)
+        self.left = label(role="warning")
         key = []
         for how, colour in _COLOURS.items():
             swatch = label("■")
             swatch.setStyleSheet(f"color: {colour}")
             key += [swatch, label(how.name.capitalize(), "small")]
         self.setLayout(column(row(self.seen, STRETCH, *key), CoverageBar(viewed), self.left))
-        self.left.setVisible(bool(self.left.text()))
+        self._session, self._viewed = session, viewed
+        session.suggestions.summarised.connect(self._show_left)
+        self._show_left()
+
+    def _show_left(self) -> None:
+        self.left.setText("\n".join(_left_undone(self._session, self._viewed)))
 
 
 def _left_undone(session: Session, viewed: Array) -> list[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF, Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -12,6 +12,8 @@ from app.workstation.reading.previews import draw_fitted, fitted
 from app.workstation.state.pictures import Pictures, Request, View
 from core.report.overlay import strokes
 from core.review import Mark, Picture
+
+_PATIENCE_MS = 150
 
 
 class Snapshot(QWidget):
@@ -24,21 +26,30 @@ class Snapshot(QWidget):
         self._frames = frames
         self._request: Request | None = None
         self._marks: Sequence[Mark] = ()
+        self._next_marks: Sequence[Mark] = ()
         self._blank = ""
+        self._overdue = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._overdue.timeout.connect(self._clear)
         if frames:
             frames.arrived.connect(self._arrived)
 
+    @property
+    def waiting(self) -> bool:
+        return self._request is not None
+
     def show_picture(self, picture: Picture) -> None:
-        """The picture before it goes at once, so that it is never seen under a new caption."""
-        self.show_view(None, picture.marks)
+        """The last picture stays for a moment, so that playing does not flicker, and then goes."""
         if self._frames:
-            self._request = Request(picture.index, picture.camera)
+            self._request, self._next_marks = Request(picture.index, picture.camera), picture.marks
+            if not self._overdue.isActive():
+                self._overdue.start()
             self._frames.want(self.accessibleName(), [self._request])
             self._arrived(self._request)
 
     def show_view(self, view: View | None, marks: Sequence[Mark] = (), blank: str = "") -> None:
         """``blank`` is said in place of a missing picture."""
         self.view, self._marks, self._blank, self._request = view, marks, blank, None
+        self._overdue.stop()
         self.update()
 
     def paintEvent(self, _event: QPaintEvent) -> None:
@@ -60,5 +71,8 @@ class Snapshot(QWidget):
 
     def _arrived(self, request: Request) -> None:
         if request == self._request and self._frames and (picture := self._frames.get(request)):
-            self.view = picture.views[0]
-            self.update()
+            self.show_view(picture.views[0], self._next_marks)
+
+    def _clear(self) -> None:
+        self.view, self._blank = None, ""
+        self.update()

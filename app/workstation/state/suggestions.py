@@ -8,7 +8,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.jobs import Latest
-from app.workstation.analysis.queue import shipped_method
+from app.workstation.analysis.queue import chosen_method
 from app.workstation.state.editor import Editor
 from app.workstation.state.overview import Overview
 from core.analysis import (
@@ -101,7 +101,7 @@ class Suggestions(QObject):
 
     def show_stored(self) -> None:
         """For when no analysis runs here whose progress could be followed."""
-        self._analysis = lambda: stored_analysis(self._study, shipped_method())
+        self._analysis = lambda: stored_analysis(self._study, chosen_method())
         self._summarise()
 
     def follow(self, progress: Progress) -> None:
@@ -161,7 +161,7 @@ def _judged_apart(one: Review, other: Review) -> bool:
 def _summary(
     fetch: Callable[[], Analysis | None], sensitivity: float, first_gastric: int | None
 ) -> Summary | None:
-    analysis, method = fetch(), shipped_method()
+    analysis, method = fetch(), chosen_method()
     if analysis is None:
         return None
     began = time.thread_time()

@@ -1,7 +1,9 @@
 """The studies that have records, as a table."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Sequence
+from datetime import date
+from enum import IntEnum
 from pathlib import Path
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
@@ -9,20 +11,38 @@ from PySide6.QtGui import QColor
 
 from app.widgets import theme
 from app.workstation.analysis.queue import AnalysisQueue, Source
-from core.records import Row, State
-from core.words import joined
+from app.workstation.worklist.arranging import Filter, Listed, Order, arrange, most_pressing
+from core.records import PatientStudies, Row, State
+from core.report.dates import day
+from core.words import counted, joined, listed
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
-_COLUMNS: dict[str, Callable[[Row], str | int]] = {
-    "Patient": lambda row: row.card.patient.name,
-    "ID": lambda row: row.card.patient.id,
-    "Date": lambda row: str(row.card.study_date or ""),
-    "Study": lambda row: row.card.name,
-    "Frames": lambda row: row.card.frame_count,
-    "State": lambda row: row.state,
+
+
+class Column(IntEnum):
+    PATIENT = 0
+    ID = 1
+    DATE = 2
+    STUDY = 3
+    READERS = 4
+    WAITING = 5
+    STATE = 6
+
+    @property
+    def caption(self) -> str:
+        return "ID" if self is Column.ID else self.name.capitalize()
+
+
+_ORDERS: dict[int, Order] = {
+    Column.PATIENT: lambda row: row.card.patient.name.casefold(),
+    Column.ID: lambda row: row.card.patient.id.casefold().rjust(20),
+    Column.DATE: lambda row: row.card.study_date or date.min,
+    Column.STUDY: lambda row: row.card.name.casefold(),
+    Column.READERS: lambda row: [name.casefold() for name in row.card.readers],
+    Column.WAITING: most_pressing,
+    Column.STATE: lambda row: list(State).index(row.state),
 }
-PATIENT, _, _, STUDY, FRAMES, STATE = range(len(_COLUMNS))
 _STATE_COLOURS = {
     State.WAITING: theme.MUTED,
     State.ANALYSING: theme.MUTED,
@@ -44,79 +64,128 @@ def source_of(row: Row) -> Source:
 class Worklist(QAbstractTableModel):
     def __init__(self, queue: AnalysisQueue) -> None:
         super().__init__()
-        self.all: list[Row] = []
-        self.shown: list[Row] = []
+        self.patients: Sequence[PatientStudies] = ()
+        self.listed: list[Listed] = []
         self._queue = queue
-        self._search = ""
-        self._order = (-1, Qt.SortOrder.AscendingOrder)
+        self._filter = Filter()
+        self._order = (int(Column.WAITING), Qt.SortOrder.AscendingOrder)
         queue.changed.connect(self._states_changed)
 
-    def set_rows(self, rows: list[Row]) -> None:
-        if rows != self.all:
-            self.all = rows
-            self._arrange()
+    @property
+    def shown(self) -> list[Row]:
+        return [each.row for each in self.listed]
 
-    def search(self, words: str) -> None:
-        self._search = words
+    def set_patients(self, patients: Sequence[PatientStudies]) -> None:
+        self.patients = patients
         self._arrange()
+
+    def set_filter(self, wanted: Filter) -> None:
+        self._filter = wanted
+        self._arrange()
+
+    def problem(self, item: Listed) -> str:
+        """What a reader should know before opening a study; empty if all is well."""
+        card = item.row.card
+        mismatch = (
+            f"Another study has the ID {card.patient.id}, with another name or date of birth."
+        )
+        failure = self._queue.failures.get(source_of(item.row), "")
+        return " ".join(filter(None, (card.damage, mismatch * item.mismatched, failure)))
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self._order = (column, order)
         self._arrange()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.shown)
+        return 0 if parent.isValid() else len(self.listed)
 
     def columnCount(self, _parent: Index = _ROOT) -> int:
-        return len(_COLUMNS)
+        return len(Column)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
         if orientation is Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole:
-            return list(_COLUMNS)[section]
+            return Column(section).caption
         return None
 
     def data(self, index: Index, role: int = 0) -> object:
-        row, column = self.shown[index.row()], index.column()
-        if role == Qt.ItemDataRole.DisplayRole:
-            return self._text(row, column)
-        if role == Qt.ItemDataRole.ForegroundRole:
-            named = column == PATIENT and row.card.patient.name
-            plain = theme.TEXT if named else theme.MUTED
-            return QColor(_STATE_COLOURS[row.state] if column == STATE else plain)
-        if role == Qt.ItemDataRole.ToolTipRole and column in (STUDY, STATE):
-            words = self._queue.failures.get(source_of(row), row.card.damage or row.card.path)
-            return f"<p>{html.escape(words)}</p>"
+        item, column = self.listed[index.row()], Column(index.column())
+        match role:
+            case Qt.ItemDataRole.DisplayRole:
+                return self._text(item, column)
+            case Qt.ItemDataRole.ForegroundRole:
+                return QColor(_colour(item, column))
+            case Qt.ItemDataRole.DecorationRole if column is Column.ID and item.mismatched:
+                return theme.icon("warning", theme.WARNING)
+            case Qt.ItemDataRole.DecorationRole if column is Column.WAITING:
+                urgent = item.row.card.summary.urgent and item.row.state is not State.SIGNED
+                return theme.icon("clock", theme.ALARM) if urgent else None
+            case Qt.ItemDataRole.ToolTipRole:
+                path = item.row.card.path if column is Column.STUDY else ""
+                words = path or self._text(item, column)
+                return f"<p>{html.escape(words)}</p>" if words else None
         return None
 
-    def _text(self, row: Row, column: int) -> str:
-        card, queue = row.card, self._queue
-        if column == PATIENT:
-            return card.patient.name or ("Synthetic demo" if card.synthetic else "Not named yet")
-        if column == FRAMES:
-            return f"{card.frame_count:,}"
-        if column != STATE:
-            return str(list(_COLUMNS.values())[column](row))
-        state, note = row.state, ""
+    def _text(self, item: Listed, column: Column) -> str:
+        row, card = item.row, item.row.card
+        match column:
+            case Column.PATIENT:
+                unnamed = "Synthetic demo" if card.synthetic else "Not named yet"
+                return "   ↳ " * item.follows + (card.patient.name or unnamed)
+            case Column.ID:
+                return card.patient.id
+            case Column.DATE:
+                return day(card.study_date) if card.study_date else ""
+            case Column.STUDY:
+                return card.name
+            case Column.READERS if row.open_by:
+                return f"Open: {listed([each.name for each in row.open_by])}"
+            case Column.READERS:
+                return ", ".join(card.readers)
+            case Column.WAITING if row.days_waiting is not None:
+                days = counted(row.days_waiting, "day") if row.days_waiting else "Today"
+                return joined("Urgent" * card.summary.urgent, days)
+            case Column.STATE:
+                return self._state(row)
+        return ""
+
+    def _state(self, row: Row) -> str:
+        state, note, queue = row.state, "", self._queue
         if source_of(row) in queue.failures:
             note = "analysis failed"
         elif queue.waiting[:1] == [source_of(row)] and queue.progress:
             note = f"{100 * queue.progress.done // queue.progress.total}%"
             if state is State.WAITING and not queue.paused:  # the list is read only now and then
                 state = State.ANALYSING
+        elif state is State.WAITING and not row.card.path:
+            note = "file elsewhere"
         return joined(f"●  {state.capitalize()}", note)
 
     def _arrange(self) -> None:
-        self.beginResetModel()
-        self.shown = [row for row in self.all if row.matches(self._search)]
         column, order = self._order
-        if column >= 0:
-            value = list(_COLUMNS.values())[column]
-            self.shown.sort(
-                key=lambda row: str(value(row)).casefold().rjust(9 * (column == FRAMES)),
-                reverse=order is Qt.SortOrder.DescendingOrder,
-            )
-        self.endResetModel()
+        reverse = order is Qt.SortOrder.DescendingOrder
+        arranged = arrange(self.patients, self._filter, _ORDERS[column], reverse=reverse)
+        if arranged != self.listed or not arranged:
+            self.beginResetModel()
+            self.listed = arranged
+            self.endResetModel()
 
     def _states_changed(self) -> None:
-        if self.shown:
-            self.dataChanged.emit(self.index(0, STATE), self.index(len(self.shown) - 1, STATE))
+        if self.listed:
+            last = len(self.listed) - 1
+            self.dataChanged.emit(self.index(0, Column.STATE), self.index(last, Column.STATE))
+
+
+def _colour(item: Listed, column: Column) -> str:
+    row = item.row
+    match column:
+        case Column.PATIENT if row.card.patient.name and not item.follows:
+            return theme.TEXT
+        case Column.ID if item.mismatched:
+            return theme.WARNING
+        case Column.READERS if row.open_by:
+            return theme.ACCENT
+        case Column.WAITING if row.card.summary.urgent:
+            return theme.ALARM
+        case Column.STATE:
+            return _STATE_COLOURS[row.state]
+    return theme.MUTED

@@ -11,6 +11,7 @@ from core.analysis.results import Batch
 from core.analysis.store import Store
 from core.analysis.threads import examine_on_threads
 from core.labels import Label
+from core.methods.choice import chosen
 from core.records import open_record
 from core.study import open_study
 from tests.methods import ThresholdMethod, analysis_of
@@ -29,7 +30,7 @@ def video(tmp_path_factory):
 @pytest.fixture
 def method(monkeypatch):
     """A method whose answers are known. It examines frames while ``going`` is set."""
-    method = ThresholdMethod(missed={Label.LESION: 0.25})
+    method = ThresholdMethod(chosen().version, missed={Label.LESION: 0.25})
     method.going = threading.Event()
     method.going.set()
 

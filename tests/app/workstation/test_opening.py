@@ -1,26 +1,18 @@
 from datetime import date
 
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from app.workstation.actions import Act
 from core.analysis import Status
-from core.review import Patient, State, worklist
+from core.records import State, worklist
+from core.review import Patient
 from tests.studies import make_stills, make_video
-from tests.workstation import LEFT, until
-
-
-def drop(reader, *paths):
-    files = QMimeData()
-    files.setUrls([QUrl.fromLocalFile(path) for path in paths])
-    rest = Qt.DropAction.CopyAction, files, LEFT, Qt.KeyboardModifier.NoModifier
-    QApplication.sendEvent(reader.window, QDragEnterEvent(QPointF(9, 99), *rest))
-    QApplication.sendEvent(reader.window, QDropEvent(QPointF(9, 99), *rest))
+from tests.unit import drop
+from tests.workstation import until
 
 
 def states():
-    return {entry.card.name: entry.state for entry in worklist()}
+    return {row.card.name: row.state for row in worklist()}
 
 
 def test_a_dropped_study_asks_whose_it_is_and_is_found_again_by_search(reader, video):
@@ -132,10 +124,8 @@ def test_a_review_is_backed_up_deleted_and_imported(read, video, tmp_path, monke
         monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(backup), ""))
     reader = read().go_to(9).press(Act.GASTRIC)
     commands = reader.window.commands
-    commands[Act.PRE_READ].trigger()
     commands[Act.BACK_UP].trigger()
     until(backup.exists)
-    assert reader.header.chips["Pre-read"].isVisible()
 
     commands[Act.DELETE_RECORDS].trigger()
     assert reader.press("Return").window.session  # Enter keeps them

@@ -9,10 +9,10 @@ import time
 from pathlib import Path
 
 import pytest
+from app.report.signing import SignDialog
 from pypdf import PdfReader
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from app.report.signing import SignDialog
 from app.workstation.actions import Act
 from core.labels import Label
 from core.review import State, open_record, worklist

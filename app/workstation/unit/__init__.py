@@ -1,0 +1,1 @@
+"""Running a unit: its settings, inbox, audit, backups and follow-up."""

@@ -1,0 +1,1 @@
+"""A unit’s audit, on screen and as a PDF."""

@@ -1,0 +1,49 @@
+"""The audit on one sheet of paper. It names no patient."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, Qt
+from PySide6.QtGui import QColor, QPageLayout, QPageSize, QPainter, QPdfWriter
+
+from app.widgets import theme
+from app.workstation.unit.audit.sheet import PAPER, WIDTH, Sheet, sheet_height
+from core.files import write_file
+from core.records import Audit
+from core.review import Letterhead
+from core.study.outputs import Output, check_outputs
+from core.words import joined
+
+CAVEAT = (
+    "A study with a value not recorded is left out of that share. Check the standards against "
+    "ESGE’s own (Spada et al., 2019) before you quote them."
+)
+_TITLE = "Capsule endoscopy audit"
+
+
+def write_audit(
+    path: Path, audit: Audit, quarters: Mapping[str, Audit], scope: str, letterhead: Letterhead
+) -> None:
+    check_outputs(path, kind=Output.PDF)
+    file = QBuffer()
+    file.open(QIODevice.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(file)
+    writer.setPageSize(QPageSize.PageSizeId[letterhead.paper])
+    writer.setPageMargins(QMarginsF(15, 15, 15, 15), QPageLayout.Unit.Millimeter)
+    writer.setTitle(_TITLE)
+    writer.setCreator("Villus")
+    lines = (
+        (30, joined(_TITLE, letterhead.hospital), PAPER.text, theme.font(24, bold=True)),
+        (60, scope, PAPER.text, theme.font(15)),
+        (90 + sheet_height(audit), CAVEAT, PAPER.muted, theme.font(12)),
+    )
+    with QPainter(writer) as painter:
+        painter.scale(writer.width() / WIDTH, writer.width() / WIDTH)
+        for baseline, words, ink, font in lines:
+            painter.setFont(font)
+            painter.setPen(QColor(ink))
+            shortened = painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, WIDTH)
+            painter.drawText(QPointF(0, baseline), shortened)
+        painter.translate(0, 90)
+        Sheet(painter, PAPER, audit, quarters)
+    write_file(path, bytes(file.data().data()))

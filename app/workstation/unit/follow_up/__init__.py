@@ -1,0 +1,1 @@
+"""A patient’s earlier study beside the one that is open."""

@@ -1,0 +1,50 @@
+"""Finds and opens a patient's earlier studies. It is slow, so for a worker."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from app.workstation.state.pictures import View
+from app.workstation.worklist.locating import is_in_place
+from app.workstation.worklist.table import source_of
+from core.errors import VillusError
+from core.records import Row, earlier_studies, open_by_id, worklist
+from core.review import Picture, Review, Transit
+from core.study import Study
+
+
+@dataclass(frozen=True)
+class Earlier:
+    row: Row
+    review: Review
+    transit: Transit
+    study: Study | None
+    """None where its files are not on this computer."""
+
+
+def find_earlier(fingerprint: str, review: Review) -> list[Row]:
+    """By the patient on screen, whom the worklist may not have read yet."""
+    rows = worklist()
+    [own] = (row.card for row in rows if row.card.fingerprint == fingerprint)
+    card = replace(own, patient=review.patient, study_date=review.details.study_date)
+    return earlier_studies(card, rows)
+
+
+def open_earlier(row: Row) -> Earlier:
+    with open_by_id(row.card.fingerprint) as record:
+        if record.damage:
+            raise VillusError(record.damage)
+        review = record.review
+        transit = review.transit(record.clock())
+    study = None
+    if is_in_place(row):
+        with suppress(VillusError):
+            study = source_of(row).open()
+            _ = study.cameras  # slow the first time
+    return Earlier(row, review, transit, study)
+
+
+def kept_view(earlier: Earlier, picture: Picture) -> tuple[View | None, Picture]:
+    """The whole frame as the record keeps it, which it does for findings and landmarks."""
+    with open_by_id(earlier.row.card.fingerprint) as record:
+        pixels = record.picture(picture.index)
+    return None if pixels is None else View(pixels), picture

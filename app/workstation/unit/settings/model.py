@@ -1,0 +1,69 @@
+"""The page of Settings that chooses the model and the method."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QRadioButton, QWidget
+
+from app.widgets import fields
+from app.widgets.controls import STRETCH, Part, column, label, push_button, row
+from app.widgets.dialogs import ask_folder
+from app.workstation.analysis.queue import adopt
+from core.analysis import MethodName
+from core.errors import VillusError
+from core.home import home
+from core.methods.choice import Choice, chosen
+
+_METHODS = {
+    MethodName.DEFAULT: ("Villus’s own", "For everyday reading."),
+    MethodName.PAPER: (
+        "The two papers’",
+        "The published synopsis and hookworm methods, for comparison. Far slower.",
+    ),
+}
+
+
+class ModelPage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        shown = _stored() or Choice()
+        self.methods = {name: QRadioButton(caption) for name, (caption, _) in _METHODS.items()}
+        self.methods[shown.method].setChecked(True)
+        self.model = fields.Choice("Model")
+        self.offer(shown.model)
+        browse = push_button("Another folder…")
+        browse.clicked.connect(self._browse)
+        parts: list[Part] = [label("Method", "section")]
+        for name, button in self.methods.items():
+            parts += [button, row(22, label(_METHODS[name][1], "small", wrap=True), gap=0)]
+        note = (
+            "After a change, studies that nobody has begun are analysed again, and the others when "
+            "they are next opened. Findings, decisions and signed reports stay as they are."
+        )
+        parts += [12, label("Model", "section"), row(self.model, browse, grow=self.model)]
+        self.setLayout(column(*parts, label(note, "small", wrap=True), STRETCH))
+
+    def offer(self, model: Path | None) -> None:
+        """List the models that this computer has learnt, and choose this one."""
+        learnt = sorted(each for each in (home() / "models").glob("[!.]*") if each.is_dir())
+        others = [(str(model), model)] if model and model not in learnt else []
+        self.model.offer([("As shipped", None), *((each.name, each) for each in learnt), *others])
+        self.model.show_value(model)
+
+    def save(self) -> Callable[[], object] | None:
+        method = next(name for name, button in self.methods.items() if button.isChecked())
+        choice = Choice(method, self.model.value())
+        return None if choice == _stored() else partial(adopt, choice)
+
+    def _browse(self) -> None:
+        for folder in ask_folder(self, "Choose a model’s folder"):
+            self.offer(folder)
+
+
+def _stored() -> Choice | None:
+    """None if the choice is damaged, so that saving replaces it."""
+    try:
+        return chosen()
+    except VillusError:
+        return None

@@ -1,0 +1,55 @@
+"""Shows long work on the unit's records as it goes, and then what came of it."""
+
+from collections.abc import Callable, Iterator
+
+from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QWidget
+
+from app.jobs import Job
+from app.widgets.controls import label, named
+from app.widgets.dialogs import Question
+from core.records import Step
+
+
+class Working(Question):
+    """Closing it stops the work at its next step."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        work: Callable[[], Iterator[Step]],
+        outcome: Callable[[int], str],
+    ) -> None:
+        """``outcome`` says what was done, given the number of steps that had no problem."""
+        super().__init__(parent, title)
+        self._outcome = outcome
+        self._steps, self._problems = 0, list[str]()
+        self.words = label("Working…", wrap=True)
+        self.bar = named(QProgressBar(maximum=0, textVisible=False), title)
+        self.bar.setMinimumWidth(500)
+        self.problems = named(QPlainTextEdit(readOnly=True), "Problems")
+        self.ask(self.words, self.bar, self.problems, answers={"Stop": None})
+        self.problems.hide()
+        self.adjustSize()
+        self.job = Job(
+            work, owner=self, on_progress=self._advance, on_done=self._done, on_failure=self._end
+        )
+
+    def _advance(self, step: Step) -> None:
+        self._steps = step.done
+        self.bar.setRange(0, step.total)
+        self.bar.setValue(step.done)
+        if step.problem:
+            self._problems.append(step.problem)
+            self.problems.appendPlainText(step.problem)
+            self.problems.show()
+
+    def _done(self, _last: object) -> None:
+        said = self._outcome(max(self._steps - len(self._problems), 0))
+        self._end(f"{said} But note:" if self._problems else said)
+
+    def _end(self, words: str) -> None:
+        self.words.setText(words)
+        self.bar.hide()
+        self.buttons["Stop"].setText("Close")
+        self.resize(self.width(), self.heightForWidth(self.width()))

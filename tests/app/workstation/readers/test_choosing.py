@@ -1,0 +1,22 @@
+from app.settings import settings
+from app.workstation.actions import Act
+from app.workstation.readers.current import current_reader
+from core.review import Reader
+from tests.reviews import NURSE, PHYSICIAN
+from tests.unit import become
+
+
+def test_a_known_reader_is_one_key_away_and_brings_their_role(read):
+    reader = become(become(read(), NURSE), PHYSICIAN)
+    reader.press(Act.READER, "Down")
+    assert reader.question.roles[NURSE.role].isChecked()
+    reader.question.name.clear()
+    assert reader.answer("Read").question.problem.isVisible()
+    reader.type("dr  bo")
+    assert reader.question.roles[PHYSICIAN.role].isChecked()
+    assert reader.answer("Cancel").reader == current_reader() == PHYSICIAN
+
+
+def test_the_name_that_the_first_release_kept_is_still_the_reader():
+    settings().setValue("reader", "Lima, Ana")
+    assert current_reader() == Reader("Lima, Ana")
