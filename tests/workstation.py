@@ -104,6 +104,27 @@ class Reader:
         self.press(Act.GO_TO).type(str(place))
         return self.press("Return")
 
+    def become(self, person):
+        before = self.window.session
+        self.window.commands[Act.READER].trigger()
+        self.question.name.setText(person.name)
+        self.question.roles[person.role].setChecked(True)
+        self.question.buttons["Read"].click()
+        until(lambda: self.window.session not in (None, before))
+        return self.analysed()
+
+    def find_landmarks(self, *truths):
+        """On each landmark's sheets, click the first picture that is at this frame or past it."""
+        finder = self.panels.landmark_sheet
+        for truth in truths:
+            landmark = finder.search.landmark
+            while self.guide.choosing and finder.search.landmark is landmark:
+                until(lambda: all(map(finder.cards.is_shown, finder.cards.items)))
+                row = next(row for row, at in enumerate(finder.cards.items) if at >= truth)
+                card = finder.cards.visualRect(finder.cards.model().index(row))
+                self.click(finder.cards.viewport(), card.center())
+        return self
+
     def click(self, widget, point):
         QTest.mouseClick(widget, LEFT, pos=point)
         return self.settle()

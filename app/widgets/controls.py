@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import QAction, QColor, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -54,7 +54,7 @@ class Line(QLabel):
             painter.drawText(self.rect(), self.alignment(), text)
 
 
-class _ActionButton(QToolButton):
+class ActionButton(QToolButton):
     """Keeps a caption of its own, which Qt would overwrite whenever the action changes."""
 
     def __init__(self, action: QAction, caption: str, key: str) -> None:
@@ -64,30 +64,54 @@ class _ActionButton(QToolButton):
         self._recaption()
         action.changed.connect(self._recaption)
 
+    def set_caption(self, caption: str) -> None:
+        self._caption = caption
+        self._recaption()
+
+    def event(self, event: QEvent) -> bool:
+        return _keeps_space(event) or super().event(event)
+
     def sizeHint(self) -> QSize:
-        return super().sizeHint() + QSize(7 * len(self._key), 0)
+        return super().sizeHint() + QSize(0 if self.icon().isNull() else 7 * len(self._key), 0)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if self._key:
             with QPainter(self) as painter:
-                painter.setPen(QColor(theme.MUTED if self.isEnabled() else theme.FAINT))
+                ink = theme.TEXT if self.property("primary") else theme.MUTED
+                painter.setPen(QColor(ink if self.isEnabled() else theme.FAINT))
                 painter.setFont(theme.font(11))
                 right = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
                 painter.drawText(self.rect().adjusted(0, 0, -7, 0), right, self._key)
 
     def _recaption(self) -> None:
-        self.setText(f" {self._caption}")  # the style leaves no room beside an icon
+        # The style leaves no room beside an icon, and centres a caption that has none.
+        room = "\u2007" * (len(self._key) + 1) if self._key and self.icon().isNull() else ""
+        self.setText(f" {self._caption}{room}")
+
+
+class _PushButton(QPushButton):
+    def event(self, event: QEvent) -> bool:
+        return _keeps_space(event) or super().event(event)
+
+
+def _keeps_space(event: QEvent) -> bool:
+    """Space presses a button that was reached with Tab, and does not start the playing."""
+    asked = event.type() == QEvent.Type.ShortcutOverride
+    if asked and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space:
+        event.accept()
+        return True
+    return False
 
 
 def button(
     action: QAction, caption: str = "", *, key: str = "", primary: bool = False
-) -> QToolButton:
+) -> ActionButton:
     """A button for an action: its icon alone, or framed with a caption.
 
     A click leaves the keyboard where it was.
     """
-    result = _ActionButton(action, caption, key)
+    result = ActionButton(action, caption, key)
     result.setAccessibleName(action.text().removesuffix("…"))
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     result.setIconSize(QSize(18, 18) if caption else QSize(20, 20))
@@ -109,9 +133,17 @@ def named[Widget: QWidget](widget: Widget, name: str) -> Widget:
     return widget
 
 
+def restyle(widget: QWidget, role: str) -> None:
+    """Give a widget that is already shown another role in the style sheet."""
+    if widget.property("role") != role:
+        widget.setProperty("role", role)
+        widget.style().polish(widget)
+        widget.update()
+
+
 def push_button(caption: str, tip: str = "") -> QPushButton:
     """A button for something that has no key. A click leaves the keyboard where it was."""
-    result = QPushButton(caption)
+    result = _PushButton(caption)
     result.setToolTip(tip)
     result.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return result

@@ -31,8 +31,11 @@ OUTSIDE = "#a48be0"
 """Frames that were filmed outside the body."""
 FOUND = "#7fe093"
 """What a person has confirmed or captured."""
+FOUND_GROUND = "#16301f"
 
 _STYLE_COLOURS = {
+    "found": FOUND,
+    "found_ground": FOUND_GROUND,
     "ground": GROUND,
     "panel": PANEL,
     "raised": RAISED,

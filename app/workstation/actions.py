@@ -7,10 +7,10 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QGridLayout, QMainWindow, QToolButton
+from PySide6.QtWidgets import QGridLayout, QMainWindow
 
 from app.widgets import theme
-from app.widgets.controls import button, label
+from app.widgets.controls import ActionButton, button, label
 
 
 class Menu(StrEnum):
@@ -87,6 +87,9 @@ class Act(Enum):
     ZOOM_IN = Entry(Menu.VIEW, "Zoom in", "Z", repeats=True)
     ZOOM_OUT = Entry(Menu.VIEW, "Zoom out", "Shift+Z", repeats=True)
     DISPLAY = Entry(Menu.VIEW, "Brightness, contrast, sharpness", "D", "display")
+    COLOURS = Entry(Menu.VIEW, "Red-enhanced, blue or white light", "V", "colours", True)
+    MAGNIFIER = Entry(Menu.VIEW, "Magnifier", "L", "magnifier", True)
+    ATLAS = Entry(Menu.VIEW, "Atlas of signed findings…", "Shift+A", "atlas")
     RESET_DISPLAY = Entry(Menu.VIEW, "Reset picture and zoom", "0")
     TIMELINE_IN = Entry(Menu.VIEW, "Zoom the timeline in", "T", repeats=True, divides=True)
     TIMELINE_OUT = Entry(Menu.VIEW, "Zoom the timeline out", "Shift+T", repeats=True)
@@ -95,11 +98,14 @@ class Act(Enum):
     WORMS = Entry(Menu.VIEW, "Worm gallery", "F3", "worm")
     FINDINGS = Entry(Menu.VIEW, "Findings", "F4")
     LANDMARKS = Entry(Menu.VIEW, "Landmarks", "F5")
+    HIDDEN = Entry(Menu.VIEW, "What the machine could not see", "F6")
+    CLEANLINESS = Entry(Menu.VIEW, "Cleanliness", "F7")
     PANEL = Entry(Menu.VIEW, "Side panel", "F9", "panel", checkable=True)
     TIMELINE = Entry(Menu.VIEW, "Timeline", "F8", checkable=True)
     FULL_SCREEN = Entry(Menu.VIEW, "Full screen", "F11", "full-screen", checkable=True)
     ESCAPE = Entry(Menu.VIEW, "Leave a field, tool or full screen", "Esc")
 
+    NEXT_STEP = Entry(Menu.DECIDE, "Next thing to do", "Return Enter")
     NEXT_UNDECIDED = Entry(Menu.DECIDE, "Next undecided", "N", "next", repeats=True)
     CONFIRM = Entry(Menu.DECIDE, "Confirm", "C", "confirm", divides=True)
     REJECT = Entry(Menu.DECIDE, "Reject", "X", "reject")
@@ -142,11 +148,16 @@ class Act(Enum):
     def key(self) -> str:
         """The first shortcut as this system writes it, or nothing."""
         keys = self.shortcuts
-        return keys[0].toString(QKeySequence.SequenceFormat.NativeText) if keys else ""
+        text = keys[0].toString(QKeySequence.SequenceFormat.NativeText) if keys else ""
+        return text.replace("Return", "Enter")
 
     @property
     def caption(self) -> str:
         return self.value.title.removesuffix("…")
+
+    @property
+    def tip(self) -> str:
+        return f"{self.caption}  ({self.key})" if self.key else self.caption
 
 
 class Actions:
@@ -155,12 +166,17 @@ class Actions:
     def __init__(self, window: QMainWindow) -> None:
         self._actions: dict[Act, QAction] = {}
         self._bound: dict[Act, Callable[[], object]] = {}
+        self._excuses: dict[Act, QAction] = {}
+        """Each takes over the keys of an action that is disabled, to say why it is."""
+        self._reasons: Mapping[Act, str] = {}
+        self._say: Callable[[str], object] = lambda _: None
+        self._window = window
         menus = {menu: window.menuBar().addMenu(menu) for menu in Menu}
         for act in Act:
             entry = act.value
             action = self._actions[act] = QAction(entry.title, window)
             action.setShortcuts(act.shortcuts)
-            action.setToolTip(f"{act.caption}  ({act.key})" if act.key else act.caption)
+            action.setToolTip(act.tip)
             action.setCheckable(entry.checkable)
             action.setAutoRepeat(entry.repeats)
             action.setEnabled(False)
@@ -178,21 +194,40 @@ class Actions:
 
     def button(
         self, act: Act, caption: str = "", *, keyed: bool = False, primary: bool = False
-    ) -> QToolButton:
+    ) -> ActionButton:
         """A button for an action. A ``keyed`` one teaches its key."""
         return button(self[act], caption, key=act.key if keyed else "", primary=primary)
 
     def bind(self, callbacks: Mapping[Act, Callable[[], object]]) -> None:
         self._bound.update(callbacks)
         for act in callbacks:
-            self[act].setEnabled(True)
+            self[act].setEnabled(act not in self._reasons)
+
+    def excuse(self, reasons: Mapping[Act, str], say: Callable[[str], object]) -> None:
+        """Disable these actions, and no others. The tooltip and the key of each give its reason."""
+        before, self._reasons, self._say = self._reasons, reasons, say
+        for act in {*before, *reasons}:
+            if (reason := reasons.get(act)) == before.get(act):
+                continue
+            self[act].setEnabled(act in self._bound and not reason)
+            self[act].setToolTip(f"{act.tip}\n{reason}" if reason else act.tip)
+            if act not in self._excuses:
+                stand_in = self._excuses[act] = QAction(self._window, autoRepeat=False)
+                stand_in.setShortcuts(act.shortcuts)
+                stand_in.triggered.connect(partial(self._give_reason, act))
+                self._window.addAction(stand_in)
+            self._excuses[act].setEnabled(bool(reason))
 
     def clear(self) -> None:
+        self.excuse({}, lambda _: None)
         self._bound.clear()
         for act, action in self._actions.items():
             action.setText(act.value.title)
             action.setEnabled(False)
             action.setChecked(False)
+
+    def _give_reason(self, act: Act, _checked: bool = False) -> None:
+        self._say(self._reasons[act])
 
     def _call(self, act: Act, _checked: bool = False) -> None:
         self._bound[act]()

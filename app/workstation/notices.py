@@ -12,7 +12,14 @@ from app.widgets.controls import label, push_button, row
 class Notice(QFrame):
     """A strip across the page, hidden while it has nothing to say."""
 
-    def __init__(self, remedy: str = "", callback: Callable[[], object] | None = None) -> None:
+    def __init__(
+        self,
+        remedy: str = "",
+        callback: Callable[[], object] | None = None,
+        *,
+        lasting: bool = False,
+    ) -> None:
+        """The remedy's button hides the notice, unless it is ``lasting``."""
         super().__init__()
         self.setProperty("role", "notice")
         self.words = label(wrap=True)
@@ -23,7 +30,8 @@ class Notice(QFrame):
             row(sign, self.words, self.button, gap=8, margins=(12, 3, 8, 3), grow=self.words)
         )
         self.button.setVisible(bool(remedy))
-        self.button.clicked.connect(self.hide)
+        if not lasting:
+            self.button.clicked.connect(self.hide)
         if callback:
             self.button.clicked.connect(lambda: callback())
         self.hide()

@@ -43,6 +43,7 @@ class StatusBar(QStatusBar):
 
     def follow(self, session: Session | None) -> None:
         self._session = session
+        self.reader.setVisible(session is None)  # an open study has the reader in its header
         if session:
             session.playback.showing.connect(self._show_position)
             session.trail.changed.connect(self._show_reading)

@@ -14,6 +14,7 @@ from app.workstation.readers.conflicts import ask_about_conflicts
 from app.workstation.readers.hand_over import ask_hand_over, greet_physician
 from app.workstation.reading.amending import ask_to_amend
 from app.workstation.reading.details import DetailsQuestion, ask_clock_reading
+from app.workstation.reading.field import ask_about_field
 from app.workstation.state.session import Session
 from app.workstation.unit.follow_up.window import show_follow_up
 from core.records import Card, earlier_review
@@ -31,6 +32,7 @@ def bind_study_commands(page: QWidget, session: Session, actions: Actions) -> No
             Act.COMPARE: partial(show_comparison, page, session),
             Act.FOLLOW_UP: partial(show_follow_up, page, session),
             Act.CONFLICTS: partial(ask_about_conflicts, page, session),
+            Act.FIELD: partial(ask_about_field, page, session),
             Act.AMEND: partial(ask_to_amend, page, session),
             Act.IMPORT: partial(filing.load_review, page, session),
         }

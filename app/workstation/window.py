@@ -198,6 +198,7 @@ class Window(QMainWindow):
         self._pages.setCurrentIndex(self._pages.addWidget(self.reading))
         self.commands.bind({Act.WORKLIST: self.leave})
         bind_study_commands(self.reading, session, self.commands)
+        session.outdated.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
         self.status.follow(session)
         self._show_state()
         self.queue.put_first(Source.of(session.study))
@@ -245,6 +246,13 @@ class Window(QMainWindow):
     def _analysis_failed(self, source: Source) -> None:
         if self.session and source == Source.of(self.session.study):
             self.session.suggestions.show_stored()
+
+    def _reopen(self) -> None:
+        """With the field of view that the review now holds. Analysing the old one is in vain."""
+        if self.session:
+            source = Source.of(self.session.study)
+            self.queue.remove(source)
+            self.open(source)
 
     def _change_reader(self, reader: Reader) -> None:
         """The open study is opened again: a record is open for one reader."""

@@ -37,6 +37,9 @@ class DecidingPanel[Item](QWidget):
         """The frame and the camera that stand for it."""
         raise NotImplementedError
 
+    def type_of(self, item: Item) -> str:
+        raise NotImplementedError
+
     def shows(self, item: Item, index: int) -> bool:
         raise NotImplementedError
 
@@ -69,9 +72,7 @@ class DecidingPanel[Item](QWidget):
     def on_screen(self) -> list[Item]:
         """The selected items if the viewer rests on one of them. Otherwise say why not."""
         session, items = self._session, self.cards.selected
-        if session.review.locked:
-            session.said.emit(session.review.locked)
-        elif session.playback.direction:
+        if session.playback.direction:
             session.playback.hold()
             session.said.emit("Paused, and nothing was decided. Check the picture and press again.")
         elif picture := session.hold():
@@ -105,7 +106,9 @@ class DecidingPanel[Item](QWidget):
         return self.waits(item) and self.cards.key(item) not in self._unsaved
 
     def say_none_left(self) -> None:
-        self._session.said.emit(f"No undecided {self.noun} is left in this list.")
+        self._session.said.emit(
+            f"No undecided {self.noun} is left in this list. {Act.NEXT_STEP.key} goes on."
+        )
 
     def _relabel(self, items: Sequence[Item], kind: str) -> None:
         self.apply("Relabel", items, self.edit_for(items, Verdict.CONFIRMED, kind))

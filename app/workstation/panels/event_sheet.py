@@ -54,7 +54,7 @@ class EventSheet(JudgingPanel):
         head = row(
             *(self.count, STRETCH, *turners, 8),
             actions.button(Act.SHEET, "One at a time", keyed=True),
-            actions.button(Act.REJECT_REST, "Reject the rest", keyed=True, primary=True),
+            actions.button(Act.REJECT_REST, "Reject the rest", keyed=True),
             gap=4,
             margins=(10, 4, 8, 2),
         )
@@ -148,9 +148,11 @@ class EventSheet(JudgingPanel):
         self.sightings.show_event(self.cards.current.event if self.cards.current else None)
 
     def _spotlight(self) -> None:
-        one = self.sightings.current
-        if self.isVisible() and one and (box := one.box_on(one.best)):
-            self._session.set_look(spotlight=(one.best, box))
+        """One frame can hold several worms, each with its own card."""
+        one, item = self.sightings.current, self.cards.current
+        if self.isVisible() and one and item and item.event.label in WORMS:
+            box = one.box_on(one.best)
+            self._session.set_look(spotlight=(one.best, box) if box else None)
 
     def _card(self, item: Judged) -> Card:
         event, session = item.event, self._session

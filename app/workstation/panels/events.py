@@ -64,9 +64,14 @@ class EventsPanel(JudgingPanel):
         self.cards.changed.connect(self._inspect)
         session.suggestions.events_changed.connect(self._refresh)
         session.places_changed.connect(self._refresh)
+        session.editor.saved.connect(self._lock)
         session.playback.showing.connect(self._follow_viewer)
         session.playback.changed.connect(self._follow_viewer)
         self._refresh()
+        self._lock()
+
+    def _lock(self) -> None:
+        self.sensitivity.setEnabled(not self._session.review.locked)
 
     def _follow_viewer(self) -> None:
         """At rest on a flagged frame, the keys decide the event that the reader is looking at."""

@@ -1,7 +1,7 @@
 """The fields of one finding. Each is saved as it is left."""
 
 from dataclasses import replace
-from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
@@ -9,21 +9,24 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
 from app.widgets import theme
-from app.widgets.controls import Line, choice, column, label, named
+from app.widgets.controls import Line, choice, column, grid, label, named, set_options
+from app.widgets.typed import plain_text
 from app.workstation.actions import Actions
 from app.workstation.panels.finding_pictures import FindingPictures
 from app.workstation.state import marking
 from app.workstation.state.session import Session
 from core.report.dates import day
-from core.review import FINDING_TYPES, BleedingPotential, Finding, Overruled
+from core.review import FINDING_TYPES, BleedingPotential, Finding, Overruled, questions_for
+from core.review.questions import Question
 from core.words import joined
 
 _POTENTIALS = {
-    "Not graded": None,
+    "Bleeding risk?": None,
     "P0 · none": BleedingPotential.P0,
     "P1 · uncertain": BleedingPotential.P1,
     "P2 · high": BleedingPotential.P2,
 }
+MOST_FACTS = 5
 TYPING_PAUSE_MS = 1500
 
 
@@ -38,20 +41,21 @@ class FindingForm(QWidget):
         self.where, self.who = Line("small"), Line("small")
         self.type = _type_box()
         self.potential = choice("Bleeding potential", _POTENTIALS)
+        self.facts = [choice("Fact", ()) for _ in range(MOST_FACTS)]
+        self._questions: tuple[Question, ...] = ()
         self.note = named(QPlainTextEdit(tabChangesFocus=True), "Note")
-        self.note.setMinimumHeight(40)
+        self.note.setPlaceholderText("Note")
+        self.note.setMinimumHeight(30)
         self.note.setMaximumHeight(150)
         self.pictures = FindingPictures(session, actions)
         self.history = label(role="warning", wrap=True)
         self.history.hide()
         fields = column(
-            *(self.history, label("Type", "small"), self.type, 4),
-            *(label("Bleeding potential", "small"), self.potential, 4),
-            *(label("Note", "small"), self.note, 4),
-            *(self.where, self.who, 4),
+            *(self.history, self.type, grid([self.potential, *self.facts], 2), self.note),
+            column(self.where, self.who, gap=0),
             self.pictures,
-            gap=2,
-            margins=(10, 8, 10, 8),
+            gap=4,
+            margins=(10, 6, 10, 4),
             grow=self.note,
         )
         fields.addStretch()
@@ -62,10 +66,11 @@ class FindingForm(QWidget):
         self.note.textChanged.connect(self._pause.start)
         self.note.installEventFilter(self)
         self.type.installEventFilter(self)
-        self.potential.installEventFilter(self)
+        for box in (self.potential, *self.facts):
+            box.installEventFilter(self)
+            box.activated.connect(self.commit)
         self.type.activated.connect(self._type_chosen)
         self.type.lineEdit().returnPressed.connect(self._type_chosen)  # type: ignore[union-attr]
-        self.potential.activated.connect(self.commit)
         session.leaving.connect(self.commit)
         self.show_finding(None)
 
@@ -80,7 +85,7 @@ class FindingForm(QWidget):
         if other:
             self.commit()
         self._finding = None if overruled else finding
-        for field in (self.type, self.potential, self.note):
+        for field in (self.type, self.potential, *self.facts, self.note):
             field.setEnabled(self._finding is not None and not self._session.review.locked)
         self.pictures.show_finding(self._finding)
         self.history.setText(_history(overruled) if overruled else "")
@@ -91,6 +96,7 @@ class FindingForm(QWidget):
             self.note.setPlainText(finding.note if finding else "")
         grade = finding.bleeding_potential if finding else None
         self.potential.setCurrentIndex(list(_POTENTIALS.values()).index(grade))
+        self._show_facts(finding)
         self.where.setText(self._where(finding) if finding else "")
         self.who.setText(
             joined(finding.reader.caption, f"{day(finding.time)}, {finding.time:%H:%M}")
@@ -99,26 +105,54 @@ class FindingForm(QWidget):
         )
 
     def commit(self) -> None:
-        if finding := self._finding:
-            typed: dict[str, Any] = {
-                "type": self.type.currentText().strip() or finding.type,
-                "note": self.note.toPlainText(),
-                "bleeding_potential": _POTENTIALS[self.potential.currentText()],
-            }
-            changes = {name: new for name, new in typed.items() if new != getattr(finding, name)}
-            if changes:
-                self._finding = replace(finding, **changes)
-                marking.change(self._session, finding, "Edit finding", partial(replace, **changes))
+        if not (finding := self._finding):
+            return
+        kind = plain_text(self.type.currentText()) or finding.type
+        typed: dict[str, Any] = {
+            "note": self.note.toPlainText(),
+            "bleeding_potential": _POTENTIALS[self.potential.currentText()],
+        }
+        changes = {name: new for name, new in typed.items() if new != getattr(finding, name)}
+        chosen = zip(self._questions, self.facts, strict=False)
+        given = {asked: box.currentText() if box.currentIndex() else None for asked, box in chosen}
+        answers = {asked: new for asked, new in given.items() if new != _answer(finding, asked)}
+
+        def change(found: Finding) -> Finding:
+            """Only what was changed here, so that another reader's change to the rest stays."""
+            for asked, answer in answers.items():
+                found = found.with_answer(asked, answer)
+            return replace(found if kind == finding.type else found.retyped(kind), **changes)
+
+        if (changed := change(finding)) != finding:
+            self._finding = changed
+            self._show_facts(changed)
+            marking.change(self._session, finding, "Edit finding", change)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:
             self.commit()
+        if not (isinstance(event, QKeyEvent) and isinstance(watched, QComboBox)):
+            return False
         # Typing “P2” picks that grade, and must not be taken for two commands.
-        grading = watched is self.potential and event.type() == QEvent.Type.ShortcutOverride
-        if grading and isinstance(event, QKeyEvent) and event.text().isalnum():
+        entering = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if event.type() == QEvent.Type.ShortcutOverride and (entering or event.text().isalnum()):
             event.accept()
             return True
+        if event.type() == QEvent.Type.KeyPress and entering and watched is not self.type:
+            self.finished.emit()
         return False
+
+    def _show_facts(self, finding: Finding | None) -> None:
+        questions = questions_for(finding.type)[:MOST_FACTS] if finding else ()
+        for box, asked in zip_longest(self.facts, questions):
+            box.setVisible(asked is not None)
+            if finding and asked:
+                if questions != self._questions:
+                    set_options(box, (f"{asked.name}?", *asked.answers))
+                    box.setAccessibleName(asked.name)
+                    box.setToolTip(asked.name)
+                box.setCurrentIndex(max(box.findText(finding.answer(asked) or ""), 0))
+        self._questions = questions
 
     def _type_chosen(self) -> None:
         self.commit()
@@ -133,6 +167,11 @@ class FindingForm(QWidget):
             self._session.name_camera(finding.camera),
             None if index is None else f"transit index {index:.2f}",
         )
+
+
+def _answer(finding: Finding, asked: Question) -> str | None:
+    """None too for one that the form does not offer, which it then leaves alone."""
+    return answer if (answer := finding.answer(asked)) in asked.answers else None
 
 
 def _history(each: Overruled) -> str:

@@ -37,7 +37,7 @@ class FindingPictures(QWidget):
         more.setIcon(theme.icon("down"))
         more.setToolTip("More for this picture")
         more.setMenu(self.menu)
-        tools = (actions.button(act) for act in (Act.ARROW, Act.CIRCLE))
+        tools = (actions.button(act) for act in (Act.ARROW, Act.CIRCLE, Act.ATLAS))
         add = actions.button(Act.ADD_PICTURE, "Add frame", keyed=True)
         buttons = row(add, more, STRETCH, *tools, actions.button(Act.DELETE_FINDING), gap=1)
         self.setLayout(column(self.strip, buttons, gap=0))

@@ -14,7 +14,7 @@ from app.workstation.panels.finding_form import FindingForm
 from app.workstation.state import marking
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
-from app.workstation.state.undecided import finding_waits
+from app.workstation.state.steps import finding_waits
 from core.review import (
     Edit,
     Finding,
@@ -68,6 +68,9 @@ class FindingsPanel(DecidingPanel[Listed]):
         assert isinstance(item, Overruled)
         return self._session.index if item.index is None else item.index, 0
 
+    def type_of(self, item: Listed) -> str:
+        return item.type if isinstance(item, Finding) else item.said
+
     def shows(self, item: Listed, index: int) -> bool:
         finding = _finding_of(item)
         return bool(finding and any(one.start <= index < one.stop for one in finding.stretches))
@@ -83,7 +86,7 @@ class FindingsPanel(DecidingPanel[Listed]):
         def edit(review: Review) -> Review:
             for finding in back:
                 now = next((each for each in review.findings if each.id == finding.id), finding)
-                review = review.with_finding(replace(now, type=finding.type))
+                review = review.with_finding(now.retyped(finding.type))
             return decide_findings(review, [*findings, *back], verdict, relabel=relabel)
 
         return edit

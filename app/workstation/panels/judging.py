@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from app.workstation.panels.deciding import DecidingPanel
-from app.workstation.state.undecided import event_waits
+from app.workstation.state.steps import event_waits
 from core.labels import Label
 from core.review import Edit, Judged, Verdict, decide, merge_events, split_event
 from core.words import joined
@@ -18,6 +18,9 @@ class JudgingPanel(DecidingPanel[Judged]):
 
     def place_of(self, item: Judged) -> tuple[int, int]:
         return item.event.best, item.event.camera
+
+    def type_of(self, item: Judged) -> str:
+        return item.caption
 
     def shows(self, item: Judged, index: int) -> bool:
         return any(one.start <= index < one.stop for one in item.event.sightings)

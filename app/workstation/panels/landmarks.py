@@ -1,5 +1,6 @@
 """The three landmarks, and the transit times and coverage that follow from them."""
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -11,6 +12,7 @@ from app.workstation.panels.card_list import CardList
 from app.workstation.state import marking
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
+from app.workstation.state.steps import unmarked
 from app.workstation.words import coverage
 from core.review import Landmark
 from core.words import duration
@@ -19,6 +21,9 @@ ACTS = {Landmark.GASTRIC: Act.GASTRIC, Landmark.DUODENAL: Act.DUODENAL, Landmark
 
 
 class LandmarksPanel(QWidget):
+    searching = Signal(object)
+    """The reader wants to find this ``Landmark`` on sheets of pictures."""
+
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
         self._session = session
@@ -29,11 +34,15 @@ class LandmarksPanel(QWidget):
         self.cards.setSelectionMode(CardList.SelectionMode.SingleSelection)
         self.cards.setFixedHeight(len(Landmark) * ROW_HEIGHT + 2)
         self.clear = push_button("Clear", "Clear the chosen landmark")
+        self.search = push_button(
+            "Find it in a few clicks", "Find the chosen landmark on sheets of pictures"
+        )
         marks = (actions.button(act, landmark.capitalize()) for landmark, act in ACTS.items())
         buttons = column(
-            label("Mark the frame on screen as the first", "small"),
+            row(self.search, self.clear, gap=4),
+            label("Or mark the frame on screen as the first", "small"),
             row(*marks, gap=4),
-            row(actions.button(Act.NOT_REACHED, Act.NOT_REACHED.caption), self.clear, gap=4),
+            actions.button(Act.NOT_REACHED, Act.NOT_REACHED.caption),
             gap=4,
             margins=(8, 6, 8, 8),
         )
@@ -57,6 +66,8 @@ class LandmarksPanel(QWidget):
 
         self.cards.chosen.connect(self._go_to)
         self.cards.changed.connect(self._offer_clearing)
+        self.search.clicked.connect(self._search)
+        session.editor.saved.connect(self._offer_clearing)
         self.clear.clicked.connect(self._clear)
         session.places_changed.connect(self._refresh)
         session.trail.changed.connect(self._show_coverage)
@@ -79,7 +90,13 @@ class LandmarksPanel(QWidget):
             self._session.playback.go_to(index)
 
     def _offer_clearing(self) -> None:
-        self.clear.setEnabled(self.cards.current in self._session.review.landmarks.marked)
+        review = self._session.review
+        self.clear.setEnabled(self.cards.current in review.landmarks.marked and not review.locked)
+        self.search.setEnabled(not review.locked)
+
+    def _search(self) -> None:
+        missing = unmarked(self._session.review.landmarks)
+        self.searching.emit(self.cards.current or next(iter(missing), Landmark.DUODENAL))
 
     def _clear(self) -> None:
         if landmark := self.cards.current:
@@ -125,7 +142,10 @@ class LandmarksPanel(QWidget):
         landmarks = self._session.review.landmarks
         if (index := landmarks.marked.get(landmark)) is not None:
             return Card(
-                Request(index), landmark.caption, self._session.describe(index), colour=theme.TEXT
+                Request(index, 0),
+                landmark.caption,
+                self._session.describe(index),
+                colour=theme.TEXT,
             )
         absent = landmark is Landmark.CAECAL and landmarks.caecum_not_reached
         return Card(

@@ -37,9 +37,11 @@ class Adjustments(QFrame):
         self.sliders[0].setFocus()
 
     def _apply(self) -> None:
-        self._session.set_look(display=Display(*(each.value() / NOTCHES for each in self.sliders)))
+        brightness, contrast, sharpness = (each.value() / NOTCHES for each in self.sliders)
+        colours = self._session.look.display.colours
+        self._session.set_look(display=Display(brightness, contrast, sharpness, colours))
 
     def _refresh(self) -> None:
-        for each, value in zip(self.sliders, astuple(self._session.look.display), strict=True):
+        for each, value in zip(self.sliders, astuple(self._session.look.display), strict=False):
             with QSignalBlocker(each):
                 each.setValue(round(NOTCHES * value))

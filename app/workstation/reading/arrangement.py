@@ -8,14 +8,15 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from app.settings import settings
 from app.widgets.controls import row
 from app.workstation.actions import Act, Actions
-from app.workstation.panels.tabs import Panels
+from app.workstation.panels.stack import Panels
 
 LIST_WIDTHS = (580, 680)
 """The side panel's width at first, on a small screen and on a large one."""
+SHEET_SHARE = 0.68
 
 
 class Arrangement(QSplitter):
-    """The pictures beside the side panel. The worm gallery has a width of its own."""
+    """The pictures beside the side panel. A sheet of cards takes the timeline's room too."""
 
     def __init__(
         self,
@@ -37,15 +38,15 @@ class Arrangement(QSplitter):
         self.addWidget(panels)
 
         saved = settings()
-        self._optional = {Act.PANEL: panels, Act.TIMELINE: timeline}
+        self._timeline, optional = timeline, (Act.PANEL, Act.TIMELINE)
         self._wanted = {
-            act: bool(saved.value(f"layout/{act.name}", True, bool)) for act in self._optional
+            act: bool(saved.value(f"layout/{act.name}", True, bool)) for act in optional
         }
         self._shares = {
             name: float(str(saved.value(f"layout/{name}", 0))) for name in ("lists", "gallery")
         }
         """Of the width, for the side panel, where the user has dragged the divider."""
-        actions.bind({act: partial(self._toggle, act) for act in self._optional})
+        actions.bind({act: partial(self._toggle, act) for act in optional})
         panels.currentChanged.connect(self._divide)
         self.splitterMoved.connect(self._dragged)
 
@@ -72,27 +73,27 @@ class Arrangement(QSplitter):
 
     @property
     def _front(self) -> str:
-        gallery = self._panels.currentWidget() is self._panels.worms
-        return "gallery" if gallery and not self._panels.isHidden() else "lists"
+        return "gallery" if self._panels.shows_sheet and not self._panels.isHidden() else "lists"
 
     def _divide(self) -> None:
         width, gallery = self.width(), self._front == "gallery"
-        usual = width - self.height() if gallery else LIST_WIDTHS[width > 1700]
+        usual = round(SHEET_SHARE * width) if gallery else LIST_WIDTHS[width > 1700]
         panel = round(self._shares[self._front] * width) or usual
         self._filmstrip.setHidden(gallery or self.immersed)
+        self._timeline.setVisible(self._actions[Act.TIMELINE].isChecked() and not gallery)
         self.setSizes([width - panel, panel])
 
     def _dragged(self) -> None:
         self._shares[self._front] = self._panels.width() / self.width()
 
     def _toggle(self, act: Act) -> None:
-        shown = self._optional[act].isHidden()
+        shown = self._actions[act].isChecked()
         self._show(act, shown)
         if not self.immersed:
             self._wanted[act] = shown
 
     def _show(self, act: Act, shown: bool) -> None:
-        self._optional[act].setVisible(shown)
         self._actions[act].setChecked(shown)
+        self._panels.setVisible(self._actions[Act.PANEL].isChecked())
         self._divide()
         self.take_keys()

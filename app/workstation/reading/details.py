@@ -20,7 +20,7 @@ from core.words import counted
 
 OTHER_CAPSULES = ("PillCam SB 3", "NaviCam", "OMOM")
 UNKNOWN, MODEL, RATE, STAMPS, READINGS = SOURCES = (
-    "None, or what DICOM says",
+    "The burnt-in clock or DICOM",
     "The capsule model’s rate",
     "A rate that I give",
     "The file’s timestamps",
@@ -76,8 +76,8 @@ class DetailsQuestion(Question):
         rate = CAPSULES.get(self.capsule.currentText())
         readings = counted(len(self._session.review.timing.readings), "reading")
         hints = {
-            UNKNOWN: "A video’s own rate is not study time. Without a source there are frame "
-            "numbers, and no transit times.",
+            UNKNOWN: "A clock in the picture is read during analysis. Without one, or DICOM’s "
+            "times, there are frame numbers and no transit times.",
             MODEL: f"{rate:g} frames a second."
             if rate
             else "Only for a capsule with a fixed rate.",

@@ -1,6 +1,8 @@
 """Shows the field of view that was found, and lets the reader draw it afresh."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen, QTransform
@@ -51,6 +53,15 @@ class FieldQuestion(Question):
             raise VillusError("Drag around each camera’s picture first.")
         if self.sheet.drawn:
             self._use(self.sheet.drawn)
+
+
+def ask_about_field(parent: QWidget, session: Session) -> None:
+    def use(boxes: tuple[Box, ...]) -> None:
+        session.study.with_drawn(boxes)  # refuses what cannot be a field
+        if session.editor.edit("Field of view", partial(replace, drawn_fields=boxes)):
+            session.outdated.emit()
+
+    FieldQuestion(parent, session, use)
 
 
 class _Sheet(Still):

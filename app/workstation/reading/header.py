@@ -1,38 +1,49 @@
 """Whose study this is, and anything about it that the reader must not overlook."""
 
+import html
+
 from PySide6.QtWidgets import QFrame
 
 from app.widgets.controls import STRETCH, Line, label, row
 from app.workstation.actions import Act, Actions
 from app.workstation.state.session import Session
 from core.report.dates import day
-from core.words import counted, duration, joined
+from core.review import Reader
+from core.words import counted, duration, joined, listed
+
+LONGEST_NAME = 28
 
 
 class Header(QFrame):
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
-        self.setProperty("role", "header")
         self._session = session
         self.name, self.facts = Line("heading"), Line("muted")
+        self.reader = actions.button(Act.READER, _captioned(session.reader))
+        self.others = Line("warning")
         self.chips = {
             words: label(words, "chip")
-            for words in ("Synthetic: not a patient", "Excerpts", "Pre-read", "Signed")
+            for words in ("Synthetic: not a patient", "Excerpts", "Pre-read", "Amending", "Signed")
         }
         for chip in self.chips.values():
             chip.setFixedHeight(22)
         self.setLayout(
             row(
                 *(actions.button(Act.WORKLIST), self.name, 4, self.facts),
-                *(actions.button(Act.DETAILS), *self.chips.values(), STRETCH),
+                *(actions.button(Act.DETAILS), *self.chips.values(), STRETCH, self.others),
                 *(actions.button(Act.UNDO), actions.button(Act.REDO), 4),
-                actions.button(Act.REPORT, "Report", primary=True),
-                margins=(6, 4, 8, 5),
+                self.reader,
+                margins=(6, 2, 8, 1),
             )
         )
         session.editor.saved.connect(self._refresh)
+        session.sharing.changed.connect(self._show_others)
         session.places_changed.connect(self._refresh)
         self._refresh()
+
+    def _show_others(self) -> None:
+        names = [each.caption for each in self._session.sharing.others]
+        self.others.setText(f"Also open: {listed(names)}" if names else "")
 
     def _refresh(self) -> None:
         session = self._session
@@ -56,7 +67,14 @@ class Header(QFrame):
             study.synthetic,
             review.excerpts,
             review.pre_read and not signed,
+            bool(review.amending),
             signed,
         )
         for chip, applies in zip(self.chips.values(), shown, strict=True):
             chip.setVisible(applies)
+        self.chips["Amending"].setToolTip(f"<p>{html.escape(review.amending)}</p>")
+
+
+def _captioned(reader: Reader) -> str:
+    name = reader.name if len(reader.name) <= LONGEST_NAME else f"{reader.name[:LONGEST_NAME]}…"
+    return joined(name.replace("&", "&&"), reader.role, "blind" if reader.role.blind else "")

@@ -1,5 +1,6 @@
 """Lays out the reading page, and joins its parts to the session and to each other."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QResizeEvent
@@ -10,9 +11,13 @@ from app.widgets.dialogs import ask_text
 from app.workstation.actions import Act, Actions
 from app.workstation.analysis.queue import AnalysisQueue
 from app.workstation.notices import Toast
-from app.workstation.panels.tabs import Panels
+from app.workstation.panels.stack import Panels
 from app.workstation.reading.arrangement import Arrangement
+from app.workstation.reading.atlas import Atlas
+from app.workstation.reading.availability import unavailable
 from app.workstation.reading.filmstrip import Filmstrip
+from app.workstation.reading.guide import Guide
+from app.workstation.reading.guide_strip import GuideStrip
 from app.workstation.reading.header import Header
 from app.workstation.reading.previews import HoverPreview
 from app.workstation.reading.timeline import Timeline
@@ -20,8 +25,9 @@ from app.workstation.reading.transport import Transport
 from app.workstation.reading.viewer import Viewer
 from app.workstation.reading.warnings import Warnings
 from app.workstation.state import navigation
-from app.workstation.state.display import Display
+from app.workstation.state.display import Colours, Display
 from app.workstation.state.session import Session
+from app.workstation.state.steps import Steps
 from core.review import Shape
 
 TOOLS = {Act.ARROW: Shape.ARROW, Act.CIRCLE: Shape.CIRCLE}
@@ -32,19 +38,24 @@ class ReadingPage(QWidget):
         super().__init__()
         self.session, self._actions = session, actions
         self.header = Header(session, actions)
-        self.warnings = Warnings(session, queue)
+        self.warnings = Warnings(session, queue, actions)
         self.viewer = Viewer(session)
         self.filmstrip = Filmstrip(session)
-        self.panels = Panels(session, actions)
+        self.steps = Steps(session)
+        self.panels = Panels(session, self.steps, actions)
+        self.guide = Guide(session, self.steps, self.panels, actions)
+        self.strip = GuideStrip(session, self.steps, self.guide, actions)
+        head = QWidget()
+        head.setLayout(column(self.header, self.strip, gap=0))
         self.transport = Transport(session, actions)
         self.timeline = Timeline(session)
         self.toast = Toast(self.viewer)
         self.preview = HoverPreview(session, self)
 
         self.arrangement = Arrangement(
-            actions, self.header, self.filmstrip, self.viewer, self.panels, self.timeline
+            actions, head, self.filmstrip, self.viewer, self.panels, self.timeline
         )
-        parts = self.header, self.warnings, self.arrangement, self.transport, self.timeline
+        parts = head, self.warnings, self.arrangement, self.transport, self.timeline
         self.setLayout(column(*parts, gap=0, grow=self.arrangement))
         self.setFocusProxy(self.panels)
 
@@ -57,7 +68,10 @@ class ReadingPage(QWidget):
         session.playback.ran_out.connect(self._ran_out)
         session.look_changed.connect(self._show_look)
         session.editor.history_changed.connect(self._show_history)
+        for signal in (session.editor.saved, session.sharing.changed, self.panels.currentChanged):
+            signal.connect(self._excuse)
         self._bind()
+        self._excuse()
         self._show_look()
         self._show_history()
 
@@ -75,6 +89,9 @@ class ReadingPage(QWidget):
                 Act.GO_TO: self._ask_where,
                 Act.UNSEEN: partial(navigation.go_to_unseen, session),
                 Act.OVERLAYS: lambda: session.set_look(overlays=not session.look.overlays),
+                Act.MAGNIFIER: lambda: session.set_look(magnifier=not session.look.magnifier),
+                Act.COLOURS: self._change_colours,
+                Act.ATLAS: self._show_atlas,
                 Act.ZOOM_IN: partial(self.viewer.zoom_by, 1),
                 Act.ZOOM_OUT: partial(self.viewer.zoom_by, -1),
                 Act.RESET_DISPLAY: self._reset_display,
@@ -82,12 +99,13 @@ class ReadingPage(QWidget):
                 Act.TIMELINE_OUT: partial(self.timeline.zoom_by, -2),
                 Act.ESCAPE: self._escape,
                 Act.RANGE: self._toggle_range,
+                Act.CAMERA: lambda: session.set_look(camera=1 - session.look.camera),
             }
         )
-        if session.study.cameras > 1:
-            self._actions.bind(
-                {Act.CAMERA: lambda: session.set_look(camera=1 - session.look.camera)}
-            )
+
+    def _excuse(self) -> None:
+        reasons = self.panels.out_of_place() | unavailable(self.session)
+        self._actions.excuse(reasons, self.session.said.emit)
 
     def _ask_where(self) -> None:
         self.session.playback.pause()
@@ -98,8 +116,20 @@ class ReadingPage(QWidget):
     def _ran_out(self) -> None:
         self.session.said.emit("No more frames this way.")
 
+    def _change_colours(self) -> None:
+        display = self.session.look.display
+        self.session.set_look(display=replace(display, colours=display.colours.following))
+
+    def _show_atlas(self) -> None:
+        panel = self.panels.deciding
+        if (item := panel.cards.current) is None:
+            self.session.said.emit("Choose an event or a finding first.")
+        elif picture := self.session.hold():
+            own = picture.views[self.session.look.camera].image
+            Atlas(self, self.session, panel.type_of(item), own)
+
     def _reset_display(self) -> None:
-        self.session.set_look(display=Display())
+        self.session.set_look(display=Display(), magnifier=False)
         self.viewer.fit()
 
     def _pick_up(self, tool: Shape) -> None:
@@ -122,14 +152,18 @@ class ReadingPage(QWidget):
         look = self.session.look
         typing = self.panels.findings.form.isAncestorOf(self.focusWidget())
         self.arrangement.take_keys()
-        if look.tool or look.range_start is not None:
-            self.session.set_look(tool=None, range_start=None)
+        if look.tool or look.magnifier or look.range_start is not None:
+            self.session.set_look(tool=None, magnifier=False, range_start=None)
+        elif self.guide.choosing:
+            self.panels.landmark_sheet.finished.emit()
         elif self.arrangement.immersed and not typing:
             self._actions[Act.FULL_SCREEN].trigger()
 
     def _show_look(self) -> None:
         look = self.session.look
         self._actions[Act.OVERLAYS].setChecked(look.overlays)
+        self._actions[Act.MAGNIFIER].setChecked(look.magnifier)
+        self._actions[Act.COLOURS].setChecked(look.display.colours is not Colours.WHITE)
         self._actions[Act.RANGE].setChecked(look.range_start is not None)
         for act, tool in TOOLS.items():
             self._actions[act].setChecked(look.tool is tool)

@@ -50,7 +50,10 @@ class Transport(QFrame):
             *(frame("divider"), group(*PER_SCREEN), frame("divider")),
             *(self.mode, group(Act.UNSEEN), STRETCH),
             *(group(Act.CAPTURE, Act.RANGE, Act.ARROW, Act.CIRCLE), frame("divider")),
-            *(row(group(Act.OVERLAYS), self._display_button, gap=1), frame("divider")),
+            *(
+                row(group(Act.OVERLAYS, Act.MAGNIFIER, Act.COLOURS), self._display_button, gap=1),
+                frame("divider"),
+            ),
             group(Act.PANEL, Act.FULL_SCREEN),
             gap=8,
             grow=self.mode,

@@ -1,14 +1,17 @@
 """The frames themselves, as large as fits, with what the machine and the reader drew on them."""
 
+from dataclasses import replace
+
 import cv2
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 from app.widgets import theme
+from app.workstation.reading.magnifier import draw_magnifier
 from app.workstation.reading.overlays import draw_spotlight, draw_strokes, tag
 from app.workstation.reading.tiles import Tile, Zoom, cells
-from app.workstation.state.display import Display, to_image
+from app.workstation.state.display import Colours, Display, to_image
 from app.workstation.state.session import Session
 from app.workstation.words import UNASSESSED
 from core.analysis import Candidate
@@ -41,6 +44,8 @@ class Viewer(QWidget):
         self._playback = session.playback
         self._marks: dict[int, list[Mark]] = {}
         self._wheel = 0
+        self._pointer: QPointF | None = None
+        self.setMouseTracking(True)
         self._pressed: tuple[Tile, QPointF] | None = None
         self._dragged_to: QPointF | None = None
 
@@ -76,13 +81,16 @@ class Viewer(QWidget):
                 if tile.view.pixels is not None and self._session.look.overlays:
                     self._paint_overlays(painter, tile, tile.view.pixels)
                 roomy = tile.cell.width() - tile.target(Zoom()).width() > 2 * WORDS_WIDTH
+                roomy = roomy and len(self.tiles) <= 2
                 (self._paint_words if roomy else self._paint_corner)(painter, tile)
             painter.setClipping(False)
+            if (lens := self._lens()) and (image := lens[0].image):
+                draw_magnifier(painter, image, lens[0].target(self.zoom), lens[1])
             if changes := self._changes():
                 tag(painter, QPointF(8, self.height() - 48), changes, theme.WARNING)
         if self.tiles:
             drawn = [each.index for each in self._playback.screen if not each.problem]
-            cut = {t.picture.index for t in self.tiles if not t.shows_whole_field(self.zoom)}
+            cut = {t.picture.index for t in self.tiles if not self._is_whole(t)}
             self._playback.painted(drawn, [index for index in drawn if index not in cut])
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -104,6 +112,9 @@ class Viewer(QWidget):
                 self._playback.pause()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer = event.position()
+        if self._session.look.magnifier:
+            self.update()
         if self._pressed is None:
             return
         tile, start = self._pressed
@@ -126,7 +137,7 @@ class Viewer(QWidget):
                 self.candidate_clicked.emit(pressed[0].picture, candidate)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self._playback.per_screen > 1:
+        if len(self._playback.screen) > 1:
             self._playback.set_per_screen(1)
         elif self.zoom.factor > 1:
             self.fit()
@@ -194,6 +205,9 @@ class Viewer(QWidget):
                 (each.caption, each.colour)
                 for each in session.suggestions.labels(index, camera=tile.camera)
             ]
+        if camera := session.name_camera(tile.camera):
+            chosen = tile.camera == session.look.camera
+            words.append((camera, theme.ACCENT if chosen else theme.MUTED))
         if unassessed := UNASSESSED.get(session.suggestions.status(index)):
             words.append((unassessed, theme.MUTED))
         for row, (word, colour) in enumerate(words):
@@ -221,15 +235,26 @@ class Viewer(QWidget):
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(cell.adjusted(0.5, 0.5, -0.5, -0.5))
 
+    def _lens(self) -> tuple[Tile, QPointF] | None:
+        """The tile under the magnifier, and its place. It keeps out of the way during play."""
+        if not (self._session.look.magnifier and self.tiles) or self._playback.direction:
+            return None
+        if self._pointer and (tile := self._tile_at(self._pointer)):
+            return tile, self._pointer
+        return self.tiles[0], self.tiles[0].cell.center()
+
+    def _is_whole(self, tile: Tile) -> bool:
+        return tile.shows_whole_field(self.zoom) and self._lens() is None
+
     def _changes(self) -> str:
         """Says when the picture is not as it was filmed, or something is hidden."""
         look = self._session.look
         return joined(
             f"Zoom {self.zoom.factor:.1f}×" if self.zoom.factor > 1 else "",
-            ""
-            if all(t.shows_whole_field(self.zoom) for t in self.tiles)
-            else "not counted as seen",
-            "Adjusted" if look.display != Display() else "",
+            "Magnifier" if self._lens() else "",
+            "" if all(map(self._is_whole, self.tiles)) else "not counted as seen",
+            "" if look.display.colours is Colours.WHITE else look.display.colours,
+            "Adjusted" if replace(look.display, colours=Colours.WHITE) != Display() else "",
             "" if look.overlays else "Outlines hidden",
         )
 

@@ -3,15 +3,16 @@
 from PySide6.QtWidgets import QWidget
 
 from app.widgets.controls import column
+from app.workstation.actions import Act, Actions
 from app.workstation.analysis.queue import AnalysisQueue, Source
 from app.workstation.notices import Notice
 from app.workstation.state.session import Session
 from core.analysis import Status
-from core.words import counted
+from core.words import counted, listed
 
 
 class Warnings(QWidget):
-    def __init__(self, session: Session, queue: AnalysisQueue) -> None:
+    def __init__(self, session: Session, queue: AnalysisQueue, actions: Actions) -> None:
         super().__init__()
         self._session, self._queue = session, queue
         self._source = Source.of(session.study)
@@ -19,7 +20,14 @@ class Warnings(QWidget):
         self.unreachable = Notice("Try again", self._retry)
         self.unanalysed = Notice("Try again", self._retry)
         self.damage = Notice("Dismiss")
-        notices = self.unsaved, self.unreachable, self.unanalysed, self.damage
+        self.unit = Notice()
+        self.lost = Notice("Import a backup…", actions[Act.IMPORT].trigger, lasting=True)
+        self.conflicts = Notice("Settle…", actions[Act.CONFLICTS].trigger, lasting=True)
+        self.field = Notice("Check the field…", actions[Act.FIELD].trigger)
+        self.redrawn = Notice("Open it again", session.outdated.emit)
+        of_record = self.unsaved, self.unit, self.lost, self.conflicts
+        of_study = self.unreachable, self.unanalysed, self.damage, self.field, self.redrawn
+        notices = *of_record, *of_study
         self.setLayout(column(*notices, gap=1))
 
         session.editor.trouble.connect(self._show_saving)
@@ -27,7 +35,34 @@ class Warnings(QWidget):
         session.suggestions.summarised.connect(self._show_damage)
         session.suggestions.failed.connect(self.unanalysed.say)
         queue.changed.connect(self._show_analysis)
+        session.sharing.changed.connect(self._show_sharing)
+        session.editor.refreshed.connect(self._show_redrawn)
         self._show_damage()
+        self._show_sharing()
+        self._show_field()
+
+    def _show_sharing(self) -> None:
+        sharing = self._session.sharing
+        self.unit.say(sharing.trouble)
+        self.lost.say(sharing.damage)
+        about = listed([each.caption for each in sharing.conflicts[:2]])
+        more = f", and {len(sharing.conflicts) - 2:,} more" if len(sharing.conflicts) > 2 else ""
+        self.conflicts.say(about and f"Readers disagree, which stops signing: {about}{more}.")
+
+    def _show_field(self) -> None:
+        """Asked of the first reader, where the field was not simply the whole picture."""
+        study, review = self._session.study, self._session.review
+        if not (study.drawn or review.coverage or review.locked):
+            if study.is_screen_recording:
+                self.field.say(
+                    "This is a recording of a screen. Only the capsule’s picture is shown."
+                )
+            elif study.cameras > 1:
+                self.field.say("Two cameras were found in this study, and are shown side by side.")
+
+    def _show_redrawn(self) -> None:
+        if self._session.review.drawn_fields != self._session.study.drawn:
+            self.redrawn.say("Another reader has corrected this study’s field of view.")
 
     def _retry(self) -> None:
         self._session.retry_reading()

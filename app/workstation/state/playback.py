@@ -81,6 +81,12 @@ class Playback(QObject):
         self._scrubbed_to = None
         self._move(index)
 
+    def show_spread(self, indices: Sequence[int]) -> None:
+        """Show frames from all over a stretch at once, until the reader next moves."""
+        self.pause()
+        self._scrubbed_to = None
+        self._ask(list(indices))
+
     def scrub(self, index: int) -> None:
         """Follow a drag: a picture is let through now and then, however fast the pointer moves."""
         if self.settled:
@@ -124,7 +130,8 @@ class Playback(QObject):
 
     def set_order(self, order: Array) -> None:
         self.order = order
-        self._move(self.index)
+        if len(self._asked) <= self.per_screen:  # a spread stays as it is
+            self._move(self.index)
         self.changed.emit()
 
     def choose(self, picture: Picture) -> None:
@@ -190,7 +197,10 @@ class Playback(QObject):
 
     def _move(self, index: int) -> None:
         self.index = min(max(int(index), 0), self.frame_count - 1)
-        self._asked = [self.index, *self.neighbours(self.per_screen - 1)[1]]
+        self._ask([self.index, *self.neighbours(self.per_screen - 1)[1]])
+
+    def _ask(self, indices: list[int]) -> None:
+        self.index, self._asked = indices[0], indices
         self._show_if_ready()
         self._read_ahead()
         self.moved.emit()

@@ -37,6 +37,7 @@ class Look:
 
     display: Display = field(default_factory=Display)
     overlays: bool = True
+    magnifier: bool = False
     tool: Shape | None = None
     range_start: int | None = None
     """Where the range that the next capture ends began."""
@@ -51,6 +52,8 @@ class Session(QObject):
     mode_changed = Signal()
     places_changed = Signal()
     """The clock or the landmarks have changed, and with them how each frame is described."""
+    outdated = Signal()
+    """The field of view has been redrawn, so the study must be opened again."""
     leaving = Signal()
     """The review is about to be saved whole: anything half typed should be entered now."""
     said = Signal(str)
@@ -64,6 +67,7 @@ class Session(QObject):
         self.editor = Editor(record)
         self.look = Look()
         self.mode = ReadingMode.ALL
+        self._burnt_in: Array | None = None
         self._place_frames()
         self.frames = Pictures(study, budget=FRAME_BYTES)
         self.thumbnails = Pictures(study, budget=THUMBNAIL_BYTES, size=THUMBNAIL_SIZE)
@@ -77,6 +81,7 @@ class Session(QObject):
         self.editor.saved.connect(self._review_changed)
         self.editor.said.connect(self.said)
         self.suggestions.summarised.connect(self._follow_mode)
+        self.suggestions.summarised.connect(self._take_clock)
 
     @property
     def review(self) -> Review:
@@ -188,8 +193,18 @@ class Session(QObject):
             self._place_frames()
             self.places_changed.emit()
 
+    def _take_clock(self) -> None:
+        summary = self.suggestions.summary
+        read = np.array(summary.analysis.clock) if summary else None
+        if read is None or np.isnan(read).all():
+            return
+        if self._burnt_in is None or not np.array_equal(read, self._burnt_in, equal_nan=True):
+            self._burnt_in = read
+            self._place_frames()
+            self.places_changed.emit()
+
     def _place_frames(self) -> None:
-        self.clock = study_clock(self.study, self.review.timing)
+        self.clock = study_clock(self.study, self.review.timing, self._burnt_in)
         self.transit = self.review.transit(self.clock)
 
 

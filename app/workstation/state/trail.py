@@ -71,5 +71,7 @@ class Trail(QObject):
                 self._read_in[self.mode] += int(self.own[index] == Viewed.UNSEEN)
                 self.own[index] = how
                 self._unsaved[how].append(index)
+        if not skimmed and len(indices) > 1 and not self._playback.direction:
+            self.changed.emit()  # a look at a hidden stretch counts at once
         if not self._timer.isActive():
             self._timer.start()

@@ -10,7 +10,8 @@ def test_a_range_is_captured_typed_graded_noted_and_marked(read):
     reader.hurry(Act.CAPTURE)
     reader.type("Ulc")
     reader.press("Tab").type("P1")
-    reader.press("Tab").type("Check <b>this</b> x2")
+    reader.press("Tab").type("5")
+    reader.press("Tab", "Down", "Down", *["Tab"] * 4).type("Check <b>this</b> x2")
     reader.press("Esc", Act.ARROW)
     reader.drag(reader.viewer, reader.on_frame(10, 12), reader.on_frame(30, 40))
 
@@ -18,6 +19,7 @@ def test_a_range_is_captured_typed_graded_noted_and_marked(read):
     assert (finding.start, finding.stop, finding.picture) == (20, 25, 24)
     assert (finding.type, finding.note) == ("Ulcer", "Check <b>this</b> x2")
     assert finding.bleeding_potential is BleedingPotential.P1
+    assert finding.facts == (("Size", "5–20 mm"), ("Number", "few (2–7)"))
     [arrow] = finding.marks
     assert arrow.shape is Shape.ARROW
     assert (*arrow.start, *arrow.end) == pytest.approx((10, 12, 30, 40), abs=0.2)
@@ -26,8 +28,8 @@ def test_a_range_is_captured_typed_graded_noted_and_marked(read):
     assert reader.press(Act.DELETE_FINDING).review.findings == ()
     assert reader.press(Act.UNDO).review.findings == (finding,)
     assert reader.press(Act.UNDO).review.findings[0].marks == ()
-    assert reader.press(*[Act.UNDO] * 9).review.findings == ()
-    assert reader.press(*[Act.REDO] * 9, Act.UNDO).review.findings == (finding,)
+    assert reader.press(*[Act.UNDO] * 14).review.findings == ()
+    assert reader.press(*[Act.REDO] * 14, Act.UNDO).review.findings == (finding,)
 
 
 def test_enter_after_the_type_gives_the_keys_back_to_reading(read):

@@ -1,9 +1,11 @@
+import cv2
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QSize
 from PySide6.QtTest import QTest
 
 from app.workstation.actions import Act
+from app.workstation.state.display import Colours, Display
 from core.analysis import ReadingMode
 from core.labels import Label
 from core.review import Viewed
@@ -114,6 +116,29 @@ def test_adjustments_touch_only_the_display_and_one_key_resets_them(read):
     assert np.array_equal(reader.playback.current.views[0].pixels, frame)
     reader.press(Act.ZOOM_IN, Act.RESET_DISPLAY)
     assert np.array_equal(pixels_of(reader.viewer), plain)
+
+
+def test_the_colour_views_and_the_magnifier_change_only_the_display(read):
+    reader = read()
+    plain, frame = pixels_of(reader.viewer), reader.playback.current.views[0].pixels.copy()
+    assert not np.array_equal(pixels_of(reader.press(Act.COLOURS, Act.COLOURS).viewer), plain)
+    reader.press(Act.CAPTURE, "Esc")
+    assert np.array_equal(reader.record.picture(0), frame)
+    assert np.array_equal(pixels_of(reader.press(Act.COLOURS).viewer), plain)
+    assert not np.array_equal(pixels_of(reader.press(Act.MAGNIFIER).viewer), plain)
+    assert np.array_equal(pixels_of(reader.press(Act.ESCAPE).viewer), plain)
+
+
+def test_the_colour_views_bring_out_a_red_spot():
+    pixels = np.full((64, 64, 3), (190, 110, 60), np.uint8)
+    pixels[:8, :8] = (190, 90, 55)
+
+    def contrast(colours):
+        lab = cv2.cvtColor(Display(colours=colours).apply(pixels), cv2.COLOR_RGB2LAB) * 1.0
+        return np.abs(lab[0, 0] - lab[-1, -1])
+
+    assert contrast(Colours.RED)[1] > 2 * contrast(Colours.WHITE)[1]
+    assert contrast(Colours.BLUE)[0] > 1.3 * contrast(Colours.WHITE)[0]
 
 
 def test_the_timeline_scrubs_previews_and_zooms_to_single_frames(read):

@@ -1,0 +1,162 @@
+"""The panels beside the viewer, one in front at a time, and which of them a key speaks to."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from app.settings import settings
+from app.workstation.actions import Act, Actions
+from app.workstation.panels.cleanliness import CleanlinessPanel
+from app.workstation.panels.deciding import DecidingPanel
+from app.workstation.panels.event_sheet import EventSheet, WormGallery
+from app.workstation.panels.events import EventsPanel
+from app.workstation.panels.findings import FindingsPanel
+from app.workstation.panels.hidden import HiddenPanel
+from app.workstation.panels.landmark_sheet import LandmarkSheet
+from app.workstation.panels.landmarks import ACTS as LANDMARK_ACTS
+from app.workstation.panels.landmarks import LandmarksPanel
+from app.workstation.state.pictures import Picture
+from app.workstation.state.session import Session
+from app.workstation.state.steps import Steps
+from core.analysis import Candidate
+from core.labels import Label
+from core.review import Landmark, Mark, Verdict
+
+_AS_SHEET = "layout/sheet"
+
+
+class Panels(QStackedWidget):
+    def __init__(self, session: Session, steps: Steps, actions: Actions) -> None:
+        super().__init__()
+        self.setAccessibleName("Side panel")
+        self._session, self._actions = session, actions
+        self.events = EventsPanel(session, actions)
+        self.sheet = EventSheet(session, actions)
+        self.worms = WormGallery(session, actions)
+        self.hidden = HiddenPanel(session, steps)
+        self.findings = FindingsPanel(session, actions)
+        self.landmarks = LandmarksPanel(session, actions)
+        self.landmark_sheet = LandmarkSheet(session)
+        self.cleanliness = CleanlinessPanel(session, steps, actions)
+        simple: dict[Act, QWidget] = {
+            Act.WORMS: self.worms,
+            Act.FINDINGS: self.findings,
+            Act.LANDMARKS: self.landmarks,
+            Act.HIDDEN: self.hidden,
+            Act.CLEANLINESS: self.cleanliness,
+        }
+        for panel in (self.events, self.sheet, self.landmark_sheet, *simple.values()):
+            self.addWidget(panel)
+
+        slider = self.events.sensitivity
+        actions.bind({act: partial(self.bring_up, panel) for act, panel in simple.items()})
+        actions.bind({act: partial(self.landmarks.mark, at) for at, act in LANDMARK_ACTS.items()})
+        actions.bind(
+            {
+                Act.EVENTS: lambda: self.bring_up(self.preferred),
+                Act.SHEET: self._switch_events,
+                Act.NEXT_UNDECIDED: self._next_undecided,
+                Act.CONFIRM: self._confirm,
+                Act.REJECT: lambda: self.deciding.decide(Verdict.REJECTED),
+                Act.REFER: lambda: self.deciding.decide(Verdict.DEFERRED),
+                Act.RELABEL: lambda: self.deciding.relabel(),
+                Act.MERGE: lambda: self.deciding.merge(),
+                Act.SPLIT: lambda: self.deciding.split(),
+                Act.REJECT_REST: lambda: self._paged.reject_rest(),
+                Act.NEXT_PAGE: lambda: self._paged.turn(1),
+                Act.PREVIOUS_PAGE: lambda: self._paged.turn(-1),
+                Act.FEWER: lambda: slider.setValue(slider.value() - 1),
+                Act.MORE: lambda: slider.setValue(slider.value() + 1),
+                Act.CAPTURE: self._capture,
+                Act.ADD_PICTURE: self.findings.form.pictures.add,
+                Act.DELETE_FINDING: self.findings.delete,
+                Act.NOT_REACHED: self.landmarks.toggle_not_reached,
+            }
+        )
+        self.landmarks.searching.connect(self.find_landmark)
+        self.landmark_sheet.finished.connect(partial(self.bring_up, self.landmarks))
+        self.currentChanged.connect(lambda: session.set_look(spotlight=None))
+
+    @property
+    def preferred(self) -> DecidingPanel[Any]:
+        """The way of going through events that this user chose last."""
+        return self.sheet if settings().value(_AS_SHEET, True, bool) else self.events
+
+    @property
+    def deciding(self) -> DecidingPanel[Any]:
+        front = self.currentWidget()
+        return front if isinstance(front, DecidingPanel) else self.preferred
+
+    @property
+    def shows_sheet(self) -> bool:
+        return isinstance(self.currentWidget(), EventSheet | LandmarkSheet)
+
+    def out_of_place(self) -> dict[Act, str]:
+        """The keys that have no meaning in the panel in front, each with the reason."""
+        front, reasons = self.currentWidget(), {}
+        if not isinstance(front, DecidingPanel):
+            acts = [Act.REJECT, Act.REFER, Act.RELABEL, Act.MERGE, Act.SPLIT]
+            acts += [Act.CONFIRM] * (front is not self.cleanliness)
+            words = f"Go to the events ({Act.EVENTS.key}) or findings ({Act.FINDINGS.key}) first."
+            reasons |= dict.fromkeys(acts, words)
+        if not isinstance(front, EventSheet):
+            words = f"That is for the sheet of events ({Act.SHEET.key})."
+            reasons |= dict.fromkeys((Act.REJECT_REST, Act.NEXT_PAGE, Act.PREVIOUS_PAGE), words)
+        if front is not self.findings:
+            words = f"Choose a finding ({Act.FINDINGS.key}) first."
+            reasons |= dict.fromkeys((Act.DELETE_FINDING, Act.ADD_PICTURE), words)
+        return reasons
+
+    def bring_up(self, panel: QWidget) -> None:
+        if self.isHidden():
+            self._actions[Act.PANEL].trigger()
+        self.setCurrentWidget(panel)
+        panel.setFocus()
+
+    def find_landmark(self, landmark: Landmark) -> None:
+        self.bring_up(self.landmark_sheet)
+        self.landmark_sheet.begin(landmark)
+
+    def explain(self, picture: Picture, candidate: Candidate) -> None:
+        self.bring_up(self.events)
+        self.events.point_to(picture.index, candidate.label)
+        self.events.inspector.explanation.explain(picture, candidate)
+        box = (*candidate.outline.min(axis=0).tolist(), *candidate.outline.max(axis=0).tolist())
+        self._session.set_look(spotlight=(picture.index, box))
+
+    def point_to(self, label: Label, index: int) -> None:
+        self.setCurrentWidget(self.events)
+        self.events.point_to(index, label)
+
+    def add_mark(self, index: int, mark: Mark) -> None:
+        self.bring_up(self.findings)
+        self.findings.add_mark(index, mark)
+
+    @property
+    def _paged(self) -> EventSheet:
+        return self.worms if self.currentWidget() is self.worms else self.sheet
+
+    def _switch_events(self) -> None:
+        to_sheet = not isinstance(self.currentWidget(), EventSheet)
+        settings().setValue(_AS_SHEET, to_sheet)
+        self.bring_up(self.preferred)
+
+    def _capture(self) -> None:
+        self.bring_up(self.findings)
+        self.findings.capture()
+
+    def _confirm(self) -> None:
+        if self.currentWidget() is self.cleanliness:
+            self.cleanliness.accept_proposal()
+        else:
+            self.deciding.decide(Verdict.CONFIRMED)
+
+    def _next_undecided(self) -> None:
+        """From the findings it goes on to the events, once no finding is left."""
+        panel = self.deciding
+        if panel is self.findings and not any(map(panel.is_undecided, panel.cards.items)):
+            panel = self.preferred
+        self.setCurrentWidget(panel)
+        panel.setFocus()
+        panel.next_undecided()

@@ -1,0 +1,96 @@
+"""Leads through a read: which step is in front, and what one key does next."""
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from app.workstation.actions import Act, Actions
+from app.workstation.panels.stack import Panels
+from app.workstation.state.session import Session
+from app.workstation.state.steps import Step, Steps, unmarked
+from core.review import Role
+
+
+class Guide(QObject):
+    changed = Signal()
+
+    def __init__(self, session: Session, steps: Steps, panels: Panels, actions: Actions) -> None:
+        super().__init__(panels)
+        self._session, self._steps, self._panels, self._actions = session, steps, panels, actions
+        self._visited: set[Step] = set()
+        """A step that the reader has left unfinished is not pressed on them again."""
+        self._steps_of: dict[QWidget, Step] = {
+            **dict.fromkeys((panels.landmarks, panels.landmark_sheet), Step.LANDMARKS),
+            **dict.fromkeys((panels.events, panels.sheet, panels.worms), Step.EVENTS),
+            panels.hidden: Step.HIDDEN,
+            panels.findings: Step.FINDINGS,
+            panels.cleanliness: Step.CLEANLINESS,
+        }
+        actions.bind({Act.NEXT_STEP: self._go_on})
+        panels.currentChanged.connect(self._front_changed)
+        panels.landmark_sheet.finished.connect(self._leave_landmarks)
+        panels.events.cards.chosen.connect(self._front_changed)
+        steps.changed.connect(self.changed)
+        self._skipped_landmarks = False
+
+    @property
+    def front(self) -> Step:
+        return self._steps_of[self._panels.currentWidget()]
+
+    @property
+    def choosing(self) -> bool:
+        """Whether the key for the next step picks a landmark's picture for now."""
+        return self._panels.currentWidget() is self._panels.landmark_sheet
+
+    @property
+    def next(self) -> Step:
+        """The step in front if it was begun and is not done, or else the first that is waiting."""
+        left = [step for step, standing in self._steps.standings.items() if standing.left]
+        if self._skipped_landmarks and self._panels.currentWidget() is self._panels.landmarks:
+            left = [step for step in left if step is not Step.LANDMARKS]
+        if self.front in left and self.front in self._visited:
+            return self.front
+        # Events and findings can be left for later, but not for good.
+        optional = self._visited - {Step.EVENTS, Step.FINDINGS}
+        return next((step for step in left if step not in optional), Step.REPORT)
+
+    def go_to(self, step: Step) -> None:
+        """Bring a step to the front, at the next thing to do in it."""
+        panels, review = self._panels, self._session.review
+        waiting = self._steps.standings[step].left and not review.locked
+        match step:
+            case Step.LANDMARKS if waiting:
+                self._skipped_landmarks = False
+                panels.find_landmark(unmarked(review.landmarks)[0])
+            case Step.LANDMARKS:
+                panels.bring_up(panels.landmarks)
+            case Step.EVENTS | Step.FINDINGS:
+                staying = panels.currentWidget() in (panels.events, panels.sheet)
+                events = panels.deciding if staying and step in self._visited else panels.preferred
+                panel = events if step is Step.EVENTS else panels.findings
+                panels.bring_up(panel)
+                if waiting:
+                    panel.next_undecided()
+            case Step.HIDDEN:
+                panels.bring_up(panels.hidden)
+                panels.hidden.go_on()
+            case Step.CLEANLINESS:
+                panels.bring_up(panels.cleanliness)
+                panels.cleanliness.go_on()
+            case Step.REPORT:
+                signs = self._session.reader.role is Role.PHYSICIAN or review.signature
+                self._actions[Act.REPORT if signs else Act.HAND_OVER].trigger()
+        self._front_changed()
+
+    def _go_on(self) -> None:
+        if self.choosing:
+            self._panels.landmark_sheet.choose_current()
+        else:
+            self.go_to(Step.REPORT if self._session.review.locked else self.next)
+
+    def _leave_landmarks(self) -> None:
+        self._skipped_landmarks = True
+        self.changed.emit()
+
+    def _front_changed(self) -> None:
+        self._visited.add(self.front)
+        self.changed.emit()

@@ -1,0 +1,85 @@
+"""The stretches of a study in which the machine could not judge the mucosa, and why."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from core.analysis import Analysis, Status
+from core.arrays import Mask
+from core.review import Transit
+from core.spans import Span, spans_of
+
+HALF_HIDDEN = 0.5
+"""A frame counts as hidden when less of its mucosa is seen: SB-CLEAR's lowest grade."""
+SHORTEST = 60
+"""Frames. The next picture usually shows what a shorter stretch hid."""
+_SMOOTHING = 21
+_LONG = 600
+
+
+class Cause(StrEnum):
+    DEBRIS = "Hidden by debris"
+    BLANK = "Black or washed out"
+    OUTSIDE = "Taken for outside the body"
+    UNREADABLE = "Unreadable"
+
+
+@dataclass(frozen=True)
+class HiddenStretch:
+    start: int
+    stop: int
+    cause: Cause
+
+    @property
+    def samples(self) -> list[int]:
+        """The frames that the reader is shown of it."""
+        if self.cause is Cause.UNREADABLE:
+            return [self.start]
+        return spread((self.start, self.stop), 12 if self.stop - self.start >= _LONG else 4)
+
+
+@dataclass(frozen=True)
+class Hidden:
+    stretches: tuple[HiddenStretch, ...] = ()
+    """The longest first."""
+    share: float = 0
+    """Of the frames that were searched, short stretches included."""
+    small_bowel_only: bool = False
+    knows_debris: bool = True
+    """False for a method that gives no visibility."""
+
+
+def hidden_in(analysis: Analysis, transit: Transit) -> Hidden:
+    """Within the small bowel once that is marked, and until then from the stomach on."""
+    start, stop = transit.small_bowel or (transit.landmarks.gastric or 0, len(analysis.rows))
+    rows = analysis.rows[start:stop]
+    status = rows["status"]
+    causes = {
+        Cause.DEBRIS: (status == Status.OK) & (rows["visibility"] < HALF_HIDDEN),
+        Cause.BLANK: status == Status.NOT_ASSESSABLE,
+        Cause.OUTSIDE: (status == Status.OUTSIDE) & (transit.small_bowel is not None),
+    }
+    obscured: Mask = np.logical_or.reduce(list(causes.values()))
+    unreadable = status == Status.UNREADABLE
+    found = [HiddenStretch(start + a, start + b, Cause.UNREADABLE) for a, b in spans_of(unreadable)]
+    if not analysis.stills and len(rows) >= SHORTEST:
+        mostly = np.convolve(obscured, np.ones(_SMOOTHING), "same") > _SMOOTHING / 2
+        for a, b in spans_of(mostly):
+            if b - a >= SHORTEST:
+                counts = {cause: int(frames[a:b].sum()) for cause, frames in causes.items()}
+                found.append(
+                    HiddenStretch(start + a, start + b, max(counts, key=counts.__getitem__))
+                )
+    return Hidden(
+        tuple(sorted(found, key=lambda each: each.start - each.stop)),
+        float((obscured | unreadable).mean()) if len(rows) else 0,
+        transit.small_bowel is not None,
+        not np.isnan(rows["visibility"]).all(),
+    )
+
+
+def spread(span: Span, count: int) -> list[int]:
+    """The middle frame of each of some equal parts."""
+    start, stop = span
+    return sorted({start + (2 * part + 1) * (stop - start) // (2 * count) for part in range(count)})
