@@ -16,6 +16,7 @@ from app.widgets.controls import ActionButton, button, label
 class Menu(StrEnum):
     STUDY = "&Study"
     EDIT = "&Edit"
+    READ = "&Read"
     PLAY = "&Play"
     VIEW = "&View"
     DECIDE = "&Decide"
@@ -63,6 +64,15 @@ class Act(Enum):
     UNDO = Entry(Menu.EDIT, "Undo", "Ctrl+Z", "undo")
     REDO = Entry(Menu.EDIT, "Redo", "Ctrl+Shift+Z Ctrl+Y", "redo")
 
+    NEXT_STEP = Entry(Menu.READ, "Next thing to do", "Return Enter")
+    LANDMARKS = Entry(Menu.READ, "Landmarks", "F5", divides=True)
+    EVENTS = Entry(Menu.READ, "Events", "F2")
+    SHEET = Entry(Menu.READ, "Sheet, or one at a time", "E")
+    WORMS = Entry(Menu.READ, "Worm gallery", "F3", "worm")
+    HIDDEN = Entry(Menu.READ, "What the machine could not see", "F6")
+    FINDINGS = Entry(Menu.READ, "Findings", "F4")
+    CLEANLINESS = Entry(Menu.READ, "Cleanliness", "F7")
+
     PLAY = Entry(Menu.PLAY, "Play or pause", "Space", "play")
     PLAY_BACK = Entry(Menu.PLAY, "Play backwards", "B Shift+Space", "play-back")
     FASTER = Entry(Menu.PLAY, "Faster", "+ =", repeats=True)
@@ -87,25 +97,17 @@ class Act(Enum):
     ZOOM_IN = Entry(Menu.VIEW, "Zoom in", "Z", repeats=True)
     ZOOM_OUT = Entry(Menu.VIEW, "Zoom out", "Shift+Z", repeats=True)
     DISPLAY = Entry(Menu.VIEW, "Brightness, contrast, sharpness", "D", "display")
-    COLOURS = Entry(Menu.VIEW, "Red-enhanced, blue or white light", "V", "colours", True)
+    COLOURS = Entry(Menu.VIEW, "Red, blue or white light", "V", "colours", True)
     MAGNIFIER = Entry(Menu.VIEW, "Magnifier", "L", "magnifier", True)
     ATLAS = Entry(Menu.VIEW, "Atlas of signed findings…", "Shift+A", "atlas")
     RESET_DISPLAY = Entry(Menu.VIEW, "Reset picture and zoom", "0")
     TIMELINE_IN = Entry(Menu.VIEW, "Zoom the timeline in", "T", repeats=True, divides=True)
     TIMELINE_OUT = Entry(Menu.VIEW, "Zoom the timeline out", "Shift+T", repeats=True)
-    EVENTS = Entry(Menu.VIEW, "Events", "F2", divides=True)
-    SHEET = Entry(Menu.VIEW, "Events as a sheet, or one at a time", "E")
-    WORMS = Entry(Menu.VIEW, "Worm gallery", "F3", "worm")
-    FINDINGS = Entry(Menu.VIEW, "Findings", "F4")
-    LANDMARKS = Entry(Menu.VIEW, "Landmarks", "F5")
-    HIDDEN = Entry(Menu.VIEW, "What the machine could not see", "F6")
-    CLEANLINESS = Entry(Menu.VIEW, "Cleanliness", "F7")
-    PANEL = Entry(Menu.VIEW, "Side panel", "F9", "panel", checkable=True)
+    PANEL = Entry(Menu.VIEW, "Side panel", "F9", "panel", checkable=True, divides=True)
     TIMELINE = Entry(Menu.VIEW, "Timeline", "F8", checkable=True)
     FULL_SCREEN = Entry(Menu.VIEW, "Full screen", "F11", "full-screen", checkable=True)
     ESCAPE = Entry(Menu.VIEW, "Leave a field, tool or full screen", "Esc")
 
-    NEXT_STEP = Entry(Menu.DECIDE, "Next thing to do", "Return Enter")
     NEXT_UNDECIDED = Entry(Menu.DECIDE, "Next undecided", "N", "next", repeats=True)
     CONFIRM = Entry(Menu.DECIDE, "Confirm", "C", "confirm", divides=True)
     REJECT = Entry(Menu.DECIDE, "Reject", "X", "reject")

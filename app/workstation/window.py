@@ -56,10 +56,8 @@ class Window(QMainWindow):
         self.announcement.words.setTextInteractionFlags(
             Qt.TextInteractionFlag.TextSelectableByMouse
         )
-        self.setCentralWidget(QWidget())
-        self.centralWidget().setLayout(
-            column(self.announcement, self._pages, gap=0, grow=self._pages)
-        )
+        self.setCentralWidget(centre := QWidget())
+        centre.setLayout(column(self.announcement, self._pages, gap=0, grow=self._pages))
         self.setStatusBar(self.status)
         self._opening: Job | None = None
 
@@ -263,7 +261,7 @@ class Window(QMainWindow):
             if source:
                 self.open(source)
 
-        self.leave(then=partial(change, self.session and Source.of(self.session.study)))
+        self.leave(then=partial(change, Source.of(self.session.study) if self.session else None))
 
     def _ask_to_delete(self) -> None:
         if session := self.session:

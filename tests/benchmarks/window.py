@@ -37,7 +37,7 @@ def build(folder, frames, analysed):
     from core.analysis.results import Batch
     from core.analysis.store import Store
     from core.methods import load_method
-    from core.review import open_record
+    from core.records import open_record
     from tests.benchmarks.analysis import MANIFEST, make_study, real_pictures
 
     if not (folder / "study.mp4").exists():
@@ -54,7 +54,7 @@ def build(folder, frames, analysed):
             ]
         )
     with open_record(study) as record:  # read before, so that no question covers the picture
-        record.save(record.review.with_viewed("benchmark", [0]))
+        record.edit(lambda review: review.with_viewed([0]))
 
 
 class Pulse(QObject):
@@ -169,7 +169,10 @@ def measure(path, count, seconds, plain):
     for name, keys in (
         ("Timeline zoom", ([Act.TIMELINE_IN] * 9 + [Act.TIMELINE_OUT] * 9)),
         ("Deciding events", [Act.NEXT_UNDECIDED, *[Act.CONFIRM, Act.REJECT] * 2 * seconds]),
-        ("Deciding worms", [Act.WORMS, Act.NEXT_UNDECIDED, *[Act.CONFIRM, Act.REJECT] * seconds]),
+        (
+            "Deciding on the sheet",
+            [Act.SHEET, Act.NEXT_UNDECIDED, *[Act.CONFIRM, Act.REJECT] * seconds],
+        ),
     ):
         for key in keys:
             act[key].trigger()

@@ -7,10 +7,10 @@ from app.widgets.dialogs import Question
 from app.workstation.actions import Act, Menu, key_table
 
 _COLUMNS = (
+    (Menu.READ, Menu.DECIDE),
     (Menu.PLAY, "Mouse"),
-    (Menu.DECIDE, Menu.MARK, "Lists"),
-    (Menu.VIEW,),
-    (Menu.STUDY, Menu.EDIT, Menu.HELP),
+    (Menu.MARK, Menu.STUDY, Menu.HELP),
+    (Menu.VIEW, Menu.EDIT),
 )
 _GESTURES = {
     "Mouse": (
@@ -19,8 +19,8 @@ _GESTURES = {
         ("Drag", "Pan; on the timeline, scrub"),
         ("Right drag", "Pan the timeline"),
         ("Click", "Explain an outlined worm"),
+        ("Shift+click", "Select several cards"),
     ),
-    "Lists": (("↑ ↓", "Previous, next"), ("Shift+↑ ↓", "Select several"), ("Ctrl+A", "Select all")),
 }
 
 

@@ -131,7 +131,8 @@ class LandmarkSheet(QWidget):
         self.back.setVisible(len(self._searches) > 1)
         self.not_reached.setVisible(search.landmark is Landmark.CAECAL)
         self.cards.clearSelection()
-        self.cards.set_items(search.sheet(summary and summary.analysis) if search.left else [])
+        analysis = summary.analysis if summary else None
+        self.cards.set_items(search.sheet(analysis) if search.left else [])
 
     def _card(self, index: int) -> Card:
         session = self._session

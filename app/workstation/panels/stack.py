@@ -94,7 +94,8 @@ class Panels(QStackedWidget):
 
     def out_of_place(self) -> dict[Act, str]:
         """The keys that have no meaning in the panel in front, each with the reason."""
-        front, reasons = self.currentWidget(), {}
+        front = self.currentWidget()
+        reasons: dict[Act, str] = {}
         if not isinstance(front, DecidingPanel):
             acts = [Act.REJECT, Act.REFER, Act.RELABEL, Act.MERGE, Act.SPLIT]
             acts += [Act.CONFIRM] * (front is not self.cleanliness)

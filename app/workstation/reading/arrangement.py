@@ -58,7 +58,8 @@ class Arrangement(QSplitter):
             self._show(act, wanted and not immersed)
 
     def take_keys(self) -> None:
-        (self._viewer if self._panels.isHidden() else self._panels.currentWidget()).setFocus()
+        front = None if self._panels.isHidden() else self._panels.currentWidget()
+        (front or self._viewer).setFocus()
 
     def remember(self) -> None:
         saved = settings()

@@ -4,7 +4,7 @@ from app.workstation.actions import Act, Menu
 from app.workstation.state.session import Session
 from core.review import Role
 
-_LOOKING = {Act.NEXT_STEP, Act.NEXT_UNDECIDED, Act.NEXT_PAGE, Act.PREVIOUS_PAGE}
+_LOOKING = {Act.NEXT_UNDECIDED, Act.NEXT_PAGE, Act.PREVIOUS_PAGE}
 _EDITING = [
     *(act for act in Act if act.value.menu in (Menu.DECIDE, Menu.MARK) and act not in _LOOKING),
     *(Act.DETAILS, Act.CLOCK_READING, Act.FIELD),

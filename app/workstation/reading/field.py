@@ -31,7 +31,8 @@ class FieldQuestion(Question):
         super().__init__(parent, "Is the capsule’s picture inside the outline?")
         self._use = use
         self.sheet = _Sheet(session)
-        self.two_cameras = QCheckBox("Two cameras", checked=session.study.cameras == 2)
+        self.two_cameras = QCheckBox("Two cameras")
+        self.two_cameras.setChecked(session.study.cameras == 2)
         self.two_cameras.toggled.connect(lambda two: self.sheet.set_cameras(1 + two))
         answers: dict[str, Callable[[], object] | None] = {"Cancel": None}
         if session.study.drawn:

@@ -18,7 +18,7 @@ class Guide(QObject):
         self._session, self._steps, self._panels, self._actions = session, steps, panels, actions
         self._visited: set[Step] = set()
         """A step that the reader has left unfinished is not pressed on them again."""
-        self._steps_of: dict[QWidget, Step] = {
+        self._steps_of: dict[QWidget | None, Step] = {
             **dict.fromkeys((panels.landmarks, panels.landmark_sheet), Step.LANDMARKS),
             **dict.fromkeys((panels.events, panels.sheet, panels.worms), Step.EVENTS),
             panels.hidden: Step.HIDDEN,

@@ -98,7 +98,8 @@ class GuideStrip(QFrame):
 
 
 def _step_button(step: Step) -> QToolButton:
-    button = named(QToolButton(checkable=True), step)
+    button = named(QToolButton(), step)
+    button.setCheckable(True)
     button.setProperty("role", "step")
     button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
     button.setIconSize(QSize(14, 14))

@@ -9,9 +9,11 @@ from PySide6.QtGui import QImage
 
 from core.arrays import Pixels
 
-_BLUE_VIEW = np.array([(0.22, 0.72, 0.0), (0.04, 0.92, 0.42), (0.04, 0.62, 0.85)], np.float32)
-"""Shows mostly green and blue light, which blood absorbs, so that vessels stand out dark."""
+_BLUE_VIEW = np.array([(0.7, -0.35, 0.45), (-0.1, 1.25, 0.1), (-0.1, 1.0, 0.7)], np.float32)
+"""Mucosa turns blue. Blood absorbs green and blue light, and so stays a dark red."""
 _RED_GAIN = 2.6
+_MOTTLING = 3
+"""How much redder than usual healthy mucosa is in patches, in CIELAB's a*."""
 _LIT = 40
 
 
@@ -59,6 +61,7 @@ def _red_enhanced(pixels: Pixels) -> Pixels:
     lit = red[::8, ::8][light[::8, ::8] > _LIT]
     # A frame full of blood must not set the standard, or it would fade too.
     usual = min(float(np.median(lit)) - 128 if lit.size else 0, 30)
+    usual += _MOTTLING
     levels = np.arange(256) - 128
     redness = np.where(levels > usual, usual / 2 + _RED_GAIN * (levels - usual), levels / 2)
     red, yellow = (

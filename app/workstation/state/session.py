@@ -24,7 +24,7 @@ from core.errors import VillusError
 from core.records import Record
 from core.report import Case
 from core.review import Review, Shape
-from core.study import study_clock
+from core.study import Clock, study_clock
 
 FRAME_BYTES = 100 << 20
 THUMBNAIL_BYTES = 32 << 20
@@ -170,6 +170,9 @@ class Session(QObject):
 
     def close(self) -> Job:
         """Gives the job that closes the record, which may have to wait for the unit's folder."""
+        summary = self.suggestions.summary
+        final = summary and summary.complete and not self.review.locked
+        closing = partial(_close, self.record, self.clock if final else None)
         self.playback.pause()
         self.trail.close()
         self.suggestions.close()
@@ -180,7 +183,7 @@ class Session(QObject):
         self.deleteLater()
         program = QCoreApplication.instance()
         assert program is not None
-        return Job(partial(_close, self.record), owner=program, on_failure=lambda _: None)
+        return Job(closing, owner=program, on_failure=lambda _: None)
 
     def _follow_mode(self) -> None:
         frames = self.frames_in(self.mode)
@@ -208,6 +211,9 @@ class Session(QObject):
         self.transit = self.review.transit(self.clock)
 
 
-def _close(record: Record) -> None:
-    with record, suppress(VillusError):  # a picture that is missed now is kept at the next opening
+def _close(record: Record, clock: Clock | None) -> None:
+    """Keep what the record needs without the study's files. What fails is done next time."""
+    with record, suppress(VillusError):
+        if clock:
+            record.keep_clock(clock)
         list(record.keep_pictures())

@@ -23,9 +23,10 @@ def test_no_key_has_two_meanings_and_every_icon_exists(qapp):
     assert all((ICONS / f"{act.value.icon}.svg").exists() for act in Act if act.value.icon)
 
 
-def test_the_guide_gives_every_key(qapp):
-    guide = (Path(__file__).parents[3] / "docs" / "reading.md").read_text(encoding="utf-8")
-    keys = [act.value.keys.split()[0] for act in Act if act.value.keys]
+def test_the_manual_gives_every_key(qapp):
+    pages = (Path(__file__).parents[3] / "docs").glob("*.md")
+    guide = "".join(page.read_text(encoding="utf-8") for page in pages)
+    keys = [act.value.keys.split()[0].replace("Return", "Enter") for act in Act if act.value.keys]
     assert [key for key in keys if f"`{key}`" not in guide] == []
 
 
@@ -37,6 +38,7 @@ def test_every_key_is_in_its_tooltip_and_on_the_sheet(read):
             assert {act.key, act.caption} <= sheet
             assert act.key in reader.window.commands[act].toolTip()
     assert reader.question.height() <= 700
+    assert reader.question.width() <= 1366
     reader.answer("Close")
 
 
@@ -44,7 +46,7 @@ def test_every_control_has_a_name_and_the_page_fits_a_small_laptop(read):
     reader = read({Label.LESION: {5: 0.9}}, worms={5: [(9, 9)]}).press(Act.NEXT_UNDECIDED)
     reader.press(Act.FLAGGED_ONLY)
     controls = (QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider)
-    for tab in (Act.EVENTS, Act.WORMS, Act.FINDINGS, Act.LANDMARKS):
+    for tab in (Act.EVENTS, Act.SHEET, Act.FINDINGS, Act.LANDMARKS, Act.HIDDEN, Act.CLEANLINESS):
         reader.press(tab)
         for widget in reader.window.findChildren(QWidget):
             part = isinstance(widget.parentWidget(), QComboBox)
