@@ -6,6 +6,16 @@ xvfb-run -a -s "-screen 0 1920x1080x24" python -m tests.benchmarks
 import subprocess
 import sys
 
-for name in ("analysis", "starting", "window", "reading", "records", "report", "training", "soak"):
+for name in (
+    "analysis",
+    "starting",
+    "window",
+    "reading",
+    "records",
+    "worklist",
+    "report",
+    "training",
+    "soak",
+):
     print(f"\n== {name}", flush=True)
     subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}"], check=True)

@@ -42,10 +42,12 @@ class ReaderQuestion(Question):
         self.people.addItems([joined(each.name, each.role) for each in self._known])
         self.people.setFixedHeight(_ROW_HEIGHT * min(len(self._known), _MOST_ROWS) + 4)
         self.roles = {role: QRadioButton(role.caption) for role in Role}
-        group, table = QButtonGroup(self), QGridLayout()
+        self._group, table = QButtonGroup(self), QGridLayout()
+        self._role_picked = False
+        self._group.buttonClicked.connect(self._pick_role)
         table.setHorizontalSpacing(16)
         for place, (role, button) in enumerate(self.roles.items()):
-            group.addButton(button)
+            self._group.addButton(button)
             table.addWidget(button, place, 0)
             table.addWidget(label(_DUTIES[role], "muted"), place, 1)
         self._fill(current_reader())
@@ -83,17 +85,26 @@ class ReaderQuestion(Question):
         self.roles[reader.role].setChecked(True)
 
     def _typed(self, name: str) -> None:
-        """A known name brings its role, so that nobody reads in the last person's by mistake."""
+        """A known name brings its role and a new one has none, so nobody takes the last one's."""
         self.people.setCurrentRow(-1)
-        for reader in self._known:
-            if reader == Reader(name, reader.role):
-                self.roles[reader.role].setChecked(True)
+        if not self._role_picked:
+            usual = {each.role for each in self._known if each == Reader(name, each.role)}
+            self._group.setExclusive(False)
+            for role, button in self.roles.items():
+                button.setChecked(role in usual)
+            self._group.setExclusive(True)
+
+    def _pick_role(self) -> None:
+        self._role_picked = True
 
     def _choose(self) -> None:
-        role = next(role for role, button in self.roles.items() if button.isChecked())
-        reader = Reader(self.name.text(), role)
-        if not reader.name:
+        role = next((role for role, button in self.roles.items() if button.isChecked()), None)
+        if not self.name.text().strip():
             self.name.setFocus()
             raise VillusError("Type a name: every decision is kept with its author.")
+        if role is None:
+            self.roles[Role.PRE_READER].setFocus()
+            raise VillusError("Choose the role in which you read.")
+        reader = Reader(self.name.text(), role)
         set_current_reader(reader)
         self._then(reader)

@@ -102,7 +102,7 @@ class HandOverNote(Question):
     """What the physician is told before taking over."""
 
     def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, "Handed over to you")
+        super().__init__(parent, "The hand-over")
         self._session, review = session, session.review
         body: list[Part] = []
         for each in review.hand_overs:
@@ -123,7 +123,9 @@ class HandOverNote(Question):
             body += [label(f"To check: {len(self._waiting):,}", "muted"), self.waiting]
             self.ask(*body, answers={"Close": None, "Go to it": self._go})
         else:
-            self.ask(*body, label("No finding waits for you.", "muted"), answers={"Close": None})
+            self.ask(
+                *body, label("No finding waits to be checked.", "muted"), answers={"Close": None}
+            )
 
     def _go(self) -> None:
         picture = _picture_of(self._waiting[self.waiting.currentRow()])

@@ -12,7 +12,10 @@ def test_a_known_reader_is_one_key_away_and_brings_their_role(read):
     assert reader.question.roles[NURSE.role].isChecked()
     reader.question.name.clear()
     assert reader.answer("Read").question.problem.isVisible()
-    reader.type("dr  bo")
+    reader.type("dr")
+    assert "Choose the role" in reader.press("Return").question.problem.text()
+    reader.question.name.setFocus()
+    reader.press("End").type("  bo")
     assert reader.question.roles[PHYSICIAN.role].isChecked()
     assert reader.answer("Cancel").reader == current_reader() == PHYSICIAN
 
