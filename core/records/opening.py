@@ -7,6 +7,7 @@ from pathlib import Path
 
 from core.errors import VillusError
 from core.home import studies_folder, study_folder
+from core.records.carrying import carried
 from core.records.deletion import deletions, follow_deletion
 from core.records.facts import (
     CARRIED_TO,
@@ -112,15 +113,15 @@ def _load(fingerprint: str, study: Study | None) -> Loaded:
 def _carry_over(study: Study, shelf: Shelf) -> bool:
     """Copy in the review that format 1 kept under another fingerprint, if there is one."""
     was = study.released
-    if was is None or was.fingerprint == study.fingerprint or (was.indices < 0).all():
+    if was is None or was.fingerprint == study.fingerprint:
         return False
     earlier = _load(was.fingerprint, None)
-    if not (entries := [e for e in earlier.journal.entries.values() if e.subject != CARRIED_TO]):
+    if not (entries := carried(earlier.journal.entries.values(), study)):
         return False
     for digest in blobs_named_by(entries):
         with suppress(DamagedBlob):
             shelf.keep(earlier.shelf.blob(digest))
-    shelf.write_file([replace(entry, released=True) for entry in entries])
+    shelf.write_file(entries)
     earlier.shelf.write_file([stated(CARRIED_TO, study.fingerprint)])
     return True
 

@@ -10,7 +10,7 @@ from datetime import date
 from core.records.index import Card, Row
 from core.records.record import Record
 from core.records.striking import striking
-from core.review import Patient, Review
+from core.review import Patient, Refused, Review
 
 _IDENTITY = frozenset({"patient/name", "patient/id", "patient/birth_date"})
 
@@ -57,6 +57,8 @@ def refile(record: Record, patient: Patient, reason: str = "") -> None:
             details = replace(details, compared_with="")
         return replace(review, patient=patient, details=details, settled=_IDENTITY)
 
+    if record.reader.role.blind:
+        raise Refused("Only a pre-reader or physician can correct the patient. Change reader.")
     record.sync()
     record.edit(corrected)
     record.take(striking(record.review))

@@ -231,7 +231,7 @@ class Record:
         """What cannot be delivered now stays on this computer until the unit's folder is back."""
         if self._listing.is_alive():
             self._listing.join(LISTING_PATIENCE)
-        with suppress(VillusError):
+        with suppress(VillusError, OSError):
             if self.study and not self.read_only and self.review.landmarks.marked:
                 self.keep_clock(study_clock(self.study, self.review.timing))
         with self._syncing:

@@ -9,7 +9,7 @@ import json
 import os
 import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +32,7 @@ SET_ASIDE = "damaged"
 """The folder that keeps damaged files, once a person has chosen to go on without them."""
 KNOWN_FILES = "journal-files.json"
 DIGEST = re.compile("[0-9a-f]{64}")
+_FILE_NAME = re.compile("[0-9a-f]{16}" + re.escape(SUFFIX))
 
 
 class DamagedBlob(VillusError):
@@ -72,7 +73,7 @@ class Shelf:
         """The entries that each file has gained since the last call."""
         entries, parsers = {}, {}
         with self.in_plain_words():
-            expected = self._expected()
+            expected = self.known_lengths()
             # This computer's first: a file that is delivered meanwhile is then found in the unit.
             for folder in self.folders:
                 for name in sorted(files_in(folder / JOURNAL)):
@@ -89,10 +90,10 @@ class Shelf:
     def remember_files(self, *, forgetting: str = "") -> None:
         """Note each journal file and its length on this computer, so that any loss shows."""
         with suppress(OSError):
-            known = self._expected()
+            known = self.known_lengths()
             seen = [(path.name, p.offset) for path, p in self._parsers.items() if not p.fault]
             for name, file in files_in(self.local / JOURNAL).items():
-                if name.endswith(SUFFIX):
+                if name.endswith(SUFFIX) and not self._faults.get(Path(file)):
                     seen.append((name, len(whole_lines(Path(file).read_bytes()))))
             lengths = dict(sorted([*known.items(), *seen]))
             lengths.pop(forgetting, None)
@@ -106,6 +107,14 @@ class Shelf:
                 path := folder / new_file_name(), header(self.fingerprint) + line_of(entries)
             )
         return path
+
+    def put_back(self, files: Mapping[str, bytes]) -> None:
+        """Write journal files that are absent under their own names, so that nobody misses them."""
+        with self.in_plain_words():
+            present = {each.name for each in self.journal_files()}
+        with saving_in(self.local / JOURNAL) as folder:
+            for name in filter(_FILE_NAME.fullmatch, files.keys() - present):
+                write_whole(folder / name, files[name])
 
     def keep(self, data: bytes) -> str:
         """Keep a picture or document, and return its SHA-256."""
@@ -166,7 +175,8 @@ class Shelf:
             _set_aside(damage.path)
         self.remember_files(forgetting=damage.path.name)
 
-    def _expected(self) -> dict[str, int]:
+    def known_lengths(self) -> dict[str, int]:
+        """How long each journal file was when this computer last closed the study."""
         with suppress(FileNotFoundError, NotADirectoryError, ValueError):
             data = (self.local / KNOWN_FILES).read_bytes()
             return dict(adapter(dict[str, int]).validate_json(data))

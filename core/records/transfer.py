@@ -6,12 +6,13 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import VillusError
 from core.files import atomic_write
 from core.records import format1
+from core.records.carrying import carried
 from core.records.facts import blobs_named_by
 from core.records.folders import BLOBS, JOURNAL
 from core.records.index import read_local_card
@@ -94,18 +95,19 @@ class Saved:
     name: str
     fingerprint: str
     entries: list[Entry]
-    files: set[str]
-    """The names of the record's files that it was made from."""
+    files: dict[str, bytes]
+    """The record's files that it was made from, by name."""
     blobs: Iterator[bytes]
 
 
-def take_saved(record: Record, saved: Saved) -> int:
+def take_saved(record: Record, saved: Saved, *, restoring: bool = False) -> int:
+    """``restoring`` puts lost files back under the names by which other computers know them."""
     was = record.study and record.study.released
-    if saved.fingerprint not in (record.fingerprint, was and was.fingerprint):
-        raise VillusError(f"{saved.name} is the review of another study. Open that study first.")
     entries = saved.entries
     if saved.fingerprint != record.fingerprint:
-        entries = [replace(entry, released=True) for entry in entries]
+        same_study = was and saved.fingerprint == was.fingerprint
+        if not (same_study and record.study and (entries := carried(entries, record.study))):
+            raise VillusError(f"{saved.name} is the review of another study. Open that one first.")
     entries = record.in_todays_numbers(entries)
     entries, damage = sift({Path(saved.name): entries}, record.frame_limit)
     if damage:
@@ -113,8 +115,13 @@ def take_saved(record: Record, saved: Saved) -> int:
     record.check_writable()
     for data in saved.blobs:
         record.shelf.keep(data)
+    if restoring:
+        record.shelf.put_back(saved.files)
+        record.sync()
     new = record.take(entries)
-    if mended := [each for each in record.damaged_files if each.path.name in saved.files]:
+    lengths = record.shelf.known_lengths()
+    whole = {name for name, data in saved.files.items() if len(data) >= lengths.get(name, 0)}
+    if mended := [each for each in record.damaged_files if each.path.name in whole]:
         record.set_aside(mended)
     return new
 
@@ -142,7 +149,7 @@ def _migrated(file: format1.File, name: str) -> Saved:
     entries, unreadable = entries_of(file, digest_of)
     if unreadable:
         raise _damaged(name)
-    return Saved(name, str(file.fingerprint), entries, {format1.FILE}, file.blobs())
+    return Saved(name, str(file.fingerprint), entries, {format1.FILE: b""}, file.blobs())
 
 
 def unpack(archive: zipfile.ZipFile, name: str) -> Saved:
@@ -157,12 +164,12 @@ def unpack(archive: zipfile.ZipFile, name: str) -> Saved:
         raise _damaged(name) from None
     if version > FORMAT:
         raise NewerFormat(f"{name} was saved by a newer version of Villus. Update Villus first.")
-    entries, files = [], set()
+    entries, files = [], {}
     for member in members:
         if member.filename.startswith(JOURNAL):
             parser = Parser(fingerprint)
-            entries += parser.feed(archive.read(member))
-            files.add(member.filename.partition("/")[2])
+            files[member.filename.partition("/")[2]] = data = archive.read(member)
+            entries += parser.feed(data)
             if parser.fault:
                 raise _damaged(name)
 

@@ -175,8 +175,10 @@ def _restore(archive: zipfile.ZipFile, name: str) -> None:
         with archive.open(name) as member, zipfile.ZipFile(member) as inner:
             saved = unpack(inner, name)
             with saving_in(study_folder(match[1])), open_by_id(match[1], read_only=False) as record:
-                take_saved(record, saved)
+                take_saved(record, saved, restoring=True)
                 record.sync()
+            if record.damage:
+                raise VillusError(record.damage)
     elif match := _CARD.fullmatch(name):
         if not read_local_card(match[1]):
             write_local_card(match[1], dict(json.loads(archive.read(name))))

@@ -11,6 +11,7 @@ from core.errors import VillusError
 from core.home import studies_folder
 from core.methods.choice import chosen_stage
 from core.records import format1
+from core.records.carrying import is_as_released
 from core.records.deletion import IN_UNIT, deletions, follow_deletion
 from core.records.facts import CARRIED_TO, stated_value
 from core.records.folders import BLOBS, JOURNAL, Unit, UnitAway, current_unit, files_in
@@ -156,7 +157,7 @@ def _card(fingerprint: str, unit: Unit | None) -> Card:
     facts = known_facts(loaded)
     record = Record(loaded, facts, Reader(""), None, read_only=True)
     review, damage, journal = record.review, record.damage, loaded.journal
-    read_since = any(entry.role and not entry.released for entry in journal.entries.values())
+    carried_to = stated_value(journal, CARRIED_TO)
     if journal.entries:
         card = replace(card, patient=review.patient, study_date=review.details.study_date)
     return replace(
@@ -171,5 +172,7 @@ def _card(fingerprint: str, unit: Unit | None) -> Card:
         readers=tuple(dict.fromkeys(each.reader.name for each in review.coverage)),
         damage=damage,
         summary=_summary(record),
-        carried_to="" if read_since else str(stated_value(journal, CARRIED_TO) or ""),
+        carried_to=str(carried_to)
+        if carried_to and is_as_released(journal.entries.values())
+        else "",
     )

@@ -97,6 +97,8 @@ def signing(review: Review, signed: Review, files: Mapping[str, str]) -> Action:
 
 def _check_unlocked(review: Review, subjects: Iterable[str]) -> None:
     names = set(map(field_of, subjects))
+    if review.reader.role.blind and names & NOTES:
+        raise Refused("Only a pre-reader or physician can note that for the unit. Change reader.")
     amending = review.signature and "amendments" in names
     if review.locked and not amending and names - PROGRESS - NOTES:
         raise Refused(review.locked)

@@ -6,6 +6,8 @@ A subject is a field of ``Review``, then for a form or a list a slash and the na
 from collections.abc import Iterator
 from dataclasses import fields, replace
 from functools import cache
+from itertools import takewhile
+from operator import is_
 from typing import Any, Literal, get_args, get_type_hints
 
 from core.review.coverage import Coverage
@@ -59,9 +61,7 @@ def value_of(entry: Entry) -> Any:
     kind = kind_of(entry.subject)
     if name in LISTS and isinstance(plain, dict):
         if kind is Coverage:
-            return replace(
-                adapter(kind).validate_python(plain | {"reader": {"name": ""}}), reader=entry.reader
-            )
+            return adapter(kind).validate_python(plain | {"reader": entry.reader})
         stamp = {"author": entry.author, "role": entry.role or Role.PHYSICIAN, "time": entry.time}
         plain = stamp | plain | {"id": part}
     if entry.subject == "letterhead/logo":
@@ -142,6 +142,10 @@ def _subjects_of(name: str, review: Review) -> list[str]:
 
 def _changed_items(before: tuple[Any, ...], after: tuple[Any, ...]) -> Iterator[tuple[str, Any]]:
     # Most items are the very same objects in both, which is far quicker to see than equality.
+    start = sum(takewhile(bool, map(is_, before, after, strict=False)))
+    before, after = before[start:], after[start:]
+    end = sum(takewhile(bool, map(is_, reversed(before), reversed(after), strict=False)))
+    before, after = before[: len(before) - end], after[: len(after) - end]
     shared = {*map(id, before)} & {*map(id, after)}
     gone = {item.id: item for item in before if id(item) not in shared}
     for item in after:

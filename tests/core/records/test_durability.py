@@ -1,4 +1,4 @@
-"""No acknowledged work is lost. ``tests.benchmarks.kills`` does the same a thousand times."""
+"""No acknowledged work is lost. ``tests.benchmarks.records`` kills as often as asked."""
 
 import os
 import random

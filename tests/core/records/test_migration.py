@@ -184,8 +184,18 @@ def test_where_frames_are_numbered_differently_today_each_entry_follows_its_pict
         assert [each.picture for each in review.findings] == [35, 35, 66, 81, 105]
         assert review.findings[3].marks[0].end == (7, 4)
         assert list(review.landmarks.marked.values()) == [15, 25, 115]
-        assert review.signature.version == 2
-    assert (only_row().card.fingerprint, only_row().state) == (fingerprint, State.SIGNED)
+        assert len(review.signatures) == 2
+        assert review.signature if same_files else "5 frames" in review.amending
+    state = State.SIGNED if same_files else State.AMENDING
+    assert (only_row().card.fingerprint, only_row().state) == (fingerprint, state)
+
+
+def test_a_review_that_was_made_today_is_not_taken_for_one_of_format_1(tmp_path):
+    today = open_study(make_stills(tmp_path / "today", 10))
+    enter(today, capturing(3), signing=True)
+    released = Released(today.fingerprint, np.arange(10), lambda _, point: point)
+    other = Study(today.path, today.sources, fingerprint="b" * 32, released=released)
+    assert enter(other).findings == ()
 
 
 def test_a_finding_on_a_picture_that_is_no_longer_a_frame_is_not_dropped_in_silence(study):

@@ -10,6 +10,7 @@ from core.records import (
     PDF,
     State,
     back_up_unit,
+    choose_unit,
     import_review,
     open_by_id,
     open_listed,
@@ -86,6 +87,31 @@ def test_a_damaged_review_is_named_by_the_backup_and_mended_by_an_earlier_one(
     assert problem.startswith("stills: ") and "damaged" in problem
     assert problems(restore_unit(backup)) == []
     assert {row.state for row in worklist()} == {State.IN_REVIEW, State.SIGNED}
+
+
+def test_a_units_lost_folder_is_restored_for_every_computer_which_names_only_what_is_newer(
+    study, unit, sit_at, tmp_path
+):
+    sit_at("nurse")
+    file_study(1, capturing(3))
+    with open_record(study) as record:
+        record.edit(capturing(3))
+        record.sync()
+        sit_at("office")
+        list(back_up_unit(tmp_path / "unit.zip"))
+        sit_at("nurse")
+        record.edit(capturing(5))
+    shutil.rmtree(unit / "studies")
+    sit_at("office")
+    choose_unit(unit)
+    assert problems(restore_unit(tmp_path / "unit.zip")) == []
+    sit_at("nurse")
+    (problem,) = problems(restore_unit(tmp_path / "unit.zip"))
+    assert "cut short" in problem and len(stored(study).findings) == 1
+    assert {row.card.name: row.state for row in worklist()} == {
+        "study 1.mp4": State.SIGNED,
+        "stills": State.DAMAGED,
+    }
 
 
 def test_a_backup_that_is_stopped_or_does_not_read_back_leaves_the_earlier_one(backup, monkeypatch):

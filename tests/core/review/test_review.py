@@ -10,6 +10,7 @@ from tests.reviews import (
     CONFIRMED,
     NURSE,
     PHYSICIAN,
+    TRAINEE,
     Desk,
     capturing,
     deciding,
@@ -176,4 +177,6 @@ def test_urgency_and_retention_can_be_noted_on_a_signed_study_which_stays_signed
     desk.sign()
     desk.edit(setting(urgent=True, retained=False))
     assert (desk.review.urgent, desk.review.retained) == (True, False)
+    with pytest.raises(Refused, match="Change reader"):
+        Desk(TRAINEE, desk).edit(setting(urgent=True))
     assert desk.review.signature
