@@ -17,7 +17,7 @@ ROOT = Path(SPECPATH).parent
 # Training, evaluation and clusters are for an installation from source.
 LEFT_OUT = [
     "core.training", "distributed", "imblearn", "matplotlib", "scipy", "skimage", "sklearn",
-    "PIL._avif", "fontTools", "readline", "setuptools", "tkinter",
+    "fontTools", "readline", "setuptools", "tkinter",
     *(f"PySide6.Qt{name}" for name in ("DBus", "Network", "Qml", "Quick", "Test", "UiTools")),
 ]
 UNUSED_FILES = [

@@ -16,7 +16,7 @@ from start import PYTHON, ROOT
 PLATFORMS = {
     "Linux": [*(f"manylinux_2_{glibc}_x86_64" for glibc in range(17, 35)), "manylinux2014_x86_64"],
     "Windows": ["win_amd64"],
-    "macOS": ["macosx_14_0_arm64"],
+    "macOS": ["macosx_15_0_arm64"],
 }
 
 

@@ -53,16 +53,16 @@ def _answers(server: Server, search: Search) -> Generator[Dataset]:
     with associate(server, [model], answer_seconds=ANSWER_SECONDS) as association:
         if not association.is_established:
             raise VillusError(f"{server} has no worklist for {server.own_title}. Check the port.")
-        for name in _name_patterns(search):
-            for status, answer in association.send_c_find(_query(search, name), model):
-                _check(server, status, answer)
-                if answer is not None and (text := str(answer)) not in seen:
-                    seen.add(text)
-                    try:
+        try:
+            for name in _name_patterns(search):
+                for status, answer in association.send_c_find(_query(search, name), model):
+                    _check(server, status, answer)
+                    if answer is not None and (text := str(answer)) not in seen:
+                        seen.add(text)
                         yield answer
-                    except GeneratorExit:
-                        association.abort()  # many servers would send the rest despite a C-CANCEL
-                        raise
+        except GeneratorExit:
+            association.abort()  # many servers would send the rest despite a C-CANCEL
+            raise
 
 
 def _check(server: Server, status: Dataset, answer: Dataset | None) -> None:
