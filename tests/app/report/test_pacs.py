@@ -11,6 +11,8 @@ from app.report.pacs_dialog import PacsDialog
 from core.errors import VillusError
 from core.export.pacs import outcome, send_report
 from core.hospital.association import check_connection
+from core.hospital.lookup import find_orders
+from core.hospital.search import Search
 from core.report.signing import report_of
 from core.review import Patient
 from tests import hospital
@@ -49,6 +51,20 @@ def test_orthanc_files_the_report_and_its_pictures_once(orthanc, read):
     assert len(objects) == 5 and len({each.StudyInstanceUID for each in objects}) == 1
     (report,) = (each for each in objects if each.Modality == "DOC")
     assert "Núñez, José" in pages_of(report.EncapsulatedDocument)[0]
+
+
+def test_a_report_is_filed_under_the_order_that_was_looked_up(orthanc, read):
+    server, folder = orthanc
+    (match,) = find_orders(server, Search(name="Jane Smith")).matches
+    details = replace(read.review.details, accession=match.order.accession, order=match.order)
+    case = read.with_review(replace(read.review, patient=match.patient, details=details))
+    assert not any(each.refusal for each in send_to_pacs(case, server))
+    objects, order = stored(folder, "H-12"), hospital.ORDERS[3]
+    for keyword in ("PatientName", "PatientBirthDate", "AccessionNumber", "StudyInstanceUID"):
+        assert {str(each.get(keyword)) for each in objects} == {str(order.get(keyword))}
+    (report,) = (each for each in objects if each.Modality == "DOC")
+    text = "".join("".join(pages_of(report.EncapsulatedDocument)).split())
+    assert "A1003" in text and order.StudyInstanceUID in text
 
 
 def test_a_wrong_title_is_refused_with_the_reason(orthanc):
