@@ -104,15 +104,6 @@ class Reader:
         self.press(Act.GO_TO).type(str(place))
         return self.press("Return")
 
-    def become(self, person):
-        before = self.window.session
-        self.window.commands[Act.READER].trigger()
-        self.question.name.setText(person.name)
-        self.question.roles[person.role].setChecked(True)
-        self.question.buttons["Read"].click()
-        until(lambda: self.window.session not in (None, before))
-        return self.analysed()
-
     def find_landmarks(self, *truths):
         """On each landmark's sheets, click the first picture that is at this frame or past it."""
         finder = self.panels.landmark_sheet

@@ -118,7 +118,8 @@ class EventSheet(JudgingPanel):
         if not self.cards.is_shown(item):
             return
         if item.verdict is Verdict.CONFIRMED:
-            self.enter("Unconfirm", [item], partial(decide, items=[item], verdict=None))
+            if self.enter("Unconfirm", [item], partial(decide, items=[item], verdict=None)):
+                self._session.said.emit(f"No longer a finding. {Act.UNDO.key} brings it back.")
         else:
             self.enter("Confirm", [item], partial(decide, items=[item], verdict=Verdict.CONFIRMED))
 

@@ -91,6 +91,11 @@ class FindingsPanel(DecidingPanel[Listed]):
 
         return edit
 
+    def next_undecided(self) -> None:
+        super().next_undecided()
+        if isinstance(item := self.cards.current, Finding) and item.type == marking.UNNAMED:
+            self.form.begin_typing()
+
     def merge(self) -> None:
         findings = [each for each in self.cards.selected if isinstance(each, Finding)]
         if len(findings) < 2:
@@ -130,7 +135,7 @@ class FindingsPanel(DecidingPanel[Listed]):
         self._await(marking.capture(session, Picture(index, camera, (mark,))))
 
     def delete(self) -> None:
-        if items := self.on_screen():
+        if items := [each for each in self.on_screen() if isinstance(each, Finding)]:
             self.enter("Delete", items, self.edit_for(items, Verdict.REJECTED))
 
     def select(self, finding: Finding, *, quietly: bool = True) -> bool:

@@ -1,7 +1,8 @@
 """The one way to change a review: edits are applied and saved in order, off the window's thread."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -11,7 +12,7 @@ from app.jobs import Job, Latest, plain_words, wait_for_jobs
 from app.workstation.state.history import History
 from core.errors import VillusError
 from core.records import NotSaved, Record
-from core.review import Edit
+from core.review import Edit, Refused
 from core.review.editing import action_for
 
 RETRY_MS = 3000
@@ -41,7 +42,7 @@ class Editor(QObject):
         self._keeping = Latest(self, on_failure=self.said.emit)
         self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
         self._retry.timeout.connect(self._save_soon)
-        self._keeping.run(record.keep_pictures)
+        self._keeping.run(self._keep_pictures)
 
     @property
     def busy(self) -> bool:
@@ -107,6 +108,10 @@ class Editor(QObject):
         self._keeping.cancel()
         wait_for_jobs(self._saving)
 
+    def _keep_pictures(self) -> Generator[int]:
+        with suppress(Refused):  # the study was closed meanwhile, and closing keeps them
+            yield from self.record.keep_pictures()
+
     def _submit(self, step: Callable[[], str | None]) -> None:
         self._waiting.append(step)
         self._save_soon()
@@ -143,6 +148,6 @@ class Editor(QObject):
         before = self.review
         review = self.review = self.record.review
         if review.findings is not before.findings or review.landmarks != before.landmarks:
-            self._keeping.run(self.record.keep_pictures)
+            self._keeping.run(self._keep_pictures)
         if review is not before:
             self.saved.emit(before)

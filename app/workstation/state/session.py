@@ -198,8 +198,7 @@ class Session(QObject):
 
     def _take_clock(self) -> None:
         summary = self.suggestions.summary
-        read = np.array(summary.analysis.clock) if summary else None
-        if read is None or np.isnan(read).all():
+        if summary is None or (read := summary.clock) is None:
             return
         if self._burnt_in is None or not np.array_equal(read, self._burnt_in, equal_nan=True):
             self._burnt_in = read

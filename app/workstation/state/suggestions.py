@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.jobs import Latest
@@ -41,6 +42,8 @@ class Summary:
     synopsis: Synopsis
     overview: Overview
     selections: dict[ReadingMode, Array]
+    clock: Array | None
+    """The burnt-in clock; None if no frame has one."""
     complete: bool
     cost: float
     """The seconds of work that it took."""
@@ -172,6 +175,7 @@ def _summary(
         synopsis,
         Overview.of(analysis, synopsis, first_gastric),
         {mode: select_frames(mode, analysis, synopsis) for mode in ReadingMode},
+        None if np.isnan(clock := analysis.clock).all() else np.array(clock),
         analysis.complete,
         time.thread_time() - began,
     )

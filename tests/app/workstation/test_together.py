@@ -13,6 +13,7 @@ from core.review import Landmark, Role, Verdict
 from core.study import open_study
 from tests.reviews import NURSE, PHYSICIAN, capturing
 from tests.studies import make_video
+from tests.unit import become
 from tests.workstation import until
 
 EVENTS = {Label.LESION: {10: 0.9, 50: 0.9, 90: 0.9, 130: 0.9}}
@@ -34,7 +35,7 @@ def test_the_physician_checks_a_pre_read_with_the_keys_for_events(read, reader):
     assert "Ann · pre-reader" in reader.header.reader.text()
     assert reader.steps.standings[Step.EVENTS].done
 
-    reader.become(PHYSICIAN)
+    become(reader, PHYSICIAN).analysed()
     assert "Dr Bo · physician" in reader.header.reader.text()
     assert reader.strip.buttons[Step.EVENTS].text() == "Events · 1 left"
     assert reader.strip.buttons[Step.FINDINGS].text() == "Findings (2) · 2 to check"

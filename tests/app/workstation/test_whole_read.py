@@ -6,16 +6,17 @@ import shutil
 import subprocess
 import sys
 import time
+from io import BytesIO
 from pathlib import Path
 
 import pytest
-from app.report.signing import SignDialog
 from pypdf import PdfReader
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication
 
+from app.report.sign_dialog import SignDialog
 from app.workstation.actions import Act
 from core.labels import Label
-from core.review import State, open_record, worklist
+from core.records import PDF, State, open_record, worklist
 from core.study import open_study
 from core.synthetic.demo import write_demo
 from core.synthetic.journey import WORMS
@@ -29,31 +30,24 @@ def worms(tmp_path_factory):
     return path
 
 
-def test_a_worm_is_found_confirmed_printed_and_signed(readers, worms, tmp_path, monkeypatch):
+def test_a_worm_is_found_confirmed_printed_and_signed(readers, worms):
     reader = readers().open(worms).analysed()
     assert reader.header.chips["Synthetic: not a patient"].isVisible()
     event = next(j.event for j in reader.suggestions.events if j.event.label is Label.HOOKWORM)
     reader.click(reader.timeline.viewport(), reader.on_timeline(event.best, Label.HOOKWORM))
     assert reader.suggestions.candidates(reader.index)
 
-    pdf = tmp_path / "report.pdf"
-    monkeypatch.setattr(QFileDialog, "exec", lambda _: 1)
-    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(pdf)])
-    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Yes)
     reader.press(Act.CONFIRM, Act.REPORT)
     editor = QApplication.activeModalWidget()
-    editor.exports.aboutToShow.emit()
-    next(action for action in editor.exports.actions() if "PDF" in action.text()).trigger()
-    until(pdf.exists)
-    assert "Hookworm" in PdfReader(pdf).pages[0].extract_text()
-
     until(editor.sign.isEnabled)
     editor.sign.click()
-    signing = editor.findChild(SignDialog)
-    signing.signer.setText("The physician")
-    signing.accepted_gaps.setChecked(True)
+    signing = until(lambda: editor.findChild(SignDialog))
+    for tick in signing.ticks:
+        tick.setChecked(True)
     signing.sign.click()
     until(reader.header.chips["Signed"].isVisible)
+    pdf = reader.record.signed_file(reader.review.signature, PDF)
+    assert "hookworm" in PdfReader(BytesIO(pdf)).pages[0].extract_text().lower()
     editor.close()
     reader.press(Act.STEP, Act.WORKLIST)
     assert [entry.state for entry in worklist()] == [State.SIGNED]
