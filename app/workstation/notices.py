@@ -18,17 +18,23 @@ class Notice(QFrame):
         callback: Callable[[], object] | None = None,
         *,
         lasting: bool = False,
+        optional: bool = False,
     ) -> None:
-        """The remedy's button hides the notice, unless it is ``lasting``."""
+        """The remedy's button hides the notice, unless it is ``lasting``.
+
+        An ``optional`` remedy can be dismissed instead.
+        """
         super().__init__()
         self.setProperty("role", "notice")
         self.words = label(wrap=True)
         sign = QLabel()
         sign.setPixmap(theme.icon("warning", theme.WARNING).pixmap(18))
         self.button = push_button(remedy)
-        self.setLayout(
-            row(sign, self.words, self.button, gap=8, margins=(12, 3, 8, 3), grow=self.words)
-        )
+        self.dismiss = push_button("Dismiss")
+        parts = sign, self.words, self.button, self.dismiss
+        self.setLayout(row(*parts, gap=8, margins=(12, 3, 8, 3), grow=self.words))
+        self.dismiss.setVisible(optional)
+        self.dismiss.clicked.connect(self.hide)
         self.button.setVisible(bool(remedy))
         if not lasting:
             self.button.clicked.connect(self.hide)

@@ -8,8 +8,8 @@ from app.workstation.actions import Act, Menu, key_table
 
 _COLUMNS = (
     (Menu.READ, Menu.DECIDE),
-    (Menu.PLAY, "Mouse"),
-    (Menu.MARK, Menu.STUDY, Menu.HELP),
+    (Menu.PLAY, "Mouse", Menu.HELP),
+    (Menu.MARK, Menu.STUDY),
     (Menu.VIEW, Menu.EDIT),
 )
 _GESTURES = {

@@ -68,7 +68,7 @@ class Card:
                 size=10,
             )
         line = QRect(square.x() + 1, square.bottom() + 2, square.width() - 2, CAPTION_HEIGHT)
-        if self.ring:
+        if self.colour != theme.EDGE:
             painter.fillRect(
                 square.x(), square.bottom() - 1, square.width(), 2, QColor(self.colour)
             )

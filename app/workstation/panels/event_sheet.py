@@ -165,7 +165,7 @@ class EventSheet(JudgingPanel):
             session.clock.describe(event.best).replace("frame", "no."),
             event.label.colour,
             item.verdict,
-            ring=True,
+            ring=not session.review.locked,
         )
 
 

@@ -21,7 +21,7 @@ from core.review.questions import Question
 from core.words import joined
 
 _POTENTIALS = {
-    "Bleeding risk?": None,
+    "P0, P1 or P2?": None,
     "P0 · none": BleedingPotential.P0,
     "P1 · uncertain": BleedingPotential.P1,
     "P2 · high": BleedingPotential.P2,
@@ -60,6 +60,7 @@ class FindingForm(QWidget):
         )
         fields.addStretch()
         self.setLayout(fields)
+        self.setStyleSheet(f"QComboBox:disabled {{ color: {theme.MUTED} }}")  # signed, and legible
 
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(self.commit)
@@ -85,8 +86,11 @@ class FindingForm(QWidget):
         if other:
             self.commit()
         self._finding = None if overruled else finding
-        for field in (self.type, self.potential, *self.facts, self.note):
-            field.setEnabled(self._finding is not None and not self._session.review.locked)
+        editable = self._finding is not None and not self._session.review.locked
+        for box in (self.type, self.potential, *self.facts):
+            box.setEnabled(editable)
+        self.note.setEnabled(finding is not None)
+        self.note.setReadOnly(not editable)
         self.pictures.show_finding(self._finding)
         self.history.setText(_history(overruled) if overruled else "")
         self.history.setVisible(overruled is not None)

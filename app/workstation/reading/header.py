@@ -25,6 +25,7 @@ class Header(QFrame):
             words: label(words, "chip")
             for words in ("Synthetic: not a patient", "Excerpts", "Pre-read", "Amending", "Signed")
         }
+        self.chips["Signed"].setProperty("role", "signed")
         for chip in self.chips.values():
             chip.setFixedHeight(22)
         self.setLayout(

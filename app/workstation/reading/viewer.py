@@ -219,7 +219,8 @@ class Viewer(QWidget):
         if len(self.tiles) <= 2:
             words = joined(session.describe(index), session.name_camera(tile.camera))
             words = joined(words, UNASSESSED.get(session.suggestions.status(index)))
-            below = min(tile.target(Zoom()).bottom() + 2, self.height() - 18)
+            next_row = (each.cell.top() for each in self.tiles if each.cell.top() > cell.top())
+            below = min(tile.target(Zoom()).bottom() + 2, min(next_row, default=self.height()) - 18)
             painter.setClipping(False)
             tag(painter, QPointF(cell.left(), below), words, theme.TEXT, size=11)
         else:

@@ -23,7 +23,7 @@ class Warnings(QWidget):
         self.unit = Notice()
         self.lost = Notice("Import a backup…", actions[Act.IMPORT].trigger, lasting=True)
         self.conflicts = Notice("Settle…", actions[Act.CONFLICTS].trigger, lasting=True)
-        self.field = Notice("Check the field…", actions[Act.FIELD].trigger)
+        self.field = Notice("Check the field…", actions[Act.FIELD].trigger, optional=True)
         self.redrawn = Notice("Open it again", session.outdated.emit)
         of_record = self.unsaved, self.unit, self.lost, self.conflicts
         of_study = self.unreachable, self.unanalysed, self.damage, self.field, self.redrawn
