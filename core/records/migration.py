@@ -37,14 +37,17 @@ def migrate(shelf: Shelf, *, store: bool) -> tuple[list[Entry], list[Damage]]:
         return [], []
     if not path.stat().st_size:
         return [], [Damage(path, "it is empty")]
+    with shelf.in_plain_words():
+        # With no journal, the original has been copied here by itself, and is all that there is.
+        has_journal = bool(shelf.journal_files())
     try:
         with format1.opened(path) as file:
-            if file.migrated or file.fingerprint is None:
+            if (file.migrated and has_journal) or file.fingerprint is None:
                 return [], []
             if file.fingerprint != shelf.fingerprint:
                 return [], [Damage(path, "it belongs to another study")]
             read = None if store else _with_facts(shelf, file, None)
-        entries, unreadable = read or _store(shelf)
+        entries, unreadable = _store(shelf) if read is None else read
     except DamagedFile:
         return [], [Damage(path, "it is not a whole review")]
     return entries, [Damage(path, "some of its rows cannot be read")] if unreadable else []

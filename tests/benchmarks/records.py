@@ -126,7 +126,7 @@ def unit_times(folder, studies):
 
 def kills(folder, number):
     """Kills a reader who edits and delivers to a unit, and counts the edits that were lost."""
-    study, chance = open_study(make_stills(folder / "study", 30)), random.Random(7)
+    study, chance = open_study(make_stills(folder / "study", 30)), random.Random(number)
     lost = edits = before = 0
     for kill in range(number):
         if kill % 10 == 0:

@@ -9,12 +9,15 @@ from itertools import count
 from core.analysis import analyse
 from core.errors import VillusError
 from core.records import open_record
+from core.records.lines import line_of
 from core.study import open_study
 from tests.methods import ThresholdMethod
-from tests.reviews import NURSE, capturing, setting
+from tests.reviews import NURSE, Desk, capturing, fill, setting
 
 PROCESSES = multiprocessing.get_context("forkserver" if os.name == "posix" else "spawn")
 PROCESSES.set_forkserver_preload([__name__])
+# The validators are built once, in the server from which each process is forked.
+line_of(Desk(NURSE).edit(fill).entries)
 
 
 def edit(record):

@@ -125,6 +125,14 @@ def test_two_computers_migrate_alike_and_a_migrated_review_can_be_amended(
     assert (review.signature.version, len(review.findings)) == (3, 6)
 
 
+def test_a_marked_original_that_is_copied_by_itself_still_opens(study, original, sit_at, tmp_path):
+    migrated = enter(study)
+    (folder := tmp_path / "another" / "studies" / study.fingerprint).mkdir(parents=True)
+    original.copy_into(folder)
+    sit_at("another")
+    assert (only_row().state, stored(study)) == (State.SIGNED, migrated)
+
+
 def test_the_pre_readers_earlier_copy_leaves_the_study_signed(study, tmp_path):
     with open_record(study, PHYSICIAN) as record:
         before = record.review
