@@ -12,19 +12,25 @@ from onnxruntime import quantization
 from torch import Tensor, nn
 
 from core.arrays import Pixels
-from core.methods.default.network.outputs import SIZE
+from core.methods.default.network.outputs import SIZE, Look
+from core.methods.default.network.runtime import Reading
 from core.training.network.fitting import DEVICE, pooled
 from core.training.network.student import EXACT_LAYERS, Student, worm_logits
 
 
 class _Shipped(nn.Module):
-    def __init__(self, student: Student) -> None:
+    """Gives the parts of a `Reading`. Only the first look, which sees every frame, gives all."""
+
+    def __init__(self, student: Student, look: Look) -> None:
         super().__init__()
         self.student = student
+        self.outputs = Reading._fields if look is Look.FIRST else Reading._fields[:4]
 
     def forward(self, view: Tensor) -> tuple[Tensor, ...]:
         answer = self.student(view)
-        return pooled(answer.patches), answer.patches, worm_logits(answer.worms), answer.worms
+        logits = pooled(answer.patches), answer.patches, worm_logits(answer.worms), answer.worms
+        features = torch.cat([answer.features.amax((2, 3)), answer.features.mean((2, 3))], dim=1)
+        return (*logits, answer.textures, features)[: len(self.outputs)]
 
 
 class _Views(quantization.CalibrationDataReader):
@@ -36,11 +42,11 @@ class _Views(quantization.CalibrationDataReader):
         return None if view is None else {"view": np.ascontiguousarray(view[None])}
 
 
-def export(student: Student, views: Iterable[Pixels], path: Path) -> None:
+def export(student: Student, look: Look, views: Iterable[Pixels], path: Path) -> None:
     """Write the network. In 8 bits, the ranges of its activations are fixed on ``views``."""
     with tempfile.TemporaryDirectory() as folder:
         full = Path(folder) / "full.onnx"
-        _export_in_floats(student, full)
+        _export_in_floats(_Shipped(student, look), full)
         if student.eight_bit:
             _quantise(full, views, path)
         else:
@@ -76,16 +82,16 @@ def _store_in_halves(full: Path, path: Path) -> None:
     path.write_bytes(model.SerializeToString())
 
 
-def _export_in_floats(student: Student, path: Path) -> None:
+def _export_in_floats(network: _Shipped, path: Path) -> None:
     example = torch.zeros(1, SIZE, SIZE, 3, dtype=torch.uint8, device=DEVICE)
     # The tracer warns that shapes become constants, which is meant: the input's size is fixed.
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            _Shipped(student).eval(),
+            network.eval(),
             (example,),
             path,
             input_names=["view"],
-            output_names=["channels", "patches", "worms", "maps"],
+            output_names=list(network.outputs),
             opset_version=17,
             dynamo=False,
         )

@@ -1,22 +1,23 @@
-"""The optimisation loop that teacher and student share, with its checkpoints."""
+"""The optimisation loop, with its checkpoints."""
 
 import math
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterable
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from core.arrays import Array
 from core.files import atomic_write
-from core.methods.default.network.outputs import FINDINGS, SIZE
+from core.methods.default.network.outputs import LOCAL_CHANNELS, SIZE
 
-DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+ON_GPU = torch.cuda.is_available()
+DEVICE = torch.device("cuda" if ON_GPU else "cpu")
 _CHECKPOINT_SECONDS = 120
+_LONGEST_GRADIENT = 5.0
+_WARM_UP = 150
 _MEAN, _DEVIATION = (123.7, 116.3, 103.5), (58.4, 57.1, 57.4)
 
 
@@ -24,16 +25,9 @@ def half_precision() -> Any:
     return torch.autocast(DEVICE.type, torch.bfloat16)
 
 
-def tensor(array: Array) -> Tensor:
-    return torch.tensor(array, device=DEVICE)
-
-
 def normalised(views: Tensor) -> Tensor:
     """8-bit (n, height, width, 3) as the channels-last floats that ImageNet models expect."""
-    # Whole rows of constants, because ONNX Runtime is slow to broadcast three values.
-    mean, deviation = (
-        torch.tensor([values] * SIZE, device=views.device) for values in (_MEAN, _DEVIATION)
-    )
+    mean, deviation = _statistics(views.device)
     return ((views.float() - mean) / deviation).permute(0, 3, 1, 2)
 
 
@@ -43,38 +37,27 @@ def pooled(patches: Tensor) -> Tensor:
     Lesions are small, so findings pool by log-mean-exp, which one patch can carry.
     """
     flat = patches.float().flatten(2)
-    findings = flat[:, : len(FINDINGS)].logsumexp(2) - math.log(flat.shape[2])
-    return torch.cat([findings, flat[:, len(FINDINGS) :].mean(2)], dim=1)
+    findings = flat[:, : len(LOCAL_CHANNELS)].logsumexp(2) - math.log(flat.shape[2])
+    return torch.cat([findings, flat[:, len(LOCAL_CHANNELS) :].mean(2)], dim=1)
 
 
-def known_loss(logits: Tensor, targets: Tensor) -> Tensor:
-    """Cross-entropy summed over the targets that are not NaN, and averaged over frames."""
-    losses = functional.binary_cross_entropy_with_logits(
-        logits, targets.nan_to_num(), reduction="none"
-    )
-    return (losses * ~targets.isnan()).sum() / len(logits)
-
-
-def fit(
+def fit[Batch](
     model: nn.Module,
     rates: dict[nn.Module, float],
-    loss_at: Callable[[int, np.random.Generator], Tensor],
+    batches: Callable[[range], Iterable[Batch]],
+    loss_of: Callable[[Batch], Tensor],
     *,
     steps: int,
     checkpoint: Path,
 ) -> Generator[int]:
-    """Minimise a loss, yielding the steps done, and carry on from the checkpoint if there is one.
-
-    Each step's randomness comes from its number, so an interruption changes nothing.
-    """
+    """Minimise a loss, yielding the steps done. It carries on from the checkpoint, if any."""
+    peaks = {weight: rate for part, rate in rates.items() for weight in part.parameters()}
     groups = [
-        {
-            "params": [weight for weight in part.parameters() if weight.requires_grad],
-            "peak": rate,
-        }
-        for part, rate in rates.items()
+        {"params": [one for one in peaks if one.requires_grad and peaks[one] == peak], "peak": peak}
+        for peak in sorted(set(peaks.values()))
     ]
-    optimiser = torch.optim.AdamW(groups, weight_decay=0.03, betas=(0.9, 0.99), fused=True)
+    optimiser = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
+    torch.backends.cudnn.benchmark = True
     done = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=DEVICE, weights_only=True)
@@ -83,12 +66,12 @@ def fit(
         done = saved["done"]
     saved_at = time.monotonic()
     model.train()
-    for step in range(done, steps):
+    for step, batch in enumerate(batches(range(done, steps)), done):
         for group in optimiser.param_groups:
             group["lr"] = group["peak"] * _rate(step, steps)
-        optimiser.zero_grad()
-        loss_at(step, np.random.default_rng([steps, step])).backward()
-        nn.utils.clip_grad_norm_(model.parameters(), 5.0)
+        model.zero_grad()
+        loss_of(batch).backward()
+        nn.utils.clip_grad_norm_(peaks, _LONGEST_GRADIENT)
         optimiser.step()
         if step + 1 == steps or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:
             state = {"model": model.state_dict(), "optimiser": optimiser.state_dict()}
@@ -101,4 +84,10 @@ def fit(
 
 def _rate(step: int, steps: int) -> float:
     """A short warm-up, a plateau, then a straight fall to zero over the last 70%."""
-    return min((step + 1) / 60, 1.0, (steps - step) / (0.7 * steps))
+    return min((step + 1) / _WARM_UP, 1.0, (steps - step) / (0.7 * steps))
+
+
+@cache
+def _statistics(device: torch.device) -> tuple[Tensor, ...]:
+    """Whole rows of constants, because ONNX Runtime is slow to broadcast three values."""
+    return tuple(torch.tensor([values] * SIZE, device=device) for values in (_MEAN, _DEVIATION))

@@ -12,7 +12,7 @@ from core.training.manifest import Sample
 
 TEST_FOLD = 2
 TUNING_FOLD = 4
-MOST_NEAR_COPIES = 100
+MOST_NEAR_COPIES = 1_000
 """How many frames of one label are kept from one recording."""
 
 
@@ -45,9 +45,17 @@ def assign_roles(samples: Sequence[Sample]) -> dict[str, Role]:
 
 
 def trains_shipped(samples: Sequence[Sample], roles: Mapping[str, Role]) -> Mask:
-    """The frames of the last stage: the test fold joins in, and so does every worm."""
-    spared = _one_sided(samples) | {group for group in roles if roles[group] is Role.TUNING}
-    return np.array([shows_worm(sample) or sample.group not in spared for sample in samples])
+    """The frames of the last stage: every worm joins in, and each test group with a disease.
+
+    The disease-free test groups are of more use for placing the thresholds.
+    """
+    diseased = {sample.group for sample in samples if not sample.truth(Label.NORMAL)}
+    learnt = {
+        group
+        for group, role in roles.items()
+        if role is Role.TRAINING or (role is Role.TEST and group in diseased)
+    }
+    return np.array([shows_worm(sample) or sample.group in learnt for sample in samples])
 
 
 def shows_worm(sample: Sample) -> bool:

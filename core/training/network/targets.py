@@ -1,60 +1,67 @@
 """What each frame should score, and how often it is drawn."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from core.arrays import Array, Mask
-from core.labels import Label
-from core.methods.default.network.outputs import CHANNELS
+from core.labels import LESIONS, Label
+from core.methods.default.network.outputs import BREAK, CHANNELS, DEEP, DISEASE, OUTSIDE, VISIBILITY
 from core.training.manifest import Sample
+from core.training.model_labelled import is_ulcer
 
 VISIBLE_SHARE = (0.25, 0.625, 0.825, 0.95)
 """The middle of each grade of visibility."""
-_NEAR_COPY_WEIGHT = 0.4
+_NEAR_COPIES = 40
+"""A recording's frames of one label count as about the root of this times their number."""
 
 
 def channel_targets(samples: Sequence[Sample]) -> Array:
-    """(frames, channels and visibility), NaN where nobody judged it."""
+    """(frames, channels), NaN where nobody judged it."""
     with_ulcers = {sample.source for sample in samples if Label.ULCER in sample.labels}
+    with_also = {sample.source for sample in samples if sample.also}
 
-    def target(sample: Sample, label: Label) -> bool | None:
-        broken = sample.truth(Label.ULCER) or sample.truth(Label.EROSION)
-        if label is Label.EROSION:
-            return broken
-        if label is Label.ULCER:
-            return sample.truth(label) if broken and sample.source in with_ulcers else None
-        if label is Label.NORMAL:
-            return any(map(sample.truth, (Label.BLEEDING, Label.POLYP, Label.LESION)))
-        return sample.truth(label)
+    def targets(sample: Sample) -> Array:
+        known: dict[str, float | None] = {label: sample.truth(label) for label in Label}
+        known[BREAK] = known[Label.ULCER] or known[Label.EROSION]
+        if known[BREAK]:
+            known[DEEP] = known[Label.ULCER] if sample.source in with_ulcers else is_ulcer(sample)
+        known[DISEASE] = any(known[label] for label in LESIONS)
+        known[OUTSIDE] = False
+        if sample.visibility is not None:
+            known[VISIBILITY] = VISIBLE_SHARE[sample.visibility]
+        if sample.source in with_also:
+            for name in ("stenosis", "submucosal_tumour", "lymph_follicle", "vein"):
+                known[name] = name in sample.also
+        if "erosion" in sample.also:
+            known[BREAK] = True
+        for name in ("foreign_body", "polyp"):
+            known[name] = known[name] or name in sample.also
+        return by_channel(known)
 
-    return np.array(
-        [
-            [
-                *(target(sample, label) for label in CHANNELS),
-                None if sample.visibility is None else VISIBLE_SHARE[sample.visibility],
-            ]
-            for sample in samples
-        ],
-        np.float32,
-    )
+    return np.array([targets(sample) for sample in samples])
+
+
+def by_channel(values: Mapping[str, float | None]) -> Array:
+    """One value for each of ``CHANNELS``, NaN for those not given."""
+    return np.array([values.get(name) for name in CHANNELS], np.float32)
 
 
 def drawing_chances(samples: Sequence[Sample], allowed: Mask) -> Array:
     """Each frame's chance of being drawn: rare labels more often, and video frames less."""
 
     def kind(sample: Sample) -> tuple[str, Label | None]:
-        return sample.source, min(
-            sample.labels, key=lambda label: (totals[label], label), default=None
-        )
+        rarest = min(sample.labels, key=lambda label: (totals[label], label), default=None)
+        return sample.source, Label.ULCER if is_ulcer(sample) else rarest
 
     totals = Counter(label for sample in samples for label in sorted(sample.labels))
-    counts = Counter(kind(sample) for sample, use in zip(samples, allowed, strict=True) if use)
-    chances = allowed * np.array(
-        [
-            max(counts[kind(sample)], 200) ** -0.3 * (_NEAR_COPY_WEIGHT if sample.sequence else 1)
-            for sample in samples
-        ]
-    )
+    kinds = [kind(sample) for sample in samples]
+    copies = Counter((sample.group, sample.labels) for sample in samples if sample.sequence)
+    alike = np.array([copies[sample.group, sample.labels] for sample in samples])
+    worth = allowed * (_NEAR_COPIES / np.maximum(alike, _NEAR_COPIES)) ** 0.5
+    counts: defaultdict[object, float] = defaultdict(float)
+    for one, weight in zip(kinds, worth, strict=True):
+        counts[one] += weight
+    chances = worth * np.array([max(counts[one], 200) ** -0.25 for one in kinds])
     return chances / chances.sum()

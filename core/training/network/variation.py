@@ -29,6 +29,11 @@ class Pose:
         turn = np.array([[cos, -sin], [sin, cos]]) * [rng.choice([-1, 1]), 1] / scale
         return cls(np.column_stack([turn, rng.uniform(-1, 1, 2) * abs(1 - 1 / scale)]))
 
+    @classmethod
+    def filling(cls, rng: np.random.Generator) -> Pose:
+        """Zoomed until a round field fills the whole square, as some makes' pictures do."""
+        return cls(cls.random(rng, zoom=1).matrix * [1, 1, 0] / 1.55)
+
     def of(self, picture: Array) -> Array:
         turn, shift = self.matrix[:, :2], self.matrix[:, 2]
         matrix = np.column_stack([turn, _MIDDLE * (1 - turn.sum(axis=1)) + shift * SIZE / 2])
@@ -48,9 +53,9 @@ def random_field(rng: np.random.Generator) -> Array:
 
 def recoloured(view: Pixels, rng: np.random.Generator) -> Pixels:
     """Another lamp, white balance and tone curve."""
-    saturation = np.exp(rng.normal(0, 0.16))
+    saturation = np.exp(rng.normal(0, 0.2))
     mixing = saturation * np.eye(3) + (1 - saturation) * np.array([0.3, 0.59, 0.11])
-    gains = np.exp(rng.normal(0, 0.15) + rng.normal(0, [0.04, 0.04, 0.1]))
+    gains = np.exp(rng.normal(0, 0.15) + rng.normal(0, [0.05, 0.06, 0.14]))
     gamma = np.exp(rng.normal(0, 0.15))
     curve = 120 * (np.arange(256)[:, None] / 120) ** gamma * gains
     return cv2.LUT(cv2.transform(view, mixing), np.clip(curve, 0, 255).astype(np.uint8)[None])
