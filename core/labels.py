@@ -59,7 +59,9 @@ LESION_KINDS = (
     Label.LYMPHANGIECTASIA,
 )
 WORMS = (Label.HOOKWORM, Label.LARGE_WORM)
-DISEASES = (*WORMS, Label.BLEEDING, Label.POLYP, Label.LESION)
+LESIONS = (Label.BLEEDING, Label.POLYP, Label.LESION)
+"""The diseases of the gut itself."""
+DISEASES = (*WORMS, *LESIONS)
 """The lanes that raise events. A frame that shows one of them is never ``normal``."""
 CONTENTS = (Label.BILE, Label.BUBBLES, Label.EXTRANEOUS)
 """The lanes that say what hides the mucosa. They raise no events."""

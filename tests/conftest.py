@@ -1,5 +1,9 @@
+import io
 import os
+import shutil
+import subprocess
 import sys
+import tarfile
 from importlib import import_module
 from pathlib import Path
 
@@ -39,4 +43,28 @@ def cases():
     folder = Path(__file__).parents[2] / "shared" / "cases" / "files"
     if not folder.is_dir():
         pytest.skip("needs the sample files in ../shared/cases/files, which are not distributed")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def first_release(tmp_path_factory):
+    """A folder with the code and models of the first release, from the project's history."""
+    command = [
+        "git",
+        "-C",
+        Path(__file__).parents[1],
+        "archive",
+        "686513e",
+        "app",
+        "core",
+        "resources",
+    ]
+    if (
+        not shutil.which("git")
+        or (archive := subprocess.run(command, capture_output=True)).returncode
+    ):
+        pytest.skip("needs git, and the project's history back to its first release")
+    folder = tmp_path_factory.mktemp("first-release")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder)
     return folder

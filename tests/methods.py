@@ -21,7 +21,7 @@ class ThresholdMethod:
     examined: list = field(default_factory=list)
     tracked: list = field(default_factory=list)
 
-    def examine(self, frames):
+    def examine(self, frames, marks=None):
         self.examined += [frame.index for frame in frames]
         rows = blank_evidence(len(frames))
         rows["outside"] = 0

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import Join, MethodOption, ModelOption
+from app.cli.options import ChosenMethod, Join, ModelOption
 from core.errors import VillusError
 
 
@@ -14,7 +14,7 @@ def analyze(
         list[Path],
         typer.Argument(metavar="STUDY", help="Each video or sub-folder of a folder is a study."),
     ],
-    method: MethodOption = "default",
+    method: ChosenMethod = None,
     stills: Annotated[
         bool, typer.Option("--stills", help="The pictures are unrelated: ignore their order.")
     ] = False,
@@ -23,6 +23,9 @@ def analyze(
     ] = None,
     csv: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a row for each frame of one study.")
+    ] = None,
+    events: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a row for each event of one study.")
     ] = None,
     summary: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write a row for each study, ranked.")
@@ -36,13 +39,17 @@ def analyze(
 ) -> None:
     """Analyse studies, or resume, and store the results."""
     from app.cli.archive import Request, run
+    from core.methods.choice import chosen
     from core.study import Timing
 
     try:
         timing = None if fps is None else Timing(rate=fps)
     except VillusError as error:
         raise typer.BadParameter(str(error), param_hint="--fps") from error
-    if csv and summary and csv.resolve() == summary.resolve():
-        raise typer.BadParameter("--csv and --summary name the same file")
-    request = Request(method, model, stills, timing, csv, summary, force, scheduler, join)
+    tables = [path.resolve() for path in (csv, events, summary) if path]
+    if len(set(tables)) < len(tables):
+        raise typer.BadParameter("--csv, --events and --summary must each name another file")
+    request = Request(
+        chosen(method, model), stills, timing, csv, events, summary, force, scheduler, join
+    )
     raise typer.Exit(run(studies, request))

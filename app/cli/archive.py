@@ -14,13 +14,13 @@ from rich.table import Column, Table
 
 from app.cli.options import DAMAGED, FAILED, complain
 from app.cli.studies import follow
-from core.analysis import Method, MethodName, analyse, summarise
+from core.analysis import Method, analyse, summarise
 from core.analysis.archive import Outcome, ranked, write_summary
 from core.analysis.cluster import cluster_examiner
 from core.analysis.run import Examiner
-from core.analysis.table import write_frame_table
+from core.analysis.tables import write_event_table, write_frame_table
 from core.errors import VillusError
-from core.methods import load_method
+from core.methods.choice import Choice
 from core.methods.order import Order
 from core.records import earlier_review, open_record
 from core.review import Review
@@ -31,12 +31,12 @@ from core.study.time import Timing, study_clock
 
 @dataclass(frozen=True)
 class Request:
-    method: str
-    model: Path | None
+    choice: Choice
     stills: bool
     timing: Timing | None
     """From ``--fps``."""
     csv: Path | None
+    events: Path | None
     summary: Path | None
     force: bool
     scheduler: str | None
@@ -45,16 +45,16 @@ class Request:
 
 def run(paths: Sequence[Path], request: Request) -> int:
     """Analyse every study, going on past a bad one, and give the exit status."""
-    check_outputs(request.csv, request.summary, inputs=paths)
+    check_outputs(request.csv, request.events, request.summary, inputs=paths)
     found = list(_find(paths, request.join))
-    if request.csv and len(found) > 1:
+    if (request.csv or request.events) and len(found) > 1:
         raise typer.BadParameter(
             f"it takes one study, not {len(found)}. Use --join if they are one patient's clips, "
             "or --summary for a row a study",
-            param_hint="--csv",
+            param_hint="--csv" if request.csv else "--events",
         )
-    method = load_method(MethodName(request.method), request.model)
-    describe = partial(Order.of, model=request.model)
+    method = request.choice.load()
+    describe = partial(Order.of, model=request.choice.model)
     cluster = cluster_examiner(request.scheduler, describe) if request.scheduler else None
     outcomes = []
     with cluster or nullcontext() as examiner:
@@ -97,12 +97,17 @@ def _analyse(
     study: Study, method: Method, request: Request, examiner: Examiner | None, count: str
 ) -> Outcome:
     review = _review(study, request.timing)
+    study = study.with_drawn(review.drawn_fields)
     steps = analyse(study, method, stills=request.stills, force=request.force, examiner=examiner)
     analysis = follow(steps, count + study.name)
-    synopsis = summarise(analysis, method, sensitivity=review.sensitivity)
+    gastric = None if request.stills else review.landmarks.gastric
+    synopsis = summarise(analysis, method, sensitivity=review.sensitivity, first_gastric=gastric)
+    # Unrelated stills each have a clock, but make no study time.
+    seconds = study_clock(study, review.timing, None if request.stills else analysis.clock).seconds
     if request.csv:
-        seconds = study_clock(study, review.timing).seconds
         write_frame_table(request.csv, study, analysis, synopsis, seconds)
+    if request.events:
+        write_event_table(request.events, synopsis, seconds)
     return Outcome.of(study, analysis, synopsis)
 
 

@@ -1,6 +1,6 @@
 """``villus train`` and ``villus evaluate``."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from importlib.util import find_spec
@@ -12,6 +12,7 @@ import typer
 from app.cli.options import Join, MethodOption, ModelOption
 from app.cli.studies import progress_bar
 from core.errors import VillusError
+from resources import MODELS
 
 if TYPE_CHECKING:
     from core.training.progress import OnProgress
@@ -32,17 +33,34 @@ def train(
         float,
         typer.Option(min=0.001, max=100, help="Scales how long the network is trained."),
     ] = 1.0,
+    start_from: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR|shipped", help="Carry on from this model's networks, not from ImageNet."
+        ),
+    ] = None,
+    outside: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="Everyday photographs, to teach what is outside the body."
+        ),
+    ] = None,
     join: Join = False,
 ) -> None:
     """Train a model on labelled frames. Run it again to carry on after an interruption."""
     _require_source_installation()
-    if not find_spec("hmmlearn"):
+    if method != "default" and not find_spec("hmmlearn"):
         raise VillusError("Training needs hmmlearn. Install Villus with its 'fit' extra.")
+    from core.study.outputs import check_output_folder
     from core.training.manifest import read_manifests
-    from core.training.paper.train import train as train_paper
 
+    check_output_folder(output, inputs=[path for path in (start_from, outside) if path])
     samples = read_manifests(manifests)
-    trainers = [] if method == "default" else [train_paper]
+    trainers: list[Callable[..., list[str]]] = []
+    if method != "default":
+        from core.training.paper.train import train as train_paper
+
+        trainers.append(train_paper)
     if method != "paper":
         if not all(map(find_spec, ("torch", "timm", "onnx"))):
             raise VillusError(
@@ -52,7 +70,8 @@ def train(
         from core.training.default.train import train as train_default
 
         # Last, because it takes hours and only it resumes.
-        trainers.append(partial(train_default, effort=effort))
+        start = MODELS if start_from == Path("shipped") else start_from
+        trainers.append(partial(train_default, effort=effort, start=start, outside=outside))
     output.mkdir(parents=True, exist_ok=True)  # So that a bad name fails before the long work.
     with _showing_progress() as on_progress:
         notes = [note for trainer in trainers for note in trainer(samples, output, on_progress)]
@@ -72,9 +91,11 @@ def evaluate(
     """Print a method's accuracy on groups that it was not trained on."""
     _require_source_installation()
     from core.analysis.method import MethodName
+    from core.study.outputs import Output, check_outputs
     from core.training.evaluate import evaluate as measure
     from core.training.manifest import read_manifests
 
+    check_outputs(curves, kind=Output.PNG, inputs=[manifest])
     samples = read_manifests([manifest])
     with _showing_progress() as on_progress:
         tables = measure(samples, MethodName(method), model, curves, on_progress)

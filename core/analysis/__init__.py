@@ -1,11 +1,12 @@
 """One pass over a study, its results, and the events drawn from them."""
 
-from core.analysis.events import Event, Sighting, Synopsis, places, summarise
+from core.analysis.events import Event, Sighting
 from core.analysis.evidence import Candidate, Status
 from core.analysis.method import NEVER_DETECTED, Method, MethodName
 from core.analysis.results import Analysis
 from core.analysis.run import Progress, analyse, stored_analysis
 from core.analysis.selections import ReadingMode, caveat, select_frames
+from core.analysis.synopsis import Synopsis, places, summarise
 
 __all__ = [
     "NEVER_DETECTED",

@@ -41,31 +41,36 @@ class Appearance:
         return self.samples.mean(axis=1)
 
     @property
-    def assessable(self) -> bool:
-        """False if black, washed out or plainly outside the body. In doubt, a frame is kept."""
-        red, green, blue = self.samples
-        # Old blood is nearly black, and can fill the view.
-        if _share((red >= FAINTEST_BLOOD) & (red > 2 * green) & (red > 2 * blue)) > 0.02:
-            return True
+    def blank(self) -> bool:
+        """Whether it is black or washed out. In doubt, a frame is kept."""
+        red, green, _ = self.samples
         black = _share(self.samples.max(axis=0) < DARK) > 0.98
         washed_out = _share((red > GLARE) & (green > GLARE)) > 0.85
-        return not (black or washed_out or self._outside_the_body())
+        return (black or washed_out) and not self._bloody()
 
     def change_from(self, before: Appearance) -> float:
         """How far the cell that changed most did so, 0 to 1."""
         return cv2.norm(self.grid, before.grid, cv2.NORM_INF) / 255
 
-    def _outside_the_body(self) -> bool:
-        """Nothing in view has the warm colours of mucosa, bile or food.
+    @property
+    def unlike_the_gut(self) -> bool:
+        """A rule of colour, for methods that have not learnt what lies outside the body.
 
-        That alone is not enough, since pigmented mucosa is a dim slate blue.
+        Nothing in view has the warm colours of mucosa, bile or food. That alone is not enough,
+        since pigmented mucosa is a dim slate blue.
         """
         red, green, blue = self.samples
         brightest = self.samples.max(axis=0)
         if _share((np.maximum(red, green) - blue > brightest // 8) & (brightest >= DARK)) > 0.1:
             return False
         grey = brightest - self.samples.min(axis=0) < COLOURLESS
-        return _share(grey | (brightest > DAYLIGHT) | (blue - red > STRONG_BLUE)) > 0.6
+        cold = _share(grey | (brightest > DAYLIGHT) | (blue - red > STRONG_BLUE)) > 0.6
+        return cold and not self._bloody()
+
+    def _bloody(self) -> bool:
+        """Old blood is nearly black, and can fill the view."""
+        red, green, blue = self.samples
+        return _share((red >= FAINTEST_BLOOD) & (red > 2 * green) & (red > 2 * blue)) > 0.02
 
 
 def _share(cells: Array) -> float:

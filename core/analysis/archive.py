@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from core.analysis.events import Synopsis
+import numpy as np
+
 from core.analysis.evidence import Status
 from core.analysis.method import Method
 from core.analysis.results import Analysis
+from core.analysis.synopsis import Synopsis
 from core.files import write_csv
 from core.labels import DISEASES, Label
 from core.study import Study
@@ -17,7 +19,7 @@ from core.study import Study
 COLUMNS = (
     *("rank", "study", "status", "frames", "unreadable", "flagged", "events"),
     *DISEASES,
-    *("top_confidence", "weight", "method", "model", "problem"),
+    *("top_confidence", "weight", "method", "model", "problem", "priority"),
 )
 
 
@@ -35,6 +37,8 @@ class Outcome:
     top_confidence: float = 0.0
     weight: float = 0.0
     """The sum of the events' confidences."""
+    priority: float = 0.0
+    """That of the event with the gravest confident evidence. It decides the study's rank."""
 
     @classmethod
     def of(cls, study: Study, analysis: Analysis, synopsis: Synopsis) -> Self:
@@ -43,11 +47,12 @@ class Outcome:
             study.path,
             damage(study, analysis),
             study.frame_count,
-            int(analysis.frames_that_are(Status.UNREADABLE).sum()),
+            _unreadable(analysis),
             int(synopsis.flagged.sum()),
             dict(Counter(event.label for event in synopsis.events).most_common()),
             max(confidences, default=0.0),
             sum(confidences),
+            max((event.priority for event in synopsis.events), default=0.0),
         )
 
     @property
@@ -62,7 +67,7 @@ class Outcome:
 def damage(study: Study, analysis: Analysis) -> str:
     """What of a study could not be read, in words; empty if it is whole."""
     problems = []
-    if unreadable := int(analysis.frames_that_are(Status.UNREADABLE).sum()):
+    if unreadable := _unreadable(analysis):
         problems.append(f"{unreadable:,} of {study.frame_count:,} frames could not be read.")
     if study.cut_short:
         problems.append(f"The file is cut short after frame {study.frame_count:,}.")
@@ -70,7 +75,7 @@ def damage(study: Study, analysis: Analysis) -> str:
 
 
 def ranked(outcomes: Iterable[Outcome]) -> list[Outcome]:
-    return sorted(outcomes, key=lambda outcome: (outcome.failed, -outcome.weight))
+    return sorted(outcomes, key=lambda outcome: (outcome.failed, -outcome.priority))
 
 
 def write_summary(path: Path, outcomes: Iterable[Outcome], method: Method) -> None:
@@ -83,10 +88,17 @@ def write_summary(path: Path, outcomes: Iterable[Outcome], method: Method) -> No
             method.name,
             method.version,
             outcome.problem,
+            "" if outcome.failed else round(outcome.priority, 2),
         )
         for rank, outcome in enumerate(ranked(outcomes), 1)
     )
     write_csv(path, COLUMNS, rows)
+
+
+def _unreadable(analysis: Analysis) -> int:
+    """How many frames lack a picture from any camera."""
+    lost = [rows["status"] == Status.UNREADABLE for rows in analysis.camera_rows]
+    return int(np.any(lost, axis=0).sum())
 
 
 def _figures(outcome: Outcome) -> tuple[float, ...]:

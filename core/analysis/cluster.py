@@ -75,7 +75,12 @@ def cluster_examiner(address: str, describe: Describe) -> Iterator[Examiner]:
 
 
 def _examine_on_cluster(
-    client: Any, describe: Describe, study: Study, method: Method, stretches: Sequence[Span]
+    client: Any,
+    describe: Describe,
+    study: Study,
+    method: Method,
+    stretches: Sequence[Span],
+    stills: bool,
 ) -> Generator[Batch]:
     from distributed import KilledWorker, wait
     from distributed.client import ClosedClientError
@@ -89,7 +94,7 @@ def _examine_on_cluster(
             threads = _worker_threads(client)
             room = max(TASKS_A_THREAD * sum(threads.values()) - len(running), 0)
             running |= {
-                client.submit(_examine, order, stretch, pure=False)
+                client.submit(_examine, order, stretch, stills, pure=False)
                 for stretch in islice(waiting, room)
             }
             if not running:
@@ -119,8 +124,8 @@ def _worker_threads(client: Any) -> dict[str, int]:
     return threads
 
 
-def _examine(order: Loadable, stretch: Span) -> list[Batch]:
+def _examine(order: Loadable, stretch: Span, stills: bool) -> list[Batch]:
     """Runs on a worker, which stores nothing."""
     study, method = order.load()
     with study.reader() as reader:
-        return list(examine_stretch(reader, method, stretch))
+        return list(examine_stretch(study, reader, method, stretch, stills=stills))

@@ -1,24 +1,22 @@
-"""From each frame's evidence to the timeline's lanes and the events put before the reader."""
+"""An event: one lesion or one worm, with every sighting of it, its name and its priority."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby
 
 import numpy as np
 
-from core.analysis.evidence import Status
-from core.analysis.method import Method
-from core.analysis.results import Analysis
-from core.arrays import Mask
-from core.labels import DISEASES, LESION_KINDS, Label, columns
-from core.spans import Span, spans_of
+from core.analysis.evidence import Box
+from core.analysis.tracks import Track
+from core.arrays import Array
+from core.calibration import log_odds_of
+from core.labels import LESION_KINDS, Label, columns
 
-_DISEASE_COLUMNS = columns(DISEASES)
-_KIND_COLUMNS = columns(LESION_KINDS)
-
-
-Box = tuple[float, float, float, float]
-"""Left, top, right and bottom, in the frame's own pixels."""
+SURE = 0.5
+"""A kind is named if it has this share of all the kinds' scores, over an event's frames."""
+_PLAIN = 8.0
+"""A frame this far above its threshold, in log odds, could not be plainer."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,8 @@ class Event:
     camera: int = 0
     rank: int = 1
     """Its place among the study's events, from 1 for the gravest confident one."""
+    priority: float = 0.0
+    """Its gravity times the logarithm of all the evidence for it. It decides the rank."""
 
     @property
     def caption(self) -> str:
@@ -92,93 +92,23 @@ class Event:
         return (left + right) / 2, (top + bottom) / 2
 
 
-@dataclass(frozen=True, eq=False)
-class Synopsis:
-    camera_lanes: Mask
-    """Which labels each camera shows on each frame, as (cameras, frames, labels)."""
-    events: tuple[Event, ...]
-    """In the order of their first frames."""
-    flagged: Mask
-    """Which frames are part of an event."""
-
-    @cached_property
-    def lanes(self) -> Mask:
-        """Which labels each frame shows, as (frames, labels). It is normal if every camera is."""
-        lanes: Mask = self.camera_lanes.any(axis=0)
-        lanes[:, Label.NORMAL.column] = self.camera_lanes[..., Label.NORMAL.column].all(axis=0)
-        return lanes
-
-
-def summarise(
-    analysis: Analysis,
-    method: Method,
-    *,
-    sensitivity: float = 0.0,
-    first_gastric: int | None = None,
-) -> Synopsis:
-    """Draw lanes and events from an analysis, which may be partial. No frame is decoded."""
-    lanes = _track(analysis, method, sensitivity)
-    lanes[: first_gastric or 0] = False
-    flagged: Mask = np.logical_or.reduce(lanes[:, _DISEASE_COLUMNS], axis=1)
-    lanes[flagged, Label.NORMAL.column] = False
-    events = [
-        _event(analysis, label, start, stop)
-        for label in DISEASES
-        for start, stop in _sequences(analysis, lanes[:, label.column])
-    ]
-    return Synopsis(lanes[None], tuple(sorted(events, key=lambda event: event.start)), flagged)
+def event_of(rows: Array, track: Track, labels: Sequence[Label], camera: int) -> Event:
+    """The event that a track shows, under the likeliest of these labels."""
+    own = rows[[spot.index for spot in track]]
+    margins = log_odds_of(np.array([spot.score for spot in track])).clip(0, _PLAIN)
+    margins[1:] *= ~own["repeat"][1:]
+    scores = (margins + 0.1) @ np.nan_to_num(own["scores"])
+    label = labels[int(scores[columns(labels)].argmax())]
+    kinds = scores[columns(LESION_KINDS)]
+    sure = label is Label.LESION and kinds.max() > SURE * kinds.sum()
+    kind = LESION_KINDS[int(kinds.argmax())] if sure else None
+    runs = groupby(enumerate(track), key=lambda placed: placed[1].index - placed[0])
+    sightings = tuple(_sighting([spot for _, spot in run]) for _, run in runs)
+    priority = (kind or label).gravity * float(np.log(2 + margins.sum()))
+    return Event(label, kind, sightings, camera, priority=priority)
 
 
-def places(
-    analysis: Analysis, synopsis: Synopsis, index: int
-) -> list[tuple[Label, tuple[float, float]]]:
-    """Where to point on a frame, for each disease that it shows and that has no outline."""
-    outlined = {candidate.label for candidate in analysis.candidates(index)}
-    shown = (label for label in DISEASES if synopsis.lanes[index, label.column])
-    return [
-        (label, place)
-        for label in shown
-        if label not in outlined and (place := _place(analysis, label, index))
-    ]
-
-
-def _track(analysis: Analysis, method: Method, sensitivity: float) -> Mask:
-    rows = analysis.rows
-    assessable = analysis.frames_that_are(Status.OK)
-    lanes = np.zeros((len(rows), len(Label)), bool)
-    if not analysis.stills:
-        for start, stop in _sequences(analysis, assessable):
-            lanes[start:stop] = method.track(
-                rows[start:stop], ordered=True, sensitivity=sensitivity
-            )
-    elif assessable.any():
-        lanes[assessable] = method.track(rows[assessable], ordered=False, sensitivity=sensitivity)
-    return lanes
-
-
-def _sequences(analysis: Analysis, chosen: Mask) -> list[Span]:
-    """The runs of chosen frames that were filmed one after another."""
-    if analysis.stills:
-        return [(index, index + 1) for index in np.flatnonzero(chosen).tolist()]
-    return [
-        (first + start, first + stop)
-        for first, end in pairwise(sorted({0, *analysis.clip_starts, len(chosen)}))
-        for start, stop in spans_of(chosen[first:end])
-    ]
-
-
-def _event(analysis: Analysis, label: Label, start: int, stop: int) -> Event:
-    scores = analysis.rows["scores"]
-    best = start + int(scores[start:stop, label.column].argmax())
-    kinds = scores[best, _KIND_COLUMNS]
-    named = label is Label.LESION and not np.isnan(kinds).all()
-    kind = LESION_KINDS[int(np.nanargmax(kinds))] if named else None
-    confidence = float(scores[best, label.column])
-    points = (_place(analysis, label, index) for index in range(start, stop))
-    boxes = tuple(point and (*point, *point) for point in points)
-    return Event(label, kind, (Sighting(start, stop, best, confidence, boxes),))
-
-
-def _place(analysis: Analysis, label: Label, index: int) -> tuple[float, float] | None:
-    x, y = analysis.rows["places"][index, label.column].tolist()
-    return None if np.isnan(x) else (x, y)
+def _sighting(spots: Track) -> Sighting:
+    best = max(spots, key=lambda spot: spot.score)
+    boxes = tuple(spot.box for spot in spots)
+    return Sighting(spots[0].index, spots[-1].index + 1, best.index, best.score, boxes)

@@ -5,8 +5,12 @@ from enum import IntEnum
 
 import numpy as np
 
+from core.analysis.likeness import LIKENESS
 from core.arrays import Array, Points
 from core.labels import Label
+
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, in the frame's own pixels."""
 
 
 class Status(IntEnum):
@@ -14,7 +18,7 @@ class Status(IntEnum):
     """Not analysed yet."""
     OK = 1
     NOT_ASSESSABLE = 2
-    """Black, washed out or outside the body: it keeps its scores but shows no label."""
+    """Black, washed out, or in no colour of the gut: it keeps its scores but shows no label."""
     UNREADABLE = 3
     OUTSIDE = 4
     """Filmed outside the body, by a learnt model's judgement. It shows no label either."""
@@ -25,6 +29,10 @@ EVIDENCE = np.dtype(
         ("status", "u1"),
         # 0 to 1 for each label; NaN where the method gives none.
         ("scores", "<f4", len(Label)),
+        # The score for any bleeding, polyp or lesion, and where that lies; NaN if there is none.
+        ("disease", "<f4"),
+        ("box", "<f2", 4),
+        ("likeness", LIKENESS),
         # What each label's HMM observes besides the score: the SVMs' answers as one symbol.
         ("symbols", "u1", len(Label)),
         # Where each score comes from, as x and y in the frame's own pixels; NaN where unknown.
@@ -35,6 +43,8 @@ EVIDENCE = np.dtype(
         ("colour", "u1", 3),
         # How far the region that changed most differs from the frame before, 0 to 1.
         ("change", "<f4"),
+        # Whether it is the frame before over again, as exports and screen recorders make them.
+        ("repeat", "?"),
         # The chance that it was filmed outside the body; NaN where the model has not learnt that.
         ("outside", "<f2"),
         # The clock that is burnt into the frame, in seconds; NaN where none was read.
@@ -43,10 +53,10 @@ EVIDENCE = np.dtype(
 )
 
 
-def blank_evidence(frames: int) -> Array:
-    """One ``EVIDENCE`` row for each frame, all pending."""
-    rows = np.zeros(frames, EVIDENCE)
-    for field in ("scores", "places", "visibility", "change", "outside", "clock"):
+def blank_evidence(*shape: int) -> Array:
+    """One ``EVIDENCE`` row for each frame, or for each frame and camera, all pending."""
+    rows = np.zeros(shape, EVIDENCE)
+    for field in ("scores", "disease", "box", "places", "visibility", "change", "outside", "clock"):
         rows[field] = np.nan
     return rows
 
@@ -59,6 +69,7 @@ class Candidate:
     score: float
     outline: Points
     centre_line: Points
+    camera: int = 0
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,18 +4,22 @@ The cuts depend on the study alone. So every frame is scored in the same batch w
 of workers and wherever an earlier run stopped, and the results are equal to the last bit.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import islice, pairwise
+from math import isnan
 
 import numpy as np
 
-from core.analysis.appearance import Appearance
-from core.analysis.evidence import Status, blank_evidence
-from core.analysis.method import Method
+from core.analysis.appearance import SIZE, Appearance
+from core.analysis.camera_marks import camera_marks
+from core.analysis.evidence import Examined, Status, blank_evidence
+from core.analysis.method import FindMarks, Method
 from core.analysis.results import Batch, pack_candidates
-from core.arrays import Array, Mask
+from core.arrays import Mask
 from core.spans import Span, spans_of
-from core.study import Frame, FrameReader, Study
+from core.study import Frame, FrameReader, Study, read_clocks, repeats
 
 BATCH = 16
 BATCH_BYTES = 32 << 20
@@ -23,6 +27,8 @@ BATCH_BYTES = 32 << 20
 SHORTEST_STRETCH = 64
 LONGEST_STRETCH = 1024
 """Where key frames are further apart than this, sharing the work is worth decoding twice."""
+LIKELY_OUTSIDE = 0.8
+"""A frame is set aside as outside the body from this chance on, since nothing on it is flagged."""
 
 
 def plan(study: Study, pending: Mask) -> list[Span]:
@@ -44,14 +50,25 @@ def plan(study: Study, pending: Mask) -> list[Span]:
     ]
 
 
-def examine_stretch(reader: FrameReader, method: Method, stretch: Span) -> Iterator[Batch]:
+def examine_stretch(
+    study: Study, reader: FrameReader, method: Method, stretch: Span, *, stills: bool
+) -> Iterator[Batch]:
     start, stop = stretch
     frames = iter(reader.frames(max(start - 1, 0), stop))
-    before = _appearance(next(frames)) if start else None
+    before = next(frames) if start else study.frame_of(0, None)
+    on_screen = study.is_screen_recording and not stills
     while batch := _take_batch(frames):
-        appearances = [_appearance(frame) for frame in batch]
-        yield _examine_batch(method, batch, [before, *appearances])
-        before = appearances[-1]
+        rows, candidates = blank_evidence(len(batch), study.cameras), defaultdict[int, bytes](bytes)
+        for camera, own in enumerate(zip(*map(Frame.cameras, (before, *batch)), strict=True)):
+            marks = None if stills else partial(camera_marks, study, camera)
+            examined = examine_camera(method, own, marks, on_screen=on_screen)
+            rows[:, camera] = examined.rows
+            for frame, found in zip(batch, examined.candidates, strict=True):
+                if found:
+                    candidates[frame.index] += pack_candidates(found, camera)
+        rows["clock"] = read_clocks(study, batch, stills=stills)[:, None]
+        yield Batch(batch[0].index, rows, dict(candidates))
+        before = batch[-1]
 
 
 def _take_batch(frames: Iterator[Frame]) -> list[Frame]:
@@ -64,44 +81,64 @@ def _take_batch(frames: Iterator[Frame]) -> list[Frame]:
     return batch
 
 
-def _appearance(frame: Frame) -> Appearance | None:
-    return None if frame.pixels is None else Appearance.of(frame)
-
-
-def _examine_batch(
-    method: Method, frames: Sequence[Frame], appearances: Sequence[Appearance | None]
-) -> Batch:
-    """``appearances`` begins with that of the frame before the first."""
-    rows, candidates = _score(method, frames)
-    for row, (before, appearance) in zip(rows, pairwise(appearances), strict=True):
-        if appearance is None:
-            row["status"] = Status.UNREADABLE
-        else:
-            row["status"] = Status.OK if appearance.assessable else Status.NOT_ASSESSABLE
+def examine_camera(
+    method: Method,
+    frames: Sequence[Frame],
+    marks: FindMarks | None = None,
+    *,
+    on_screen: bool = False,
+) -> Examined:
+    """One camera's evidence from all but the first frame, which is the one before the batch."""
+    same = _looks_repeated if on_screen else _is_repeated
+    examined = _score(method, frames[1:], same, marks)
+    appearances = [None if one.pixels is None else Appearance.of(one) for one in frames]
+    for at, row in enumerate(examined.rows):
+        before, appearance = appearances[at : at + 2]
+        row["status"] = _status(appearance, float(row["outside"]))
+        if appearance:
             row["colour"] = appearance.colour
-            row["change"] = 1.0 if before is None else appearance.change_from(before)
-    return Batch(frames[0].index, rows, candidates)
+            row["change"] = appearance.change_from(before) if before else 1.0
+    if appearances[0] and appearances[1]:
+        examined.rows["repeat"][0] = same(frames[1], frames[0])
+    return examined
 
 
-def _score(method: Method, frames: Sequence[Frame]) -> tuple[Array, dict[int, bytes]]:
-    """Exports often repeat a frame, which is then scored only once."""
+def _status(appearance: Appearance | None, outside: float) -> Status:
+    if appearance is None:
+        return Status.UNREADABLE
+    if appearance.blank or (isnan(outside) and appearance.unlike_the_gut):
+        return Status.NOT_ASSESSABLE
+    return Status.OUTSIDE if outside >= LIKELY_OUTSIDE else Status.OK
+
+
+def _score(
+    method: Method,
+    frames: Sequence[Frame],
+    same: Callable[[Frame, Frame], bool],
+    marks: FindMarks | None,
+) -> Examined:
+    """Exports and recorders often repeat a frame, which is then scored only once."""
+    rows = blank_evidence(len(frames))
     distinct: list[Frame] = []
     answers = {}
     for place, frame in enumerate(frames):
         if frame.pixels is not None:
-            if not (distinct and _same(frame, distinct[-1])):
+            if not (place - 1 in answers and same(frame, distinct[-1])):
                 distinct.append(frame)
             answers[place] = len(distinct) - 1
-    rows = blank_evidence(len(frames))
     if not distinct:
-        return rows, {}
-    examined = method.examine(distinct)
+        return Examined(rows, ((),) * len(frames))
+    examined = method.examine(distinct, marks)
     rows[list(answers)] = examined.rows[list(answers.values())]
-    packed = [pack_candidates(found) for found in examined.candidates]
-    return rows, {frames[place].index: packed[at] for place, at in answers.items() if packed[at]}
+    rows["repeat"][[place for place, at in answers.items() if answers.get(place - 1) == at]] = True
+    found = (examined.candidates[answers[at]] if at in answers else () for at in range(len(frames)))
+    return Examined(rows, tuple(found))
 
 
-def _same(one: Frame, other: Frame) -> bool:
-    return one.field == other.field and np.array_equal(
-        np.asarray(one.pixels), np.asarray(other.pixels)
-    )
+def _is_repeated(frame: Frame, before: Frame) -> bool:
+    """The clock in the margin is left out, since it may run on while the picture stands."""
+    return frame.field == before.field and np.array_equal(frame.view(SIZE), before.view(SIZE))
+
+
+def _looks_repeated(frame: Frame, before: Frame) -> bool:
+    return repeats(frame.view(SIZE), before.view(SIZE))

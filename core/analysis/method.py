@@ -1,15 +1,17 @@
 """What a method of analysis provides."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
+from core.analysis.camera_marks import CameraMarks
 from core.analysis.evidence import Examined
 from core.arrays import Array, Mask
 from core.labels import Label
+from core.study import Frame
 
-if TYPE_CHECKING:
-    from core.study import Frame
+type FindMarks = Callable[[Frame, int], CameraMarks]
+"""Gives the marks of a frame's camera, in views of a size. The first call decodes some frames."""
 
 NEVER_DETECTED = ("tumours", "strictures", "varices", "villous atrophy")
 """Findings for which no method has a class."""
@@ -34,8 +36,8 @@ class Method(Protocol):
     def missed(self) -> Mapping[Label, float]:
         """For each disease measured, the share of its held-out frames that were not flagged."""
 
-    def examine(self, frames: Sequence[Frame]) -> Examined:
-        """Fill in the scores, symbols, places and visibility of readable frames.
+    def examine(self, frames: Sequence[Frame], marks: FindMarks | None = None) -> Examined:
+        """Fill in what the method can tell of readable frames from one camera.
 
         A frame's evidence does not depend on the frames beside it.
         """

@@ -18,8 +18,8 @@ from core.study import Study
 
 STORE_EVERY_SECONDS = 0.25
 
-Examiner = Callable[[Study, Method, Sequence[Span]], Generator[Batch]]
-"""Gives every batch of some stretches, in any order."""
+Examiner = Callable[[Study, Method, Sequence[Span], bool], Generator[Batch]]
+"""Gives every batch of some stretches, in any order. The flag says that they are stills."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +73,11 @@ def analyse(
                 store.mark_complete()
             return Progress(len(rows) - left, len(rows), partial(snapshot, pending.copy()))
 
-        pending = rows["status"] == Status.PENDING
+        pending = rows["status"][:, 0] == Status.PENDING
         yield progress()
         if not pending.any():
             return
-        with closing(examiner(study, method, plan(study, pending))) as finished:
+        with closing(examiner(study, method, plan(study, pending), stills)) as finished:
             for batches in _in_instalments(finished):
                 store.add(batches)
                 for batch in batches:
@@ -96,7 +96,7 @@ def stored_analysis(study: Study, method: Method, *, stills: bool = False) -> An
 
 def _mended(study: Study, rows: Array) -> bool:
     """Whether a damaged file has been replaced by a good copy, which may share its fingerprint."""
-    unreadable = spans_of(rows["status"] == Status.UNREADABLE)
+    unreadable = spans_of((rows["status"] == Status.UNREADABLE).all(axis=1))
     if not unreadable:
         return False
     with study.reader() as reader:

@@ -24,7 +24,7 @@ FORMAT = Format(
     "analysis",
     application_id=int.from_bytes(b"VilA"),
     # Raise this when EVIDENCE, or what the pass writes into it, changes.
-    version=2,
+    version=3,
     tables="""
         CREATE TABLE IF NOT EXISTS batches (start INTEGER PRIMARY KEY, rows BLOB NOT NULL);
         CREATE TABLE IF NOT EXISTS candidates (frame INTEGER PRIMARY KEY, packed BLOB NOT NULL)
@@ -52,14 +52,14 @@ class Store:
         self._database: Database | None = None
 
     def load(self) -> tuple[Array, dict[int, bytes]]:
-        """The evidence rows, pending where nothing is stored, and the packed candidates."""
-        rows = blank_evidence(self._study.frame_count)
+        """The (frames, cameras) of evidence, pending where none is stored, and the candidates."""
+        rows = blank_evidence(self._study.frame_count, self._study.cameras)
         if not self._path.exists():
             return rows, {}
         try:
             with self._open().transaction() as sql:
                 for start, packed in sql.execute("SELECT start, rows FROM batches"):
-                    batch = np.frombuffer(packed, EVIDENCE)
+                    batch = np.frombuffer(packed, EVIDENCE).reshape(-1, rows.shape[1])
                     rows[start : start + len(batch)] = batch
                 return rows, dict(sql.execute("SELECT frame, packed FROM candidates"))
         except DamagedFile, ValueError:
@@ -84,7 +84,10 @@ class Store:
     def analysis(self, rows: Array, candidates: dict[int, bytes]) -> Analysis:
         rows.flags.writeable = False
         method, clip_starts = self._method, tuple(self._study.clip_starts)
-        return Analysis(method.name, method.version, self._stills, rows, clip_starts, candidates)
+        first, *second = rows.T
+        return Analysis(
+            method.name, method.version, self._stills, first, clip_starts, candidates, *second
+        )
 
     def discard(self) -> None:
         self.close()

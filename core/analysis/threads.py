@@ -14,7 +14,12 @@ from core.study import Study
 
 
 def examine_on_threads(
-    study: Study, method: Method, stretches: Sequence[Span], *, workers: int | None = None
+    study: Study,
+    method: Method,
+    stretches: Sequence[Span],
+    stills: bool,
+    *,
+    workers: int | None = None,
 ) -> Generator[Batch]:
     """Give batches as they are finished. Closing this stops each worker after its batch."""
     waiting: SimpleQueue[Span] = SimpleQueue()
@@ -27,7 +32,8 @@ def examine_on_threads(
         try:
             with study.reader() as reader:
                 while not stopping.is_set():
-                    for batch in examine_stretch(reader, method, waiting.get_nowait()):
+                    stretch = waiting.get_nowait()
+                    for batch in examine_stretch(study, reader, method, stretch, stills=stills):
                         finished.put(batch)
                         if stopping.is_set():
                             return

@@ -12,6 +12,6 @@ def load_method(name: MethodName = MethodName.DEFAULT, model: Path | None = None
         from core.methods.paper.method import PaperMethod
 
         return PaperMethod.load(model or MODELS)
-    from core.methods.default.method import DefaultMethod
+    from core.methods.default.method import load_default
 
-    return DefaultMethod.load(model or MODELS)
+    return load_default(model or MODELS)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import chain, zip_longest
 
 from core.analysis import Candidate, Event
-from core.analysis.events import Box
+from core.analysis.evidence import Box
 from core.labels import DISEASES, WORMS, Label
 from core.report.case import Case
 from core.report.contents import Hookworms, Picture, ReportedFinding, Route, Suggestion, Worm

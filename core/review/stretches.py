@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from math import isnan
 
-from core.analysis.events import Box, Event, Sighting
+from core.analysis.events import Event, Sighting
+from core.analysis.evidence import Box
 from core.labels import WORMS, Label
 from core.spans import Span, difference, union
 

@@ -36,19 +36,19 @@ class Confusion:
     @property
     def sensitivity(self) -> float:
         """Also called recall."""
-        return _share(self.found, self.positives)
+        return _ratio(self.found, self.positives)
 
     @property
     def specificity(self) -> float:
-        return _share(self.cleared, self.negatives)
+        return _ratio(self.cleared, self.negatives)
 
     @property
     def precision(self) -> float:
-        return _share(self.found, self.found + self.false_alarms) if self.positives else nan
+        return _ratio(self.found, self.found + self.false_alarms) if self.positives else nan
 
     @property
     def accuracy(self) -> float:
-        return _share(self.found + self.cleared, self.positives + self.negatives)
+        return _ratio(self.found + self.cleared, self.positives + self.negatives)
 
     @property
     def balanced_accuracy(self) -> float:
@@ -68,7 +68,7 @@ def auc(truth: Mask, scores: Array) -> float:
     """The area under the ROC curve: the chance that a positive outscores a negative."""
     positives = int(truth.sum())
     wins = rankdata(scores)[truth].sum() - positives * (positives + 1) / 2
-    return _share(wins, positives * (len(truth) - positives))
+    return _ratio(wins, positives * (len(truth) - positives))
 
 
 def threshold_flagging(negatives: Array, share: float) -> float:
@@ -99,5 +99,14 @@ def estimate(
     return Estimate(value, *map(float, np.nanquantile(draws, [0.025, 0.975])))
 
 
-def _share(part: float, whole: float) -> float:
+def share(values: Array, groups: Array) -> Estimate:
+    """The mean of some values, with its interval."""
+    if not len(values):
+        return Estimate(nan)
+    return estimate(
+        lambda _, drawn: float(drawn.mean()), np.ones(len(values), bool), values, groups
+    )
+
+
+def _ratio(part: float, whole: float) -> float:
     return float(part / whole) if whole else nan

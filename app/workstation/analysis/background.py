@@ -29,12 +29,12 @@ _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 
 
 def examine_in_background(
-    study: Study, method: Method, stretches: Sequence[Span], *, stop: threading.Event
+    study: Study, method: Method, stretches: Sequence[Span], stills: bool, *, stop: threading.Event
 ) -> Generator[Batch]:
     """An examiner for ``analyse``, for the chosen method. It ends early once ``stop`` is set."""
     context = multiprocessing.get_context("spawn")
     results, sender = context.Pipe(duplex=False)
-    task = (Order.of(study, method, chosen().model), stretches, sender)
+    task = (Order.of(study, method, chosen().model), stretches, stills, sender)
     process = context.Process(target=_examine, args=task, name="analysis", daemon=True)
     process.start()
     sender.close()
@@ -60,13 +60,13 @@ def examine_in_background(
         results.close()
 
 
-def _examine(order: Order, stretches: Sequence[Span], results: Any) -> None:
+def _examine(order: Order, stretches: Sequence[Span], stills: bool, results: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _give_way()
     # With the window gone the pipe breaks, and there is nobody left to tell.
     with suppress(BrokenPipeError):
         try:
-            with closing(examine_on_threads(*order.load(), stretches)) as batches:
+            with closing(examine_on_threads(*order.load(), stretches, stills)) as batches:
                 for batch in batches:
                     results.send(batch)
             results.send(None)

@@ -14,7 +14,7 @@ from PySide6.QtGui import QImage
 
 from app.jobs import plain_words
 from app.workstation.state.display import to_image
-from core.analysis.events import Box
+from core.analysis.evidence import Box
 from core.arrays import Pixels
 from core.study import FieldOfView, Frame, FrameReader, Study
 

@@ -18,7 +18,7 @@ from app.workstation.state.sharing import Sharing
 from app.workstation.state.suggestions import Suggestions
 from app.workstation.state.trail import Trail
 from core.analysis import ReadingMode
-from core.analysis.events import Box
+from core.analysis.evidence import Box
 from core.arrays import Array
 from core.errors import VillusError
 from core.records import Record

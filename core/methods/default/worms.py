@@ -1,11 +1,12 @@
-"""Worms: the network's map proposes, Wu's stages measure, and RUSBoost weighs both."""
+"""Worms: the regions that the networks' maps propose, as candidates in the frame."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Array
+from core.analysis.evidence import Candidate
+from core.calibration import SENSITIVITY_REACH, logistic
 from core.labels import WORMS, Label
 from core.methods.default.network.outputs import WORM_CELLS
 from core.methods.default.network.regions import Region, propose
@@ -24,11 +25,11 @@ class Proposal:
     logit: float
 
 
-def proposals(reading: Reading, label: Label, gate: float) -> list[Proposal]:
-    """None below the gate. The best has the frame's logit, and any other its own."""
+def proposals(reading: Reading, label: Label, lowest: float) -> list[Proposal]:
+    """None if the frame's logit is below ``lowest``. The best has that logit, any other its own."""
     kind = WORMS.index(label)
     logit = float(reading.worms[kind])
-    if logit < gate:
+    if logit < lowest:
         return []
     best, *others = propose(reading.maps[kind], SIZE, cells=WORM_CELLS[kind])
     return [
@@ -41,30 +42,19 @@ def proposals(reading: Reading, label: Label, gate: float) -> list[Proposal]:
     ]
 
 
-def region_features(frame: Frame, proposed: Sequence[Proposal]) -> Array:
-    """Both kinds of evidence, one row a proposal."""
-    from core.methods.paper.hookworm.measures import measure_region
-
-    view, field = frame.view(SIZE), frame.field.mask(SIZE)
-    return np.array(
-        [
-            [
-                one.logit,
-                one.region.mean,
-                one.region.area,
-                *measure_region(view, field, one.region.centre_line, one.region.area),
-            ]
-            for one in proposed
-        ]
-    )
-
-
-def weighed(proposed: Sequence[Proposal], votes: Array) -> list[Proposal]:
-    """The proposals with RUSBoost's weighted votes in their logits, best first.
-
-    A vote only raises, so that no measured region falls below those that the gate kept out.
-    """
-    moved = [
-        Proposal(one.region, one.logit + vote) for one, vote in zip(proposed, votes, strict=True)
+def candidates(
+    frame: Frame, proposed: Mapping[Label, list[Proposal]], thresholds: Mapping[Label, float]
+) -> tuple[Candidate, ...]:
+    """The proposals that some sensitivity would flag, best first."""
+    found = [
+        Candidate(
+            label,
+            float(logistic(np.array(one.logit - thresholds[label]))),
+            frame.field.to_frame(one.region.outline, SIZE),
+            frame.field.to_frame(one.region.centre_line, SIZE),
+        )
+        for label, regions in proposed.items()
+        for one in regions
+        if one.logit >= thresholds[label] - SENSITIVITY_REACH
     ]
-    return sorted(moved, key=lambda one: -one.logit)
+    return tuple(sorted(found, key=lambda candidate: -candidate.score))

@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from core.analysis.evidence import Candidate, Examined, blank_evidence
-from core.analysis.method import MethodName
+from core.analysis.method import FindMarks, MethodName
 from core.arrays import Array, Mask
 from core.calibration import Calibration
 from core.labels import DISEASES, Label, columns
-from core.methods.files import open_model, write_model
+from core.methods.files import Seen, open_model, write_model
 from core.methods.paper.hookworm.detector import Detector
 from core.methods.paper.hookworm.rusboost import Trees
 from core.methods.paper.synopsis.classifier import CLASSES, Classifier
@@ -26,8 +26,7 @@ class PaperMethod:
 
     detector: Detector | None
     classifiers: Mapping[Label, Classifier]
-    groups: frozenset[str]
-    """The groups that it was trained on."""
+    seen: Seen = field(default_factory=Seen)
     missed: Mapping[Label, float] = field(default_factory=dict)
     version: str = ""
 
@@ -40,7 +39,7 @@ class PaperMethod:
         """The labels that it scores."""
         return [*([Label.HOOKWORM] if self.detector else []), *self.classifiers]
 
-    def examine(self, frames: Sequence[Frame]) -> Examined:
+    def examine(self, frames: Sequence[Frame], marks: FindMarks | None = None) -> Examined:
         if not frames:
             return Examined(blank_evidence(0), ())
         rows = self.classify(np.array([describe(frame) for frame in frames]))
@@ -89,8 +88,8 @@ class PaperMethod:
             parts["hookworm.calibration"] = self.detector.calibration
         for label, classifier in self.classifiers.items():
             parts |= classifier.parts(label)
-        description = {"labels": self.labels, "missed": self.missed, "groups": sorted(self.groups)}
-        write_model(folder / MethodName.PAPER, parts, description)
+        description = {"labels": self.labels, "missed": self.missed}
+        write_model(folder / MethodName.PAPER, parts, description, self.seen)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -106,7 +105,7 @@ class PaperMethod:
             return cls(
                 detector,
                 {label: Classifier.load(files, label) for label in CLASSES if label in labels},
-                frozenset(files.description["groups"]),
-                {Label(name): share for name, share in files.description["missed"].items()},
+                files.seen,
+                files.missed,
                 files.digest,
             )

@@ -14,37 +14,41 @@ from core.errors import VillusError
 from core.files import atomic_write
 from core.home import private_folder
 from core.labels import Label
-from core.methods.default.method import DefaultMethod
+from core.methods.default.format_1 import Format1Method
+from core.methods.default.method import DefaultMethod, load_default
 from core.methods.default.network.outputs import Look
-from core.methods.default.network.runtime import Network
-from core.methods.paper.synopsis.classifier import CLASSES
-from core.training.default.tuning import Tuner, described
-from core.training.default.worms import MIXTURE, fit_trees
-from core.training.evaluate import HELD_OUT_FOLDER
+from core.training.default.tuning import learnt_labels, tune
+from core.training.evaluate import HELD_OUT_FOLDER, trial_tables
 from core.training.evaluation.curves import draw_curves
-from core.training.evaluation.findings import finding_tables, side_by_side
-from core.training.evaluation.robustness import robustness_table
+from core.training.evaluation.findings import side_by_side
 from core.training.evaluation.trial import try_method
+from core.training.labelled import Labelled
 from core.training.manifest import FOLDS, Sample
-from core.training.network.batches import Batches
-from core.training.network.recipe import HELD_OUT, SHIPPED, Recipe
+from core.training.network.outside import read_photographs
+from core.training.network.recipe import Recipe
 from core.training.network.split import Role, assign_roles, trains_shipped, without_near_copies
-from core.training.paper.synopsis import fit_classifier
-from core.training.progress import OnProgress, each, quietly
+from core.training.network.stages import HELD_OUT, SHIPPED
+from core.training.progress import OnProgress, quietly
+from core.training.seen import seen_frames, unseen
 from core.training.tables import Table
 
 FIGURES = "figures.md"
 CURVES = "roc.png"
-_WORM_BATCHES = 120
 
 
 def train(
-    samples: Sequence[Sample], folder: Path, on_progress: OnProgress = quietly, effort: float = 1.0
+    samples: Sequence[Sample],
+    folder: Path,
+    on_progress: OnProgress = quietly,
+    effort: float = 1.0,
+    start: Path | None = None,
+    outside: Path | None = None,
 ) -> list[str]:
     """Write a model, carrying on from an interrupted run. Gives what its user should know.
 
     The held-out model never sees the test groups, and gives the figures. It then trains on with
-    those groups and every worm frame, and that one ships.
+    most of those groups and every worm frame, and that one ships. ``start`` is a model to carry
+    on from, and ``outside`` holds photographs of the everyday world.
     """
     roles = assign_roles(samples)
     parts = {role: [one for one in samples if roles[one.group] is role] for role in Role}
@@ -53,31 +57,38 @@ def train(
             "There are too few groups to train on some, set thresholds on others and test on the "
             f"rest. Give normal frames in each of {FOLDS} folds, and so in {FOLDS} groups or more."
         )
-    work = private_folder(folder / f"unfinished-{_digest(samples, effort)}")
-    recipe = Recipe.begin(without_near_copies(samples), roles, work, effort, on_progress)
+    earlier = _starting_model(start, parts[Role.TEST]) if start else None
+    photographs = read_photographs(outside) if outside else []
+    settings = effort, earlier and earlier.version, len(photographs)
+    work = private_folder(folder / f"unfinished-{_digest(samples, settings)}")
+    kept = without_near_copies(samples)
+    network = earlier.network if earlier else None
+    recipe = Recipe.begin(kept, photographs, network, work, effort, on_progress)
 
-    networks = recipe.networks(HELD_OUT, recipe.training)
-    network = Network(networks)
-    tuner = _tuner(recipe, network, parts[Role.TUNING], on_progress)
-    held_out, worth = tuner.tune(network, on_progress)
+    def method_of(
+        networks: Path, learnt: Sequence[Sample], tuning: Sequence[Sample]
+    ) -> DefaultMethod:
+        labels = learnt_labels(Labelled(learnt), earlier.thresholds if earlier else ())
+        seen = seen_frames([*learnt, *tuning])
+        return tune(networks, labels, tuning, seen | earlier.seen if earlier else seen, on_progress)
+
+    training = np.array([roles[sample.group] is Role.TRAINING for sample in kept])
+    networks = recipe.networks(HELD_OUT, training)
+    held_out = method_of(networks, parts[Role.TRAINING], parts[Role.TUNING])
     trial = try_method(held_out, parts[Role.TEST], on_progress)
     held_out = replace(held_out, missed=trial.missed())
-    _write(held_out, networks, folder / HELD_OUT_FOLDER)
+    _write(held_out, folder / HELD_OUT_FOLDER)
 
-    learnt = trains_shipped(recipe.bank.samples, roles)
-    networks = recipe.networks(SHIPPED, learnt)
-    shipped, _ = tuner.tune(Network(networks), on_progress, held_out.trees_weight)
-    learnt_groups = set(recipe.bank.groups[learnt].tolist())
-    shipped = replace(shipped, groups=held_out.groups | learnt_groups, missed=held_out.missed)
-    written = _write(shipped, networks, folder)
+    networks = recipe.networks(SHIPPED, trains_shipped(kept, roles))
+    learnt = trains_shipped(samples, roles)
+    spared = list(compress(samples, ~learnt))
+    shipped = method_of(networks, list(compress(samples, learnt)), spared)
+    written = _write(replace(shipped, missed=held_out.missed), folder)
 
-    spared = [one for one in samples if one.group not in learnt_groups]
     models = {"Held-out": held_out, "Shipped": shipped}
     tables = [
         Table("The held-out model, on groups that it was neither trained nor tuned on", (), ()),
-        *finding_tables(trial),
-        robustness_table(held_out, parts[Role.TEST], on_progress),
-        worth,
+        *trial_tables(held_out, trial, on_progress),
         side_by_side({name: try_method(one, spared, on_progress) for name, one in models.items()}),
     ]
     with atomic_write(written / FIGURES) as draft:
@@ -88,43 +99,38 @@ def train(
     return _notes(shipped, written)
 
 
-def _write(method: DefaultMethod, networks: Path, folder: Path) -> Path:
+def _starting_model(folder: Path, test: Sequence[Sample]) -> DefaultMethod | Format1Method:
+    """The model in a folder, or its held-out forerunner if only that has not met the test."""
+    for each in (folder, folder / HELD_OUT_FOLDER):
+        if each is folder or each.is_dir():
+            model = load_default(each)
+            if len(unseen(test, model.seen)) == len(test):
+                return model
+    raise VillusError(
+        f"The model in {folder} has learnt groups that would be the test, so the figures would "
+        "flatter it. Give those groups another fold, or take them out of the manifest."
+    )
+
+
+def _write(method: DefaultMethod, folder: Path) -> Path:
     method.save(folder)
     for look in Look:
-        shutil.copyfile(networks / look.file, folder / MethodName.DEFAULT / look.file)
+        shutil.copyfile(method.network.folder / look.file, folder / MethodName.DEFAULT / look.file)
     return folder / MethodName.DEFAULT
 
 
-def _tuner(
-    recipe: Recipe, network: Network, tuning: Sequence[Sample], on_progress: OnProgress
-) -> Tuner:
-    """Fit the papers' classifiers to the groups that the network was trained on."""
-    training = described(list(compress(recipe.bank.samples, recipe.training)), on_progress)
-    folds = np.unique(training.folds, return_inverse=True)[1] % FOLDS
-    fitted = each(
-        lambda label: fit_classifier(training, folds, label), CLASSES, "Training SVMs", on_progress
-    )
-    classifiers = {label: one for label, one in zip(CLASSES, fitted, strict=True) if one}
-    trees = fit_trees(
-        network,
-        Batches(recipe.bank, recipe.training, MIXTURE),
-        recipe.alarms,
-        steps=recipe.scaled(_WORM_BATCHES),
-        on_progress=on_progress,
-    )
-    return Tuner(training, described(tuning, on_progress), classifiers, trees)
-
-
-def _digest(samples: Sequence[Sample], effort: float) -> str:
-    """Names the checkpoints, so that those of other frames or labels are never resumed."""
+def _digest(samples: Sequence[Sample], settings: object) -> str:
+    """Names the checkpoints, so that those of other frames or settings are never resumed."""
     rows = [
-        vars(one) | {"path": one.path.resolve(), "labels": sorted(one.labels)} for one in samples
+        vars(one)
+        | {"path": one.path.resolve(), "labels": sorted(one.labels), "also": sorted(one.also)}
+        for one in samples
     ]
-    return hashlib.sha256(repr((rows, effort)).encode()).hexdigest()[:8]
+    return hashlib.sha256(repr((rows, settings)).encode()).hexdigest()[:8]
 
 
 def _notes(method: DefaultMethod, written: Path) -> list[str]:
-    lacking = ", ".join(label for label in Label if label not in method.lanes)
+    lacking = ", ".join(label for label in Label if label not in method.thresholds)
     return [
         *([f"The model does not detect {lacking}: no training frame shows it."] if lacking else []),
         f"Its figures are in {written / FIGURES}.",

@@ -1,95 +1,60 @@
-"""Building the default method around a trained network."""
+"""Building the default method around trained networks."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from core.arrays import Array
 from core.labels import WORMS, Label
-from core.methods.default.method import DefaultMethod
-from core.methods.default.network.outputs import SIZE
-from core.methods.default.network.reading import BREAKS, label_logits
+from core.methods.default.likeness import Whitening, pooled_textures
+from core.methods.default.method import BREAK_TRUST, DefaultMethod, alarm_thresholds
+from core.methods.default.network.outputs import CHANNELS, SIZE, Layout
+from core.methods.default.network.reading import BREAKS, disease_patches, label_logits
 from core.methods.default.network.runtime import Network
-from core.methods.default.worms import proposals, region_features, weighed
-from core.methods.paper.hookworm.rusboost import Trees
-from core.methods.paper.synopsis.classifier import Classifier
-from core.methods.paper.synopsis.descriptors import describe
+from core.methods.files import Seen
 from core.study import Frame
-from core.training.default.lanes import LEAST_GAIN, plain_lane, with_svms
-from core.training.default.worms import GATE, WEIGHTS, best_weight
+from core.training.default.thresholds import thresholds
 from core.training.frames import over_frames
 from core.training.labelled import Labelled
 from core.training.manifest import Sample
-from core.training.paper.measurements import Measurements
 from core.training.progress import OnProgress
-from core.training.tables import Cell, Table
 
-_HOOKWORM = Label.HOOKWORM.column
-
-
-def described(samples: Sequence[Sample], on_progress: OnProgress) -> Measurements:
-    descriptors = over_frames(lambda _, frame: describe(frame), samples, "Describing", on_progress)
-    return Measurements(samples, np.array(descriptors), [None] * len(samples))
+GATE_MARGIN = 3.0
+"""How far below each threshold its gate lies, in log odds."""
+CLOSE_CALL = (-1.5, 2.5)
+"""A frame that two looks put this near a threshold gets both looks again."""
+_NO_GATE = Layout(CHANNELS, SIZE, (-np.inf,) * 4)
 
 
-@dataclass(frozen=True, eq=False)
-class Tuner:
-    """All that the method is built from, besides its network."""
+def tune(
+    networks: Path,
+    labels: Collection[Label],
+    samples: Sequence[Sample],
+    seen: Seen,
+    on_progress: OnProgress,
+) -> DefaultMethod:
+    """The method that scores these labels, set on samples that the networks did not learn."""
+    network = Network(networks, _NO_GATE)
 
-    training: Labelled
-    tuning: Measurements
-    classifiers: Mapping[Label, Classifier]
-    trees: Trees | None
-
-    def tune(
-        self, network: Network, on_progress: OnProgress, weight: float | None = None
-    ) -> tuple[DefaultMethod, Table]:
-        """The method, and what its parts were worth. RUSBoost's weight is chosen unless given."""
-        weights = (0.0, *WEIGHTS) if weight is None else (weight,)
-        answers = over_frames(
-            lambda _, frame: self._logits(network, frame, weights),
-            self.tuning.samples,
-            "Setting thresholds",
-            on_progress,
-        )
-        logits = np.array([labels for labels, _ in answers])
-        hookworm = dict(zip(weights, np.array([worms for _, worms in answers]).T, strict=True))
-        if weight is None:
-            worms, normal = map(self.tuning.showing, (Label.HOOKWORM, Label.NORMAL))
-            weight = best_weight(hookworm, worms, normal)
-        logits[:, _HOOKWORM] = hookworm[weight]
-
-        lanes = {label: plain_lane(label, self.tuning, logits) for label in self._learnt()}
-        worth: list[list[Cell]] = []
-        for label, classifier in self.classifiers.items():
-            lanes[label], areas = with_svms(lanes[label], label, classifier, self.tuning, logits)
-            worth.append([label, *areas, "kept" if lanes[label].svms else "dropped"])
-        groups = frozenset(self.training.groups.tolist() + self.tuning.groups.tolist())
-        trees = self.trees if weight else None
-        return DefaultMethod(network, lanes, trees, weight, groups), Table(
-            "The parts of the synopsis, as AUC on the tuning groups",
-            ["Label", "SVMs", "Network", "Gain from both", "The SVMs are"],
-            worth,
-            f"The SVMs are kept where they surely add {LEAST_GAIN}. "
-            f"RUSBoost's weight is {weight:g}.",
-        )
-
-    def _learnt(self) -> list[Label]:
-        """Worms are drawn where there are none, and an ulcer and an erosion are both a break."""
-        learnt = {*WORMS, *(label for label in Label if self.training.showing(label).any())}
-        if learnt & set(BREAKS):
-            learnt.update(BREAKS)
-        return [label for label in Label if label in learnt]
-
-    def _logits(
-        self, network: Network, frame: Frame, weights: Sequence[float]
-    ) -> tuple[Array, list[float]]:
-        """A frame's logits, and its hookworm logit under each of RUSBoost's weights."""
+    def answer(_: Sample, frame: Frame) -> tuple[Array, Array]:
         reading = network.read(frame.view(SIZE))
-        logits = label_logits(reading)
-        found = proposals(reading, Label.HOOKWORM, GATE)
-        if not (found and self.trees):
-            return logits, [logits[_HOOKWORM]] * len(weights)
-        votes = self.trees.vote(region_features(frame, found))
-        return logits, [weighed(found, weight * votes)[0].logit for weight in weights]
+        textures = pooled_textures(reading.textures, disease_patches(_NO_GATE, reading))
+        return label_logits(_NO_GATE, reading, break_trust=BREAK_TRUST), textures
+
+    answers = over_frames(answer, samples, "Setting thresholds", on_progress)
+    logits, textures = map(np.array, zip(*answers, strict=True))
+    chosen = thresholds(labels, Labelled(samples), logits)
+    gate = tuple(round(one - GATE_MARGIN, 3) for one in alarm_thresholds(chosen))
+    low, high = CLOSE_CALL
+    layout = replace(_NO_GATE, gate=gate, again=(GATE_MARGIN + low, GATE_MARGIN + high))
+    return DefaultMethod(Network(networks, layout), chosen, Whitening.fit(textures), seen)
+
+
+def learnt_labels(training: Labelled, earlier: Collection[Label]) -> list[Label]:
+    """Worms are drawn where there are none, and an ulcer and an erosion are both a break."""
+    learnt = {*WORMS, *earlier, *(label for label in Label if training.showing(label).any())}
+    if learnt & set(BREAKS):
+        learnt.update(BREAKS)
+    return [label for label in Label if label in learnt]

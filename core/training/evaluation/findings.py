@@ -6,13 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Array, Mask
-from core.labels import CONTENTS, DISEASES, LESION_KINDS, WORMS, Label, columns
-from core.spans import spans_of
+from core.labels import CONTENTS, DISEASES, LESION_KINDS, WORMS, Label
 from core.training.evaluation.trial import Trial
-from core.training.metrics import Confusion, Estimate, auc, estimate
+from core.training.metrics import Confusion, Estimate, auc, estimate, share
 from core.training.tables import Cell, Table
 
-STUDY_FRAMES = 50_000
 CLASSES = (Label.BLEEDING, Label.POLYP, *LESION_KINDS, Label.FOREIGN_BODY, Label.NORMAL)
 """The classes of the Capsule Vision 2024 challenge, but for its worms."""
 
@@ -37,7 +35,6 @@ def finding_tables(trial: Trial) -> list[Table]:
     tables = [
         _disease_table(trial),
         _class_table(trial),
-        _video_table(trial),
         _contents_table(trial),
     ]
     return [table for table in tables if table.rows]
@@ -92,7 +89,7 @@ def _contrast(
     scores = trial.scores[:, label.column]
     rows = (positives | negatives) & ~np.isnan(scores)
     if (positives & rows).any() and (negatives & rows).any():
-        shown = trial.shown[rows, label.column]
+        shown = trial.flagged_for(label)[rows]
         yield Contrast(
             label, name or "all", positives[rows], scores[rows], shown, trial.groups[rows]
         )
@@ -117,11 +114,12 @@ def _disease_table(trial: Trial) -> Table:
             [
                 *_counts(one),
                 one.auc,
-                _share(one.shown[one.truth], one.groups[one.truth]),
-                _share(one.shown[~one.truth], one.groups[~one.truth]),
+                share(one.shown[one.truth], one.groups[one.truth]),
+                share(one.shown[~one.truth], one.groups[~one.truth]),
             ]
             for one in disease_contrasts(trial)
         ],
+        "A bleed, polyp or lesion counts as flagged under any of those three names.",
     )
 
 
@@ -134,37 +132,6 @@ def _class_table(trial: Trial) -> Table:
         rows.append(["mean", source, "", "", float(np.mean([area.value for _, area in areas]))])
     headings = ["Label", "Source", "With", "Without", "AUC"]
     return Table("Each class against all other frames of its source", headings, rows)
-
-
-def _video_table(trial: Trial) -> Table:
-    labels = [label for label in DISEASES if not np.isnan(trial.scores[:, label.column]).any()]
-    flagged = trial.shown[:, columns(labels)].sum(axis=1) > 0
-    normal = trial.showing(Label.NORMAL)
-    diseased = [run for run in trial.sequences if not normal[run].all()]
-    clear = [run for run in trial.sequences if normal[run].all()]
-    rows: list[list[Cell]] = []
-    if diseased:
-        found = np.array([(flagged[run] & ~normal[run]).any() for run in diseased])
-        share = _share(found, trial.groups[[run[0] for run in diseased]])
-        rows.append(["Diseased sequences with a flagged frame", len(diseased), share])
-    if clear:
-        frames = np.concatenate(clear)
-        starts = np.zeros(len(normal))
-        for run in clear:
-            for label in labels:
-                starts[[run[start] for start, _ in spans_of(trial.shown[run, label.column])]] += 1
-        events = _share(starts[frames] * STUDY_FRAMES, trial.groups[frames])
-        spread = "" if np.isnan(events.low) else f" ({events.low:,.0f} to {events.high:,.0f})"
-        rows += [
-            ["Normal frames flagged", len(frames), _share(flagged[frames], trial.groups[frames])],
-            [
-                f"False events in {STUDY_FRAMES:,} frames",
-                len(frames),
-                f"{events.value:,.0f}{spread}",
-            ],
-        ]
-    note = f"Counting the labels that were scored on every frame: {', '.join(labels)}."
-    return Table("Video", ["Measure", "Out of", "Result"], rows, note)
 
 
 def _contents_table(trial: Trial) -> Table:
@@ -184,10 +151,4 @@ def _contents_table(trial: Trial) -> Table:
             [*_counts(one), one.auc, estimate(balanced, one.truth, one.shown, one.groups)]
             for one in contrasts
         ],
-    )
-
-
-def _share(values: Array, groups: Array) -> Estimate:
-    return estimate(
-        lambda _, drawn: float(drawn.mean()), np.ones(len(values), bool), values, groups
     )

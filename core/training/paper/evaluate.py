@@ -18,6 +18,7 @@ from core.training.paper.comparisons import compare
 from core.training.paper.measurements import Measurements, measure
 from core.training.paper.train import TOO_FEW, as_trial, cross_validate, try_out
 from core.training.progress import OnProgress, quietly
+from core.training.seen import unseen
 from core.training.tables import Cell, Table
 
 
@@ -25,13 +26,13 @@ def evaluate_paper(
     samples: Sequence[Sample], method: PaperMethod, on_progress: OnProgress = quietly
 ) -> tuple[list[Table], Trial]:
     """Measure a model on the groups that it never saw, or its recipe where it saw them all."""
-    unseen = [sample for sample in samples if sample.group not in method.groups]
-    measured = measure(unseen or samples, on_progress)
-    if unseen:
+    new = unseen(samples, method.seen)
+    measured = measure(new or samples, on_progress)
+    if new:
         outcomes = try_out(method, measured)
         basis = f"The model {method.version}, on groups that it was not trained on."
-        if seen := len(samples) - len(unseen):
-            basis += f" {seen:,} frames were left out: it was trained on groups of the same name."
+        if seen := len(samples) - len(new):
+            basis += f" {seen:,} frames were left out: it was trained on their groups."
     else:
         outcomes = cross_validate(measured, on_progress)
         basis = (

@@ -15,10 +15,10 @@ from core.methods.paper.hookworm.parallel import Tubes
 from core.methods.paper.hookworm.tubes import find_tubes
 from core.methods.paper.synopsis.descriptors import describe
 from core.study import Frame
-from core.training.bodies import traced_bodies
 from core.training.frames import over_frames
 from core.training.labelled import Labelled
 from core.training.manifest import Sample, sequences
+from core.training.model_labelled import traced_bodies
 from core.training.progress import OnProgress, quietly
 
 LONGEST_SEQUENCE = 30

@@ -11,13 +11,14 @@ from core.errors import VillusError
 from core.labels import Label
 from core.methods.paper.method import PaperMethod
 from core.methods.paper.synopsis.classifier import CLASSES
-from core.training.bodies import traced_bodies
 from core.training.evaluation.trial import Trial
 from core.training.manifest import FOLDS, Sample
+from core.training.model_labelled import traced_bodies
 from core.training.paper.hookworm import fit_detector
 from core.training.paper.measurements import Measurements, measure
 from core.training.paper.synopsis import fit_classifier
 from core.training.progress import OnProgress, each, quietly
+from core.training.seen import seen_frames
 
 OUTCOME = np.dtype(
     [
@@ -40,7 +41,8 @@ def train(samples: Sequence[Sample], folder: Path, on_progress: OnProgress = qui
     if not method.labels:
         raise VillusError(f"No label can be learnt from these frames. {TOO_FEW}")
     outcomes = cross_validate(measured, on_progress)
-    replace(method, missed=as_trial(measured, outcomes).missed()).save(folder)
+    missed = as_trial(measured, outcomes).missed()
+    replace(method, seen=seen_frames(samples), missed=missed).save(folder)
     notes = []
     if lacking := [label for label in (Label.HOOKWORM, *CLASSES) if label not in method.labels]:
         notes.append(f"The model does not detect {', '.join(lacking)}. {TOO_FEW}")
@@ -56,9 +58,7 @@ def fit(measured: Measurements, on_progress: OnProgress = quietly) -> PaperMetho
         lambda label: fit_classifier(measured, folds, label), CLASSES, "Training", on_progress
     )
     classifiers = {label: one for label, one in zip(CLASSES, fitted, strict=True) if one}
-    return PaperMethod(
-        fit_detector(measured, folds), classifiers, frozenset(measured.groups.tolist())
-    )
+    return PaperMethod(fit_detector(measured, folds), classifiers)
 
 
 def cross_validate(measured: Measurements, on_progress: OnProgress = quietly) -> Array:

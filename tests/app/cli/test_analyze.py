@@ -21,7 +21,7 @@ def table(path):
 
 @pytest.fixture
 def by_brightness(monkeypatch):
-    monkeypatch.setattr("app.cli.archive.load_method", lambda *_: ThresholdMethod())
+    monkeypatch.setattr("core.methods.choice.load_method", lambda *_: ThresholdMethod())
 
 
 @pytest.mark.parametrize("method", ["default", "paper"])
@@ -31,7 +31,9 @@ def test_the_csv_has_one_row_a_frame_in_the_documented_columns(villus, tmp_path,
     ran = villus("analyze", folder, "--method", method, "--fps", 4, "--csv", tmp_path / "a.csv")
     assert (ran.status, ran.err) == (3, "villus: estudio ñ: 1 of 3 frames could not be read.\n")
     good, black, bad = rows = table(tmp_path / "a.csv")
-    assert " ".join(good) == f"frame file time_s status {SCORES} {KINDS} labels flagged"
+    assert (
+        " ".join(good) == f"frame file time_s status {SCORES} {KINDS} labels flagged camera clock_s"
+    )
     assert [[row[name] for name in ("frame", "file", "time_s", "status")] for row in rows] == [
         ["1", "1.png", "0.0", "ok"],
         ["2", "2.png", "0.25", "ok"],
@@ -86,6 +88,31 @@ class TestWithAKnownMethod:
             ("", "failed", "", "test"),
         ]
         assert ran.out.rindex("c.mp4") < ran.out.rindex("a.mp4")
+
+    def test_the_events_are_written_by_rank_and_a_study_with_none_gets_the_header(
+        self, villus, tmp_path
+    ):
+        dim, bright, brighter = (
+            np.full((64, 64, 3), (230, level, 60), "u1") for level in (40, 120, 200)
+        )
+        stills = make_stills(tmp_path / "a", [dim, bright, dim, brighter, brighter - 9, dim])
+        assert villus("analyze", stills, "--fps", 2, "--events", tmp_path / "a.csv").status == 0
+        first, second = table(tmp_path / "a.csv")
+        assert float(first.pop("confidence")) == pytest.approx(490 / 765)
+        assert list(first.values()) == ["1", "lesion", "", "4", "4-5", "1", "1.5"]
+        assert (second["rank"], second["frames"]) == ("2", "2")
+        villus("analyze", make_stills(tmp_path / "b", [dim]), "--events", tmp_path / "b.csv")
+        header = "rank,label,kind,best_frame,frames,camera,time_s,confidence"
+        assert (tmp_path / "b.csv").read_text().split() == [header]
+
+    def test_one_long_grave_event_outranks_many_faint_ones(self, villus, tmp_path):
+        dim, faint, plain = (
+            np.full((64, 64, 3), (230, level, 90), "u1") for level in (30, 90, 220)
+        )
+        make_video(tmp_path / "archive" / "many.mp4", [dim, faint] * 10)
+        make_video(tmp_path / "archive" / "one.mp4", [plain - 8, plain] * 10)
+        villus("analyze", tmp_path / "archive", "--summary", tmp_path / "s.csv")
+        assert [row["events"] for row in table(tmp_path / "s.csv")] == ["1", "10"]
 
     def test_the_csv_is_never_written_over_the_study(self, villus, tmp_path):
         video = make_video(tmp_path / "a.mp4", 3)

@@ -48,7 +48,7 @@ def evaluate(frames, model):
 
 def test_a_model_learns_the_labels_that_it_was_given_and_scores_no_others(trained):
     method = PaperMethod.load(trained)
-    assert method.groups == set("abc")
+    assert len(method.seen.keys) and not method.seen.groups
     assert method.labels == [Label.HOOKWORM, Label.BLEEDING, Label.NORMAL]
     assert method.missed.keys() == {Label.HOOKWORM, Label.BLEEDING}
     labels = [Label.NORMAL, Label.BLEEDING, Label.HOOKWORM]

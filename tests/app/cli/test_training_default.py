@@ -10,8 +10,10 @@ from app.cli import main
 from core.analysis.method import MethodName
 from core.labels import Label
 from core.methods import load_method
+from core.methods.default.network.outputs import SIZE
 from core.training.frames import read_frames
 from core.training.manifest import read_manifests
+from resources import MODELS
 
 pytest.importorskip("torch", reason="needs the 'train' extra")
 
@@ -41,33 +43,53 @@ def manifest(capsule, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def trained(manifest):
-    """A run that is stopped in the network's training, and then run again."""
+    """A run from the shipped model that is stopped in the network's training, and then run again."""
     from core.training.default.train import train
 
     def stop(task, done, total):
-        if task == "Training the second look (held-out)" and done == total:
+        if task == "Training the networks (held-out)" and done == total:
             raise Interrupted
 
     samples, folder, tasks = read_manifests([manifest]), manifest.parent / "model", set()
     with pytest.raises(Interrupted):
-        train(samples, folder, stop, effort=0.08)
-    train(samples, folder, lambda task, *_: tasks.add(task), effort=0.08)
+        train(samples, folder, stop, effort=0.08, start=MODELS)
+    train(samples, folder, lambda task, *_: tasks.add(task), effort=0.08, start=MODELS)
     return folder, tasks
 
 
 def test_an_interrupted_run_carries_on_and_leaves_no_frames_behind(trained):
     folder, tasks = trained
-    assert "Training the second look (shipped)" in tasks
-    assert tasks.isdisjoint({"Reading", "Running DINOv2", "Training the first look (held-out)"})
+    assert "Training the networks (shipped)" in tasks
+    assert tasks.isdisjoint(
+        {"Reading", "Asking the earlier model", "Training the networks (held-out)"}
+    )
     assert {path.name for path in folder.iterdir()} == {"default", "held-out"}
 
 
-def test_the_model_scores_only_what_it_was_taught(trained, manifest):
-    method = load_method(MethodName.DEFAULT, trained[0])
-    scores = method.examine(list(read_frames(read_manifests([manifest])[:2]))).rows["scores"]
-    scored = {label for label in Label if not np.isnan(scores[:, label.column]).any()}
-    assert scored == {Label.HOOKWORM, Label.LARGE_WORM, Label.BLEEDING, Label.NORMAL}
+def test_carrying_on_from_the_shipped_model_forgets_no_class_and_no_hookworm(trained, capsule):
+    samples = read_manifests([capsule / "frames.csv"])
+    worms = list(read_frames([one for one in samples if one.group == "worm1-c"][::2]))
+    before, after = (
+        load_method(MethodName.DEFAULT, folder / "held-out") for folder in (MODELS, trained[0])
+    )
+    assert after.thresholds.keys() == before.thresholds.keys()
+    logits = [
+        np.array([one.network.read(frame.view(SIZE)).worms[0] for frame in worms])
+        for one in (before, after)
+    ]
+    found_before, found_after = (
+        np.mean(one >= before.thresholds[Label.HOOKWORM]) for one in logits
+    )
+    assert found_after >= found_before - 0.07
     assert "hookworm" in (trained[0] / "default" / "figures.md").read_text(encoding="utf-8")
+
+
+def test_the_model_names_no_group_and_no_file(trained, manifest):
+    samples = read_manifests([manifest])
+    names = {name.encode() for one in samples for name in (one.group, one.path.stem)}
+    for path in trained[0].rglob("*.*"):
+        content = path.read_bytes()
+        assert not [name for name in names if name in content], path
 
 
 def test_only_the_test_groups_are_evaluated(trained, manifest, tmp_path, capsys):

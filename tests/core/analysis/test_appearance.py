@@ -17,6 +17,10 @@ def plain(colour):
     return np.clip(noise + colour, 0, 255).astype(np.uint8)
 
 
+def assessable(looks):
+    return not (looks.blank or looks.unlike_the_gut)
+
+
 def appearance(pixels):
     return Appearance.of(Frame(0, pixels, ROUND))
 
@@ -27,7 +31,7 @@ def appearance(pixels):
     ids=["black", "unlit", "white", "glare", "grey", "blue glove"],
 )
 def test_a_black_washed_out_or_outside_frame_is_not_assessable(colour):
-    assert not appearance(plain(colour)).assessable
+    assert not assessable(appearance(plain(colour)))
 
 
 @pytest.mark.parametrize(
@@ -36,7 +40,7 @@ def test_a_black_washed_out_or_outside_frame_is_not_assessable(colour):
     ids=["mucosa", "old blood", "bile", "pigment", "bright mucosa"],
 )
 def test_what_a_gut_can_look_like_is_assessable(colour):
-    assert appearance(plain(colour)).assessable
+    assert assessable(appearance(plain(colour)))
 
 
 @pytest.mark.parametrize("centre", [(168, 168), (171, 171), (40, 200)])
@@ -51,12 +55,12 @@ def test_no_real_bleeding_frame_is_dropped_even_when_it_is_nearly_black(capsule)
     bleeding = [s for s in read_manifests([capsule / "frames.csv"]) if Label.BLEEDING in s.labels]
     assert len(bleeding) > 1000
     for frame in read_frames(bleeding):
-        assert Appearance.of(frame).assessable
-        assert Appearance.of(Frame(0, frame.pixels // 3, frame.field)).assessable
+        assert assessable(Appearance.of(frame))
+        assert assessable(Appearance.of(Frame(0, frame.pixels // 3, frame.field)))
 
 
 def test_next_to_no_real_frame_of_any_kind_is_dropped(capsule):
     everything = read_manifests([capsule / "frames.csv"])
     samples = [sample for place, sample in enumerate(everything) if place % 1000 < 40]
-    dropped = [not Appearance.of(frame).assessable for frame in read_frames(samples)]
+    dropped = [not assessable(Appearance.of(frame)) for frame in read_frames(samples)]
     assert np.mean(dropped) < 0.001

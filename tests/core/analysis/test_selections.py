@@ -1,8 +1,10 @@
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from core.analysis import ReadingMode, Status, caveat, select_frames, summarise
-from core.analysis.selections import VISIBLE_CHANGE
+from core.analysis.likeness import VIEW
+from core.analysis.selections import LONGEST_SKIP, VISIBLE_CHANGE
 from core.labels import Label
 from tests.methods import ThresholdMethod, analysis_of
 
@@ -28,11 +30,23 @@ def test_a_slow_drift_cannot_hide_a_change(changes):
         assert sum(changes[start + 1 : stop]) < VISIBLE_CHANGE
 
 
-def test_one_long_event_does_not_crowd_the_others_out_of_the_top_100():
+def test_a_view_like_the_last_one_kept_is_skipped_unless_it_is_more_suspicious():
+    analysis = analysis_of(24)
+    analysis.rows["change"], analysis.rows["disease"] = 1, 0.001
+    analysis.rows["likeness"][:20, VIEW, 0] = analysis.rows["likeness"][20:, VIEW, 1] = 127
+    analysis.rows["disease"][3] = 0.2
+    assert shown(ReadingMode.SKIP_SIMILAR, analysis) == [0, 3, 4 + LONGEST_SKIP, 20]
+
+
+def test_the_top_100_are_different_things():
     scores = {Label.BLEEDING: dict.fromkeys(range(300), 0.99), Label.POLYP: {400: 0.6, 450: 0.55}}
-    top = shown(ReadingMode.TOP, analysis_of(500, scores))
+    scores[Label.LESION] = dict.fromkeys(range(500, 700), 0.4)
+    analysis = analysis_of(2000, scores)
+    analysis.rows["likeness"][500:700, VIEW, 0] = 127
+    top = np.array(shown(ReadingMode.TOP, analysis))
     assert len(top) == 100
-    assert top[-2:] == [400, 450]
+    assert {400, 450} <= set(top)
+    assert (top < 300).sum() == ((top >= 500) & (top < 700)).sum() == 1
 
 
 def test_the_caveat_gives_the_measured_misses_and_what_is_never_detected():

@@ -3,12 +3,14 @@ import pytest
 
 from core.calibration import Calibration
 from core.errors import VillusError
-from core.methods.files import ARRAYS, DESCRIPTION, digest, open_model, write_model
+from core.methods.files import ARRAYS, DESCRIPTION, Seen, digest, open_model, write_model
 
 
 @pytest.fixture
 def folder(tmp_path):
-    write_model(tmp_path / "paper", {"curve": Calibration(np.ones(3), -2.0)}, {"groups": ["é"]})
+    write_model(
+        tmp_path / "paper", {"curve": Calibration(np.ones(3), -2.0)}, {"said": ["é"]}, Seen()
+    )
     return tmp_path / "paper"
 
 
@@ -16,12 +18,14 @@ def test_a_model_is_read_as_it_was_written(folder):
     with open_model(folder) as files:
         curve = files.part("curve", Calibration)
     assert (curve.weights.tolist(), curve.bias, curve.threshold) == ([1, 1, 1], -2, 0.5)
-    assert files.description["groups"] == ["é"]
+    assert files.description["said"] == ["é"]
 
 
 def test_the_digest_follows_the_contents_alone(folder, tmp_path):
     for name, bias in (("same", -2.0), ("other", -1.0)):
-        write_model(tmp_path / name, {"curve": Calibration(np.ones(3), bias)}, {"groups": ["é"]})
+        write_model(
+            tmp_path / name, {"curve": Calibration(np.ones(3), bias)}, {"said": ["é"]}, Seen()
+        )
     assert digest(folder) == digest(tmp_path / "same") != digest(tmp_path / "other")
 
 

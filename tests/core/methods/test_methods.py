@@ -17,8 +17,8 @@ from core.methods.paper.synopsis.classifier import CLASSES
 from core.study import Frame, open_study
 from core.synthetic.demo import write_demo
 from core.synthetic.journey import WORMS
-from core.training.bodies import traced_bodies
 from core.training.manifest import Sample
+from core.training.model_labelled import traced_bodies
 from tests.pictures import distances
 
 HOOKWORM = Label.HOOKWORM.column

@@ -1,13 +1,10 @@
 """What Villus 0.1.0 numbered or marked is still the same picture. That release's code is run."""
 
-import io
 import json
 import shutil
 import subprocess
 import sys
-import tarfile
 from fractions import Fraction
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -27,7 +24,6 @@ from tests.studies import (
     numbered_picture,
 )
 
-RELEASE = "686513e"
 READ_AND_MARK = """
 import json, sys
 from dataclasses import replace
@@ -137,17 +133,10 @@ OTHER_FILES = {
 
 
 @pytest.fixture(scope="module")
-def then(tmp_path_factory):
+def then(first_release, tmp_path_factory):
     """Has that release read each study and mark its last frame. Gives its folder and the paths."""
     top = tmp_path_factory.mktemp("release")
-    command = ["git", "-C", Path(__file__).parents[3], "archive", RELEASE, "core", "resources"]
-    if (
-        not shutil.which("git")
-        or (archive := subprocess.run(command, capture_output=True)).returncode
-    ):
-        pytest.skip("needs git, and the project's history back to its first release")
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(top, filter="data")
+    shutil.copytree(first_release, top, dirs_exist_ok=True)
     paths = {}
     for name, make in (UNCHANGED | SAME_FILES | OTHER_FILES).items():
         (top / name).mkdir()

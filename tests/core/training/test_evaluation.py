@@ -1,36 +1,50 @@
-from pathlib import Path
-
+import cv2
 import numpy as np
 
 from core.labels import Label
-from core.training.default.worms import best_weight
-from core.training.evaluation.findings import finding_tables
-from core.training.evaluation.trial import Trial
+from core.training.evaluation.reads import read_tables
+from core.training.evaluation.trial import try_method
 from core.training.manifest import Sample
+from core.training.progress import quietly
+from core.training.seen import seen_frames, unseen
+from tests.methods import ThresholdMethod
 
 
-def test_video_is_counted_by_sequence_frame_and_event():
-    sequences = {"a": (Label.NORMAL, 100), "b": (Label.POLYP, 5), "c": (Label.POLYP, 5)}
+def filmed(folder, name, label, levels):
+    """A sequence of stills, which the threshold method flags where they are bright."""
+    samples = []
+    for index, level in enumerate(levels):
+        path = folder / f"{name}{index:03}.png"
+        cv2.imwrite(
+            str(path), np.full((64, 64, 3), (level - 30 + index % 2, level, level + 30), np.uint8)
+        )
+        samples.append(Sample(path, group=name, sequence=name, labels=frozenset({label})))
+    return samples
+
+
+def test_lesions_found_are_set_against_false_events_at_each_sensitivity(tmp_path):
+    clear = np.full(100, 50)
+    clear[[3, 4, 5, 50]], clear[70] = 220, 110
     samples = [
-        Sample(Path(name), index, group=name, sequence=name, labels=frozenset({label}))
-        for name, (label, length) in sequences.items()
-        for index in range(length)
+        *filmed(tmp_path, "a", Label.NORMAL, clear),
+        *filmed(tmp_path, "b", Label.LESION, [50, 220, 50, 50, 50]),
+        *filmed(tmp_path, "c", Label.LESION, [110] * 5),
     ]
-    shown = np.zeros((110, len(Label)), bool)
-    shown[[3, 4, 5, 50, 101], Label.POLYP.column] = True
-    shown[60:70, Label.BILE.column] = True
-    trial = Trial(samples, shown.astype(float), shown)
-
-    [video] = [table for table in finding_tables(trial) if table.title == "Video"]
-
-    found, frames, events = (row[2] for row in video.rows)
-    assert (found.value, frames.value, events) == (0.5, 0.04, "1,000")
-    assert trial.missed() == {Label.POLYP: 0.9}
+    method = ThresholdMethod()
+    trial = try_method(method, samples, quietly)
+    rows = {row[0]: row for row in read_tables(method, trial)[0].rows}
+    assert [(row[1], row[5].value, row[6]) for row in (rows["0"], rows["1"])] == [
+        ("1 of 2", 0.04, "1,000"),
+        ("2 of 2", 0.05, "1,500"),
+    ]
+    assert trial.missed() == {Label.LESION: 0.9}
 
 
-def test_rusboost_is_heeded_only_as_far_as_it_does_no_worse_than_the_map():
-    worms = np.arange(220) >= 200
-    alone = np.r_[np.linspace(0, 1, 200), np.linspace(0.8, 2, 20)]
-    better, worse = alone + 0.3 * worms, alone - 0.3 * worms
-    assert best_weight({0.0: alone, 1.0: better, 2.0: worse}, worms, ~worms) == 1
-    assert best_weight({0.0: alone, 1.0: worse}, worms, ~worms) == 0
+def test_a_group_is_seen_by_its_frames_whatever_it_is_called(tmp_path):
+    learnt, other = (
+        filmed(tmp_path, name, Label.NORMAL, [level, level])
+        for name, level in (("a", 50), ("b", 90))
+    )
+    renamed = [Sample(one.path, group="another name") for one in learnt]
+    namesake = [Sample(one.path, group="a") for one in other]
+    assert unseen([*renamed, *namesake], seen_frames(learnt[:1])) == namesake

@@ -1,3 +1,6 @@
+from dataclasses import asdict
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -5,37 +8,83 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.labels import Label
-from core.methods.default.network.outputs import SIZE
+from core.methods.default.method import load_default
+from core.methods.default.network.outputs import CHANNELS, DISEASE, PATCHES, SIZE, Look
+from core.study import Frame
+from core.synthetic import lesions
+from core.synthetic.journey import BLOOD, Journey
+from core.training.manifest import Sample
+from core.training.network.bank import Bank
 from core.training.network.scenes import Scene
-from core.training.network.variation import Pose
+from resources import MODELS
 
 torch = pytest.importorskip("torch", reason="needs the 'train' extra")
 
-from core.training.network.fitting import fit  # noqa: E402
-from core.training.network.student import _FixedDepthwise  # noqa: E402
+from core.training.network.batches import Batches, Mixture  # noqa: E402
+from core.training.network.convolution import Convolution  # noqa: E402
+from core.training.network.feeding import Feed  # noqa: E402
+from core.training.network.fitting import DEVICE, fit, pooled  # noqa: E402
+from core.training.network.guidance import Guidance  # noqa: E402
+from core.training.network.losses import students_loss  # noqa: E402
+from core.training.network.restoring import restore  # noqa: E402
+from core.training.network.student import DESIGNS, Student  # noqa: E402
+from core.training.network.teacher import FEATURES, Lesson  # noqa: E402
 
 
 @pytest.mark.parametrize(("side", "stride"), [(3, 1), (3, 2), (5, 1), (5, 2)])
 def test_the_quick_depthwise_gradient_is_torchs_own(side, stride):
-    plain = torch.nn.Conv2d(4, 4, side, stride, side // 2, groups=4, bias=False)
+    plain = torch.nn.Conv2d(4, 4, side, stride, side // 2, groups=4)
     features = torch.randn(2, 4, 14, 14, requires_grad=True)
     gradients = [
         torch.autograd.grad(layer(features).square().sum(), features)[0]
-        for layer in (plain, _FixedDepthwise(plain))
+        for layer in (plain, Convolution(plain))
     ]
     torch.testing.assert_close(*gradients)
 
 
-@given(st.integers(0, 10_000))
-def test_a_pose_moves_the_teachers_patches_as_it_moves_the_picture(seed):
-    rng = np.random.default_rng(seed)
-    picture, pose = cv2.resize(rng.random((6, 6), np.float32), (SIZE, SIZE)), Pose.random(rng)
-    matrix = torch.tensor(pose.matrix[None], dtype=torch.float32)
-    grid = torch.nn.functional.affine_grid(matrix, [1, 1, SIZE, SIZE], align_corners=False)
-    posed = torch.nn.functional.grid_sample(
-        torch.tensor(picture)[None, None], grid, align_corners=False
+@pytest.mark.parametrize("look", Look)
+def test_a_student_restored_from_the_shipped_file_answers_as_that_file_does(look):
+    network, student = load_default(MODELS).network, Student(DESIGNS[look], from_imagenet=False)
+    restore(student, network.folder / look.file, network.layout.channels)
+    view = Frame.of(Journey().picture(BLOOD[0][30])).view(SIZE)
+    with torch.no_grad():
+        own = pooled(student(torch.tensor(view[None], device=DEVICE)).patches)[0].cpu().numpy()
+    known = [CHANNELS.index(name) for name in network.layout.channels]
+    rounding = 1.5 if DESIGNS[look].eight_bit else 0.01
+    assert own[known] == pytest.approx(network._look(look, view, 0).channels, abs=rounding)
+
+
+def test_a_student_is_marked_on_the_teachers_answers_and_learns_from_them(monkeypatch):
+    monkeypatch.setattr("core.training.network.feeding.BATCH", 2)
+    views = np.array([Frame.of(Journey().picture(index)).view(SIZE) for index in (0, 500)])
+    bank = Bank(
+        [Sample(Path(f"{n}.png"), labels=frozenset({Label.NORMAL})) for n in (0, 1)], views, {}, {}
     )
-    assert np.abs(posed[0, 0].numpy() - pose.of(picture)).mean() < 1e-3
+    plain = Mixture(**dict.fromkeys(asdict(Mixture()), 0) | {"plain": 1})
+    feed = Feed(Batches(bank, Guidance.from_labels(bank), np.ones(2, bool), [], plain), seed=0)
+    student, (batch,) = Student(DESIGNS[Look.FIRST], from_imagenet=False), feed(range(1))
+
+    def bias_gradient(logit):
+        def teacher(views):
+            patches = torch.full((2, len(CHANNELS), PATCHES, PATCHES), logit, device=DEVICE)
+            return Lesson(patches, torch.randn(2, FEATURES, PATCHES, PATCHES, device=DEVICE))
+
+        student.zero_grad()
+        students_loss([student], teacher, feed, batch).backward()
+        assert student.head.imitation.direction.grad.any()
+        return student.head.patches.bias.grad[CHANNELS.index(DISEASE)]
+
+    assert bias_gradient(8.0) < 0 < bias_gradient(-12.0)
+
+
+@given(st.integers(0, 10_000), st.sampled_from([lesions.red_spot, lesions.blood]))
+def test_a_drawn_red_lesion_lies_where_the_picture_turned_red(seed, draw):
+    rng = np.random.default_rng(seed)
+    plain = Scene.of(np.full((SIZE, SIZE, 3), (170, 110, 70), np.uint8), rng)
+    scene = plain.with_drawn_lesion(draw, rng)
+    on_it = (scene.lesion > 0.3) & (plain.view[..., 1] == 110)
+    red, green, _ = scene.view[on_it].T.astype(float)
+    assert on_it.any() and (red / green > 170 / 110).all()
 
 
 @given(st.integers(0, 10_000))
@@ -55,10 +104,11 @@ def test_training_that_is_interrupted_ends_where_an_unbroken_run_does(tmp_path, 
         torch.manual_seed(0)
         model = torch.nn.Linear(3, 1)
 
-        def loss_at(step, rng):
-            return model(torch.tensor(rng.random((4, 3), np.float32))).square().mean()
+        def loss_of(step):
+            batch = np.random.default_rng(step).random((4, 3), np.float32)
+            return model(torch.tensor(batch)).square().mean()
 
-        for done in fit(model, {model: 1.0}, loss_at, steps=10, checkpoint=tmp_path / name):
+        for done in fit(model, {model: 1.0}, iter, loss_of, steps=10, checkpoint=tmp_path / name):
             if done == stop_at:
                 break
         return model.weight.detach()

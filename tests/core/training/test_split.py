@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.labels import Label
-from core.methods.default.network.outputs import CHANNELS
+from core.methods.default.network.outputs import BREAK, CHANNELS, DEEP
 from core.training.manifest import Sample
 from core.training.network.split import TEST_FOLD, Role, assign_roles, trains_shipped
 from core.training.network.targets import channel_targets, drawing_chances
@@ -40,12 +40,13 @@ def test_a_hospital_with_no_normal_frame_trains_only_with_its_worms():
     assert list(roles.values()) == [Role.TRAINING, Role.TEST, Role.TUNING, Role.TRAINING]
 
 
-def test_the_last_stage_learns_the_test_fold_and_every_worm_but_no_tuning_frame_besides():
+def test_the_last_stage_learns_every_worm_and_diseased_test_group_and_nothing_else_new():
     learnt = {
         sample("plain", 0, Label.NORMAL): True,
         sample("tested", TEST_FOLD, Label.POLYP): True,
+        sample("tested-clear", TEST_FOLD, Label.NORMAL): False,
         sample("tuned", 4, Label.NORMAL): False,
-        sample("ulcers", 0, Label.ULCER, "there"): False,
+        sample("ulcers", 0, Label.ULCER, "there"): True,
         sample("worms-a", 0, Label.HOOKWORM, "there"): True,
         sample("worms-b", 1, Label.HOOKWORM, "there"): True,
     }
@@ -56,5 +57,5 @@ def test_the_last_stage_learns_the_test_fold_and_every_worm_but_no_tuning_frame_
 def test_an_erosion_is_no_ulcer_only_at_a_hospital_that_tells_them_apart():
     kinds = [(Label.ULCER, "apart"), (Label.EROSION, "apart"), (Label.EROSION, "together")]
     targets = channel_targets([sample("a", 0, *kind) for kind in kinds])
-    assert (targets[:, CHANNELS.index(Label.EROSION)] == 1).all()
-    np.testing.assert_equal(targets[:, CHANNELS.index(Label.ULCER)], [1, 0, np.nan])
+    assert (targets[:, CHANNELS.index(BREAK)] == 1).all()
+    np.testing.assert_equal(targets[:, CHANNELS.index(DEEP)], [1, 0, np.nan])

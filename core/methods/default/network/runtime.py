@@ -4,58 +4,78 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 
 from core.arrays import Array, Pixels
 from core.errors import VillusError
-from core.labels import Label
-from core.methods.default.network.outputs import CHANNELS, Look
+from core.labels import WORMS
+from core.methods.default.network.outputs import ALARMS, Layout, Look
 
 _PROVIDERS = ("CUDAExecutionProvider", "CPUExecutionProvider")
 """Best first. DirectML is not among them, since its sessions cannot be shared by threads."""
 _ERRORS_ONLY = 3
-_ALARMING = [CHANNELS.index(label) for label in (Label.NORMAL, Label.FOREIGN_BODY)]
-_DOUBTFUL = -3.0
-"""Below this logit there is no second look. docs/performance.md says what that costs."""
 
 
 class Reading(NamedTuple):
-    """What the network makes of one view. Everything is a logit."""
+    """What the networks make of one view. The first four are logits."""
 
     channels: Array
-    """One for each of ``CHANNELS``, and then visibility."""
+    """One for each of the layout's channels."""
     patches: Array
     """(channels, PATCHES, PATCHES)"""
     worms: Array
     """One for each of ``WORMS``."""
     maps: Array
     """(worms, MAP_SIZE, MAP_SIZE)"""
+    textures: Array = np.zeros(0)
+    """The first look's description of each patch, (textures, PATCHES, PATCHES). Not in format 1."""
+    features: Array = np.zeros(0)
+    """The peak and then the mean of each feature that its channels are drawn from. Nor these."""
 
 
 class Network:
     """Safe to share by threads. Each call uses one core, so that callers can use the rest."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, layout: Layout) -> None:
         """Nothing is loaded until a view is read, which an analysed study never needs."""
+        self.folder, self.layout = folder, layout
         self._session = cache(lambda look: _session(folder / look.file))
+        self._alarming = [layout.channels.index(name) for name in ALARMS[: -len(WORMS)]]
 
     def read(self, view: Pixels) -> Reading:
-        """What the first look makes of a view, averaged with the second unless it is plain.
+        """The mean of as many looks as the view deserves.
 
-        The second sees it upside down, which makes their mistakes less alike.
+        A plain view gets the first look alone, and a doubtful one the second too. A close call
+        gets both again. Each look sees it turned another way, so that a fluke of one pose is
+        outvoted.
         """
-        first = self._look(Look.FIRST, view)
-        if max(*first.channels[_ALARMING], *first.worms) < _DOUBTFUL:
-            return first
-        channels, patches, worms, maps = self._look(Look.SECOND, cv2.rotate(view, cv2.ROTATE_180))
-        second = Reading(channels, patches[:, ::-1, ::-1], worms, maps[:, ::-1, ::-1])
-        return Reading(*((one + other) / 2 for one, other in zip(first, second, strict=True)))
+        looks = [self._look(Look.FIRST, view, 0)]
+        if self._above_gate(looks[0]) < 0:
+            return looks[0]
+        looks.append(self._look(Look.SECOND, view, 2))
+        both, again = _mean(looks), self.layout.again
+        if again and again[0] <= self._above_gate(both) <= again[1]:
+            return _mean(
+                [*looks, self._look(Look.FIRST, view, 1), self._look(Look.SECOND, view, 3)]
+            )
+        return both
 
-    def _look(self, look: Look, view: Pixels) -> Reading:
+    def _above_gate(self, reading: Reading) -> float:
+        alarms = np.concatenate([reading.channels[self._alarming], reading.worms])
+        return float((alarms - self.layout.gate).max())
+
+    def _look(self, look: Look, view: Pixels, turns: int) -> Reading:
         """One view at a time, so that no answer depends on its neighbours in a batch."""
-        outputs = self._session(look).run(None, {"view": np.ascontiguousarray(view[None])})
-        return Reading(*(output[0] for output in outputs))
+        turned = np.ascontiguousarray(np.rot90(view, turns)[None])
+        outputs = (output[0] for output in self._session(look).run(None, {"view": turned}))
+        if not turns:
+            return Reading(*outputs)
+        return Reading(*(np.rot90(one, -turns, (1, 2)) if one.ndim > 1 else one for one in outputs))
+
+
+def _mean(looks: list[Reading]) -> Reading:
+    logits = (np.mean(part, axis=0) for part in zip(*(look[:4] for look in looks), strict=True))
+    return Reading(*logits, *looks[0][4:])
 
 
 def _session(path: Path) -> Any:

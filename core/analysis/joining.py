@@ -1,0 +1,64 @@
+"""Joins the tracks that show one lesion, to which the capsule keeps swinging back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from core.analysis.likeness import directions
+from core.analysis.tracks import Track
+from core.arrays import Array
+
+LONGEST_GAP = 1_000
+"""What was out of sight for more frames than this is another lesion, however alike."""
+ALIKE_AT_ONCE = 0.35
+ALIKE_AT_LAST = 0.6
+"""The likeness that joins two tracks with no gap, and with the longest."""
+_VIEWS = 6
+"""How many of a track's frames stand for it."""
+_REMEMBERED = 48
+"""How many of a lesion's latest views a new track is compared with."""
+
+
+@dataclass(eq=False)
+class _Lesion:
+    views: Array
+    spots: Track = field(default_factory=list)
+
+
+def joined(rows: Array, tracks: Sequence[Track]) -> list[Track]:
+    """One track for each lesion. ``tracks`` come in the order of their first frames."""
+    lesions: list[_Lesion] = []
+    in_reach: list[_Lesion] = []
+    for track in tracks:
+        start, views = track[0].index, _views(rows, track)
+        in_reach = [one for one in in_reach if start - one.spots[-1].index <= LONGEST_GAP]
+        # Two things that are in view at once are not one.
+        earlier = [one for one in in_reach if one.spots[-1].index < start] if views.any() else []
+        margins = _margins(earlier, views, start)
+        if earlier and margins.max() >= 0:
+            lesion = earlier[margins.argmax()]
+            lesion.views = np.vstack([lesion.views, views])[-_REMEMBERED:]
+        else:
+            lesions.append(lesion := _Lesion(views))
+            in_reach += [lesion] if views.any() else []
+        lesion.spots += track
+    return [lesion.spots for lesion in lesions]
+
+
+def _views(rows: Array, track: Track) -> Array:
+    """The likeness of a few of a track's confident frames, from its first to its last."""
+    sure = [spot.index for spot in track if spot.score >= 0.5] or [track[0].index]
+    spread = np.linspace(0, len(sure) - 1, min(len(sure), _VIEWS)).round().astype(int)
+    return directions(rows["likeness"][np.take(sure, spread)])
+
+
+def _margins(lesions: Sequence[_Lesion], views: Array, start: int) -> Array:
+    """How far each lesion's likest view is above the likeness that its gap asks for."""
+    if not lesions:
+        return np.zeros(0)
+    firsts = np.cumsum([0, *(len(one.views) for one in lesions[:-1])])
+    alike = (np.vstack([one.views for one in lesions]) @ views.T).max(axis=1)
+    gaps = start - np.array([one.spots[-1].index for one in lesions])
+    needed = np.interp(np.log(gaps), [0, np.log(LONGEST_GAP)], [ALIKE_AT_ONCE, ALIKE_AT_LAST])
+    return np.maximum.reduceat(alike, firsts) - needed
