@@ -71,7 +71,7 @@ class Clues:
 
     def _fields(self, clue: Array) -> list[FieldOfView]:
         """The largest first. Two that touch are cut apart."""
-        fields = []
+        fields: list[FieldOfView] = []
         outlines = lit_outlines(clue)
         boxes = [cv2.boundingRect(outline) for outline in outlines]
         largest = max((min(box[2:]) for box in boxes), default=0)

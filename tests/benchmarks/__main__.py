@@ -8,6 +8,8 @@ import sys
 
 for name in (
     "analysis",
+    "clock",
+    "lettering",
     "starting",
     "window",
     "reading",

@@ -35,7 +35,7 @@ class Ink(Enum):
         if self is Ink.OVER_GUT:
             return cv2.extractChannel(pixels, 1)
         grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-        return ~grey if self is Ink.DARK else grey
+        return cv2.bitwise_not(grey) if self is Ink.DARK else grey
 
 
 @dataclass(frozen=True)

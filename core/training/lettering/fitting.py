@@ -35,7 +35,7 @@ def fit(network: nn.Module, loss_of_a_batch: Callable[[], Tensor], seconds: floa
         )
         optimiser.zero_grad()
         loss = loss_of_a_batch()
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2)
         optimiser.step()
         losses.append(loss.detach())

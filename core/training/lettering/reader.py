@@ -75,10 +75,10 @@ def _drawn(faces: Sequence[Path], grounds: Sequence[Pixels], seconds: float) -> 
     ]
     drawn: list[tuple[Array, Array]] = []
     for by_one_pen in DataLoader[int](
-        range(MOST_PENS),  # type: ignore[arg-type]
+        range(MOST_PENS),
         batch_size=None,
         num_workers=DRAWING_PROCESSES,
-        collate_fn=partial(drawn_strips, faces, greys),  # type: ignore[arg-type]
+        collate_fn=partial(drawn_strips, faces, greys),
     ):
         drawn.append(by_one_pen)
         if time.monotonic() > end:

@@ -88,7 +88,7 @@ def _ink(pen: Pen, texts: Sequence[str], random: Random) -> Array:
         knots = np.random.default_rng(random.getrandbits(32)).normal(
             0, 0.022 * pen.size, (6, 3 * width // pen.size, 2)
         )
-        places = cv2.resize(knots.astype(np.float32), (width, len(ink)))
+        places: Array = cv2.resize(knots.astype(np.float32), (width, len(ink)))
         places[..., 0] += np.arange(width, dtype=np.float32)
         places[..., 1] += np.arange(len(ink), dtype=np.float32)[:, None]
         ink = cv2.remap(ink, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
@@ -140,5 +140,5 @@ def _ground(picture: Array, shape: tuple[int, ...], pen: Pen, ink: int, random: 
         edge = (pen.foot if side > 0 else pen.top) - pen.size // 2
         clear = side * (rows - edge) >= random.uniform(-0.05, 0.15) * pen.size
         return np.where(clear & (beyond * side > 0), mucosa, flat)
-    mucosa *= min(1, random.uniform(0.4, 0.8) * ink / (mucosa.max() + 1))
+    mucosa *= min(1, random.uniform(0.4, 0.8) * ink / (float(mucosa.max()) + 1))
     return mucosa if kind < 0.84 else np.where(beyond * side > 0, mucosa, flat)
