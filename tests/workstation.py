@@ -73,6 +73,12 @@ class Reader:
         until(lambda: not (self.window.session and self.window.session.busy))
         return self
 
+    def pictured(self, cards):
+        """Wait until a list has all the pictures that it has asked for."""
+        requests = [cards.card(row).picture for row in range(len(cards.items))]
+        until(lambda: all(map(self.thumbnails.get, requests)))
+        return self
+
     def analysed(self):
         def complete():
             assert not self.window.queue.failures

@@ -7,7 +7,7 @@ from app.widgets.dialogs import Question
 from app.workstation.actions import Act, Menu, key_table
 
 _COLUMNS = (
-    (Menu.READ, Menu.DECIDE),
+    (Menu.READ, Menu.DECIDE, Menu.UNIT),
     (Menu.PLAY, "Mouse", Menu.HELP),
     (Menu.MARK, Menu.STUDY),
     (Menu.VIEW, Menu.EDIT),

@@ -92,6 +92,16 @@ class CardList[Item](QListView):
     def card(self, row: int) -> Card:
         return self._describe(self.items[row])
 
+    def in_view(self) -> list[Item]:
+        """The selected items whose cards are on screen, with their pictures."""
+        area, found = self.viewport().rect(), []
+        for index in self.selectionModel().selectedIndexes() if self.isVisible() else ():
+            if area.contains(self.visualRect(index).center()):
+                request = self.card(index.row()).picture
+                if request is None or self._thumbnails.get(request):
+                    found.append(self.items[index.row()])
+        return found
+
     def set_items(self, items: Sequence[Item]) -> None:
         selected = {self.key(item) for item in self.selected}
         current = None if self.current is None else self.key(self.current)

@@ -70,18 +70,29 @@ class DecidingPanel[Item](QWidget):
             ask_type(self.cards, partial(self._relabel, items))
 
     def on_screen(self) -> list[Item]:
-        """The selected items if the viewer rests on one of them. Otherwise say why not."""
+        """The selected items, if the viewer rests on one and the others' cards are in view.
+
+        Otherwise it says why not.
+        """
         session, items = self._session, self.cards.selected
         if session.playback.direction:
             session.playback.hold()
             session.said.emit("Paused, and nothing was decided. Check the picture and press again.")
         elif picture := session.hold():
-            if any(self.shows(item, picture.index) for item in items):
+            others = [each for each in items if not self.shows(each, picture.index)]
+            in_view = set(map(self.cards.key, self.cards.in_view())) if others else set()
+            if len(others) == len(items):
+                session.said.emit(
+                    f"No chosen {self.noun} is on screen, so nothing was changed. "
+                    f"{Act.NEXT_UNDECIDED.key} goes to the next undecided."
+                )
+            elif not in_view.issuperset(map(self.cards.key, others)):
+                session.said.emit(
+                    f"Some of the selected {self.noun}s are out of view, so nothing was changed. "
+                    f"Select fewer, or use the sheet ({Act.SHEET.key})."
+                )
+            else:
                 return items
-            session.said.emit(
-                f"No chosen {self.noun} is on screen, so nothing was changed. "
-                f"{Act.NEXT_UNDECIDED.key} goes to the next undecided."
-            )
         return []
 
     def apply(self, verb: str, items: Sequence[Item], edit: Edit) -> None:

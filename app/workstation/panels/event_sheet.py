@@ -111,7 +111,7 @@ class EventSheet(JudgingPanel):
             )
 
     def showEvent(self, _event: QShowEvent) -> None:
-        self._refresh()
+        self._refresh(afresh=True)
 
     def _tick(self, item: Judged) -> None:
         """Confirm a card, or take that back, and stay on the page. It keeps the card's picture."""
@@ -123,11 +123,12 @@ class EventSheet(JudgingPanel):
         else:
             self.enter("Confirm", [item], partial(decide, items=[item], verdict=Verdict.CONFIRMED))
 
-    def _refresh(self) -> None:
+    def _refresh(self, *, afresh: bool = False) -> None:
         if not self.isVisible():
             return
         items = sorted(filter(self.lists, self._session.suggestions.events), key=type(self).order)
-        self.listed = _keeping_places(items, self.listed[: self._first], self.cards.items)
+        passed = self.listed[: self._first]
+        self.listed = items if afresh else _keeping_places(items, passed, self.cards.items)
         self.cards.empty_text = self.why_none()
         self.count.setText(self.tally(self.listed))
         had_one = self.cards.current is not None

@@ -56,6 +56,7 @@ class FindingsPanel(DecidingPanel[Listed]):
         self.cards.changed.connect(self._show)
         self.form.finished.connect(self.cards.setFocus)
         session.editor.saved.connect(self._review_changed)
+        session.editor.history_changed.connect(self._stop_awaiting)
         session.places_changed.connect(self.cards.viewport().update)
         self._refresh()
 
@@ -151,6 +152,13 @@ class FindingsPanel(DecidingPanel[Listed]):
             self._awaited = finding
             self.form.show_finding(finding)
             self.form.begin_typing()
+
+    def _stop_awaiting(self) -> None:
+        """A capture that was refused, or undone at once, never comes."""
+        editor = self._session.editor
+        if self._awaited and not editor.waiting and editor.review is editor.record.review:
+            self._awaited = None
+            self._show()
 
     def _review_changed(self, before: Review) -> None:
         review = self._session.review

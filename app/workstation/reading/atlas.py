@@ -13,9 +13,12 @@ from app.widgets.dialogs import Question
 from app.workstation.reading.previews import draw_fitted
 from app.workstation.state.display import to_image
 from app.workstation.state.session import Session
+from core.arrays import Pixels
 from core.records import signed_examples
 from core.report.overlay import overlay, strokes
-from core.study import Frame
+from core.study import FieldOfView
+from core.study.layout import find_layout, is_filled
+from core.study.rim import find_field
 from core.words import joined
 
 COLUMNS, ROWS = 4, 2
@@ -71,8 +74,14 @@ class _Picture(QWidget):
 
 def _examples(kind: str, apart_from: str) -> Iterator[tuple[QImage, str]]:
     for finding, pixels in signed_examples(kind, apart_from=apart_from, most=COLUMNS * ROWS):
-        marked = overlay(pixels, strokes(pixels.shape, marks=finding.marks))
-        # The margin would show another patient's initials.
-        field = Frame.of(pixels).field
-        facts = joined(finding.bleeding_potential, *(answer for _, answer in finding.facts))
-        yield to_image(field.view(marked, 2 * SIDE)), facts
+        # Only the field is shown: the margin would show another patient's name.
+        for field in _fields_in(pixels)[finding.camera : finding.camera + 1]:
+            marked = overlay(pixels, strokes(pixels.shape, marks=finding.marks))
+            facts = joined(finding.bleeding_potential, *(answer for _, answer in finding.facts))
+            yield to_image(field.view(marked, 2 * SIDE)), facts
+
+
+def _fields_in(pixels: Pixels) -> tuple[FieldOfView, ...]:
+    ordinary = find_field(pixels)
+    layout = None if is_filled([pixels]) else find_layout([pixels], ordinary)
+    return layout.fields if layout else (ordinary,)

@@ -1,6 +1,7 @@
 """Patient, capsule and study time, asked beside an uncropped frame and its burnt-in lettering."""
 
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
@@ -8,12 +9,13 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from app.hospital.patient_form import PatientForm
 from app.widgets.controls import STRETCH, choice, column, label, row
 from app.widgets.dialogs import Question, ask_text
-from app.widgets.fields import TypedLine, changed
+from app.widgets.fields import TypedLine, changed, value_at
 from app.widgets.typed import parse_rate, plain_text
 from app.workstation.actions import Act
 from app.workstation.reading.still import Still
 from app.workstation.state.session import Session
 from core.review import Review
+from core.review.checks import check_edit
 from core.study import CAPSULES, Reading, Timing, study_clock
 from core.study.time import parse_time
 from core.words import counted
@@ -32,7 +34,8 @@ class DetailsQuestion(Question):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, Act.DETAILS.caption)
         self._session = session
-        review, timing = session.review, session.review.timing
+        self._opened_on = review = session.review
+        timing = review.timing
         self.patient = PatientForm()
         self.patient.show_review(review)
         self.capsule = choice("Capsule", (*CAPSULES, *OTHER_CAPSULES))
@@ -92,7 +95,11 @@ class DetailsQuestion(Question):
     def _save(self) -> None:
         self.patient.check()
         capsule = plain_text(self.capsule.currentText())
-        typed = self.patient.values() | {"details.capsule": capsule}
+        fields = self.patient.values() | {"details.capsule": capsule}
+        # What was not touched here is left alone, since another reader may have entered it since.
+        before = self._opened_on
+        typed = {key: value for key, value in fields.items() if value != value_at(before, key)}
+        check_edit(self._session.review, changed(self._session.review, typed))
         source, excerpts = self.source.currentText(), self.excerpts.isChecked()
         if source == RATE:
             self.rate.check()
@@ -104,10 +111,12 @@ class DetailsQuestion(Question):
         )
 
         study = self._session.study
+        whole: dict[str, Any] = {"timing": timing, "excerpts": excerpts}
+        whole = {name: value for name, value in whole.items() if value != getattr(before, name)}
 
         def edit(review: Review) -> Review:
             study_clock(study, timing)  # a file's timestamps are slow to read the first time
-            return replace(changed(review, typed), timing=timing, excerpts=excerpts)
+            return replace(changed(review, typed), **whole)
 
         self._session.editor.edit("Patient and capsule", edit)
 

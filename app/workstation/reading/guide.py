@@ -16,8 +16,9 @@ class Guide(QObject):
     def __init__(self, session: Session, steps: Steps, panels: Panels, actions: Actions) -> None:
         super().__init__(panels)
         self._session, self._steps, self._panels, self._actions = session, steps, panels, actions
-        self._visited: set[Step] = set()
-        """A step that the reader has left unfinished is not pressed on them again."""
+        self._begun = False
+        """A study opens on its list of events, which is no sign that the reader starts there."""
+        self._skipped_landmarks = False
         self._steps_of: dict[QWidget | None, Step] = {
             **dict.fromkeys((panels.landmarks, panels.landmark_sheet), Step.LANDMARKS),
             **dict.fromkeys((panels.events, panels.sheet, panels.worms), Step.EVENTS),
@@ -30,7 +31,6 @@ class Guide(QObject):
         panels.landmark_sheet.finished.connect(self._leave_landmarks)
         panels.events.cards.chosen.connect(self._front_changed)
         steps.changed.connect(self.changed)
-        self._skipped_landmarks = False
 
     @property
     def front(self) -> Step:
@@ -43,15 +43,11 @@ class Guide(QObject):
 
     @property
     def next(self) -> Step:
-        """The step in front if it was begun and is not done, or else the first that is waiting."""
+        """The step in front if something is left of it, or else the first that is waiting."""
         left = [step for step, standing in self._steps.standings.items() if standing.left]
-        if self._skipped_landmarks and self._panels.currentWidget() is self._panels.landmarks:
-            left = [step for step in left if step is not Step.LANDMARKS]
-        if self.front in left and self.front in self._visited:
-            return self.front
-        # Events and findings can be left for later, but not for good.
-        optional = self._visited - {Step.EVENTS, Step.FINDINGS}
-        return next((step for step in left if step not in optional), Step.REPORT)
+        if self._skipped_landmarks and Step.LANDMARKS in left:
+            left.remove(Step.LANDMARKS)
+        return self.front if self._begun and self.front in left else next(iter(left), Step.REPORT)
 
     def go_to(self, step: Step) -> None:
         """Bring a step to the front, at the next thing to do in it."""
@@ -59,13 +55,12 @@ class Guide(QObject):
         waiting = self._steps.standings[step].left and not review.locked
         match step:
             case Step.LANDMARKS if waiting:
-                self._skipped_landmarks = False
                 panels.find_landmark(unmarked(review.landmarks)[0])
             case Step.LANDMARKS:
                 panels.bring_up(panels.landmarks)
             case Step.EVENTS | Step.FINDINGS:
                 staying = panels.currentWidget() in (panels.events, panels.sheet)
-                events = panels.deciding if staying and step in self._visited else panels.preferred
+                events = panels.deciding if staying and self._begun else panels.preferred
                 panel = events if step is Step.EVENTS else panels.findings
                 panels.bring_up(panel)
                 if waiting:
@@ -92,5 +87,5 @@ class Guide(QObject):
         self.changed.emit()
 
     def _front_changed(self) -> None:
-        self._visited.add(self.front)
+        self._begun = True
         self.changed.emit()

@@ -25,13 +25,6 @@ _ACTS = {
     Step.CLEANLINESS: Act.CLEANLINESS,
     Step.REPORT: Act.REPORT,
 }
-_TO_DO = {
-    Step.LANDMARKS: "find the landmarks",
-    Step.EVENTS: "decide the events",
-    Step.HIDDEN: "look at what was hidden",
-    Step.FINDINGS: "check the findings",
-    Step.CLEANLINESS: "grade cleanliness",
-}
 _ENDINGS = {Role.PHYSICIAN: "Report", Role.PRE_READER: "Hand over"}
 
 
@@ -56,6 +49,7 @@ class GuideStrip(QFrame):
                 margins=(6, 2, 8, 3),
             )
         )
+        self.setMinimumWidth(600)  # less than long counts ask, so that none widens the window
         guide.changed.connect(self._refresh)
         session.editor.saved.connect(self._refresh)
         session.suggestions.events_changed.connect(self._count_worms)
@@ -73,7 +67,7 @@ class GuideStrip(QFrame):
         ending = "Report" if review.signature else _ENDINGS.get(role, "Finish")
         for step, button in self.buttons.items():
             standing = self._steps.standings[step]
-            words = joined(f"{standing.left:,} left" if standing.left else "", standing.pending)
+            words = f"{standing.left:,} left" if standing.left else standing.pending
             name = ending if step is Step.REPORT else str(step)
             if step is Step.FINDINGS:
                 name += f" ({len(review.findings):,})"
@@ -85,7 +79,7 @@ class GuideStrip(QFrame):
             button.setIcon(theme.icon("confirm", theme.FOUND) if ticked else QIcon())
             button.setAccessibleDescription("Done" if ticked else "")
             button.setChecked(step is self._guide.front)
-        coming = _TO_DO.get(self._guide.next, ending.lower())
+        coming = (ending if self._guide.next is Step.REPORT else self._guide.next).lower()
         self.next.set_caption("Choose" if self._guide.choosing else f"Next: {coming}")
         self.next.setVisible(not review.locked)
         self.amend.setVisible(review.signature is not None)

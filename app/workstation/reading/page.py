@@ -172,5 +172,5 @@ class ReadingPage(QWidget):
         editor = self.session.editor
         history = editor.history
         for act, text in ((Act.UNDO, history.next_undo), (Act.REDO, history.next_redo)):
-            self._actions[act].setEnabled(bool(text) or editor.busy)
+            self._actions[act].setEnabled(bool(text) or (act is Act.UNDO and editor.waiting))
             self._actions[act].setText(f"{act.caption} {text.lower()}".strip())

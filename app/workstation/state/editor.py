@@ -46,7 +46,12 @@ class Editor(QObject):
 
     @property
     def busy(self) -> bool:
-        return self._saving.busy or bool(self._waiting)
+        return self._saving.busy or self.waiting
+
+    @property
+    def waiting(self) -> bool:
+        """Whether any edit has yet to reach the record."""
+        return bool(self._waiting)
 
     def edit(self, description: str, edit: Edit) -> bool:
         """Make a change that can be undone. False, with the reason said, if the study is locked."""

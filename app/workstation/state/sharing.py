@@ -76,9 +76,9 @@ class Sharing(QObject):
         self.others, self.damage = self._editor.record.others, self._editor.record.damage
         self.changed.emit()
 
-    def _review_changed(self, _before: Review) -> None:
-        """Only an entry from elsewhere begins a conflict, and any edit may end one."""
-        if self.conflicts:
+    def _review_changed(self, before: Review) -> None:
+        """Not for the frames seen, which are noted every second and begin no conflict."""
+        if self.conflicts or self._editor.review.coverage is before.coverage:
             self._find_conflicts()
 
     def _find_conflicts(self) -> None:

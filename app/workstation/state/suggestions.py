@@ -80,7 +80,7 @@ class Suggestions(QObject):
     @property
     def behind(self) -> bool:
         """Whether ``events`` has yet to show an edit."""
-        return self._editor.busy or _judged_apart(self._judged, self._editor.review)
+        return self._editor.waiting or _judged_apart(self._judged, self._editor.record.review)
 
     def status(self, index: int) -> Status:
         summary = self.summary

@@ -66,7 +66,7 @@ def test_a_decision_applies_to_the_filtered_and_sorted_selection(read):
     events = reader.panels.events
     events.order.setCurrentText("Surest first")
     assert [each.event.start for each in events.cards.items] == [50, 30, 10, 70]
-    reader.press(Act.NEXT_UNDECIDED, "Shift+Down", Act.CONFIRM)
+    reader.pictured(events.cards).press(Act.NEXT_UNDECIDED, "Shift+Down", Act.CONFIRM)
     events.label_filter.setCurrentText("Bleeding")
     events.verdict_filter.setCurrentText("Undecided")
     reader.press("Ctrl+A", Act.REJECT)
@@ -103,6 +103,6 @@ def test_worms_are_merged_split_and_confirmed_in_bulk(read, video):
     assert reader.press("Right").index == 60
     reader.press("Shift+Right", Act.MERGE)
     assert views() == [[10, 11], [12], [60, 90]]
-    reader.press("Ctrl+A", Act.CONFIRM)
+    reader.pictured(gallery.cards).press("Ctrl+A", Act.CONFIRM)
     assert verdicts(gallery) == verdicts(reader.panels.events) == [CONFIRMED] * 3
     assert {finding.type for finding in on_disk(video).findings} == {"Hookworm"}

@@ -92,7 +92,7 @@ def test_one_key_leads_from_an_open_study_to_its_report(read):
     assert [each.picture for each in reader.review.findings] == [30]
     assert len(reader.review.decisions) == 29
 
-    assert "hidden" in strip.next.text()
+    assert "not visible" in strip.next.text()
     reader.press(Act.NEXT_STEP)
     assert [each.index for each in reader.playback.screen] == [108, 126, 143, 161]
     until(lambda: reader.guide.next is Step.CLEANLINESS)

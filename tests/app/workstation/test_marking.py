@@ -75,6 +75,15 @@ def test_an_impossible_order_of_landmarks_is_refused_with_the_reason(read):
     assert reader.press(Act.UNDO, Act.UNDO).review.landmarks == Landmarks()
 
 
+def test_dates_that_cannot_both_be_true_keep_the_question_open(read):
+    reader = read().press(Act.DETAILS)
+    for typed in ("Ana Lima", "H-77", "4 Mar 2021", "", "3 Mar 2021"):
+        reader.type(typed)
+        reader.hurry("Tab")
+    assert "before the date of birth" in reader.answer("Save").question.problem.text()
+    assert reader.answer("Later").review.patient.name == ""
+
+
 def test_times_between_typed_clock_readings_are_approximate(read):
     reader = read()
     for number, clock in ((11, "01:00:00"), (31, "01:00:40")):

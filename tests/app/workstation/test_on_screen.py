@@ -27,6 +27,13 @@ def test_a_key_that_outruns_its_picture_decides_nothing(read):
     assert len(reader.settle().review.findings) == 1
 
 
+def test_a_selection_that_reaches_out_of_view_is_not_decided(read):
+    reader = read({Label.LESION: dict.fromkeys(range(0, 200, 5), 0.9)})
+    reader.press(Act.NEXT_UNDECIDED, "Ctrl+A", Act.REJECT)
+    assert "out of view" in reader.toast.text()
+    assert reader.review.decisions == ()
+
+
 def test_a_finding_keeps_the_picture_that_was_confirmed(read):
     reader = read(TWO_EVENTS).press(Act.NEXT_UNDECIDED, Act.STEP, Act.STEP, Act.CONFIRM)
     assert [finding.picture for finding in reader.review.findings] == [12]
