@@ -49,10 +49,12 @@ def released_files(folder: Folder, dicom_runs: DicomRuns | None) -> list[Run]:
 def as_released(
     root: Path, runs: list[Run], sources: Sequence[Source]
 ) -> tuple[str, Released | None]:
-    """The study's fingerprint, and its old numbering if that differs.
+    """The study's fingerprint (empty for the usual one), and its old numbering if that differs.
 
     A study of the same files keeps the fingerprint that it had, whatever their order today.
     """
+    if len(sources) == 1 and isinstance(sources[0], Stills) and runs == [sources[0].files]:
+        return "", None  # The usual case, which is worth knowing quickly for 100,000 files.
     today = _Today(root, sources)
     pieces = [today.indices_of(run) for run in runs]
     if not pieces or any(piece is None for piece in pieces):

@@ -18,23 +18,14 @@ def decode_jpeg(data: bytes) -> Pixels | None:
     try:
         return simplejpeg.decode_jpeg(data)
     except ValueError as complaint:
-        _raise_if_damage(complaint, data)
+        if _is_damage(str(complaint), data):
+            raise
         return None
 
 
-def check_jpeg(data: bytes) -> None:
-    """Raises ValueError if it is damaged. This takes a third of the time of decoding."""
-    try:
-        simplejpeg.decode_jpeg(data, "gray", min_height=1, min_width=1)
-    except ValueError as complaint:
-        _raise_if_damage(complaint, data)
-
-
-def _raise_if_damage(complaint: ValueError, data: bytes) -> None:
-    if _DAMAGE.search(str(complaint)):
-        raise complaint
-    if (left_over := _LEFT_OVER.search(str(complaint))) and int(left_over[1]) > _FEW_BYTES:
+def _is_damage(complaint: str, data: bytes) -> bool:
+    if (left_over := _LEFT_OVER.search(complaint)) and int(left_over[1]) > _FEW_BYTES:
         last_bytes = data.rpartition(_END)[0][-int(left_over[1]) :]
         is_padding = left_over[2] == "9" and len(set(last_bytes)) == 1
-        if not is_padding:
-            raise complaint
+        return not is_padding
+    return bool(_DAMAGE.search(complaint))

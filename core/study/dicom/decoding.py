@@ -17,7 +17,7 @@ from core.arrays import Array, Pixels
 from core.errors import VillusError
 from core.study.depth import to_rgb
 from core.study.dicom.header import Header
-from core.study.jpeg import check_jpeg
+from core.study.jpeg import decode_jpeg
 
 _LOSSY_JPEG = (uid.JPEGBaseline8Bit, uid.JPEGExtended12Bit)
 _GREY = ("MONOCHROME1", "MONOCHROME2")
@@ -63,6 +63,9 @@ class FrameDecoder:
 
     def _decode(self, data: bytes) -> Pixels:
         options = self._options
+        is_ordinary_jpeg = self._syntax in _LOSSY_JPEG and options["bits_allocated"] == 8
+        if is_ordinary_jpeg and (pixels := self._ordinary_jpeg(data)) is not None:
+            return pixels
         if self._syntax.is_compressed:
             options = options | self._for_compressed(data)
             data = encaps.encapsulate([data])
@@ -85,8 +88,6 @@ class FrameDecoder:
             raise ValueError("the frame has no end")
         # Compressed colours lie as the codec says, whatever Planar Configuration does.
         options: dict[str, Any] = {"planar_configuration": 0}
-        if self._syntax in _LOSSY_JPEG and self._options["bits_allocated"] == 8:
-            return options | self._for_ordinary_jpeg(data)
         codec = openjpeg if self._syntax in uid.JPEG2000TransferSyntaxes else libjpeg
         described = codec.get_parameters(data)
         self._check_size(described["columns"], described["rows"])
@@ -95,19 +96,20 @@ class FrameDecoder:
             options["as_rgb"] = False
         return options
 
-    def _for_ordinary_jpeg(self, data: bytes) -> dict[str, Any]:
-        """Pillow is four times as quick as pylibjpeg, which pydicom would otherwise choose."""
+    def _ordinary_jpeg(self, data: bytes) -> Pixels | None:
+        """None if it is left to pydicom. Raises if it is damaged or not of the stated size.
+
+        pydicom takes five times as long over the commonest kind, and never reports damage.
+        """
         image = Image.open(io.BytesIO(data), formats=["JPEG"])
         self._check_size(*image.size)
-        check_jpeg(data)
-        components = bytes(layer[0] for layer in getattr(image, "layer", ()))
-        if image.info.get("adobe_transform") == 1:  # Pillow then gives RGB itself.
-            return {"decoding_plugin": "pillow", "as_rgb": False}
-        needs_pylibjpeg = components.upper() == b"RGB" or "adobe_transform" in image.info
-        options = {"decoding_plugin": "pylibjpeg" if needs_pylibjpeg else "pillow"}
-        if str(self._options["photometric_interpretation"]).startswith("YBR"):
-            options["photometric_interpretation"] = "YBR_FULL_422"  # JPEG has no other range.
-        return options
+        pixels = decode_jpeg(data)
+        # JPEG's decoder takes colours for YCbCr unless a marker says otherwise; DICOM goes by
+        # the header unless a marker says YCbCr.
+        transform = image.info.get("adobe_transform")
+        stated = str(self._options["photometric_interpretation"])
+        is_ycc = transform == 1 or "jfif" in image.info or (transform is None and "YBR" in stated)
+        return pixels if is_ycc and image.mode == "RGB" else None
 
     def _check_size(self, *size: object) -> None:
         if size != self._header.size:

@@ -34,6 +34,10 @@ class Units:
         if place and self._extradata[:1] == b"\1" and len(self._extradata) > place:
             self._length_bytes = (self._extradata[place] & 3) + 1
 
+    @property
+    def has_lengths(self) -> bool:
+        return self._length_bytes > 0
+
     def of(self, data: bytes) -> Iterator[bytes]:
         """The first bytes of each unit."""
         if not self._length_bytes:

@@ -1,5 +1,6 @@
 """Opens a video with FFmpeg, which goes by its content and touches no other file."""
 
+import errno
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -32,7 +33,7 @@ class VideoFile:
     """Opens the video, where it lies inside a file of another kind."""
 
     def open(self) -> BinaryIO:
-        return self.unwrap() if self.unwrap else _nameless(self.stored.path)
+        return self.unwrap() if self.unwrap else _Nameless(self.stored.path)
 
     @contextmanager
     def container(self) -> Iterator[InputContainer]:
@@ -58,7 +59,7 @@ class VideoFile:
 
 def is_video(path: Path) -> bool:
     """Whether FFmpeg finds moving pictures of a known size in a file. A song's cover is none."""
-    with _nameless(path) as file:
+    with _Nameless(path) as file:
         try:
             with _demuxer(file) as container:
                 videos = container.streams.video
@@ -78,8 +79,18 @@ def _demuxer(file: BinaryIO) -> InputContainer:
     return av.open(file, "r", options=SIZE_GUARD, container_options={"format_whitelist": _FORMATS})
 
 
-def _nameless(path: Path) -> BinaryIO:
+class _Nameless(FileIO):
     """Given a name, FFmpeg would let its suffix outweigh the content."""
-    file = FileIO(path)
-    file.name = ""
-    return file
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path)
+        self.name = ""
+
+    def seek(self, offset: int, whence: int = 0, /) -> int:
+        """A damaged file names impossible places. Told so in this way, FFmpeg carries on."""
+        try:
+            return super().seek(offset, whence)
+        except OSError as error:
+            if error.errno != errno.EINVAL:
+                raise
+            return -errno.EINVAL

@@ -123,7 +123,7 @@ def _lead_in(seeker: Seeker) -> tuple[int, list[int]]:
     # After packets that lean on what was cut off, a decoder may reject sound leading frames.
     rejected = {position for position in trial.rejected if not 0 < key < position}
     if any(
-        _is_damaged(seeker, packets[position], position in rejected, position > key)
+        _is_damaged(seeker, position, packets[position], position in rejected, key)
         for position in dropped
         if position in packets
     ):
@@ -136,13 +136,19 @@ def _is_right(picture: VideoFrame, codec: str) -> bool:
     return is_whole_picture(picture, codec) or not typed
 
 
-def _is_damaged(seeker: Seeker, packet: Packet, rejected: bool, leading: bool) -> bool:
-    """Whether a packet that gave no picture should have given one."""
-    data = bytes(packet)
-    if leading:
+def _is_damaged(seeker: Seeker, position: int, packet: Packet, rejected: bool, key: int) -> bool:
+    """Whether a packet that gave no picture should have given one.
+
+    ``key`` is the position of the first packet whose picture is right.
+    """
+    data, is_key = bytes(packet), seeker.table.rows["key"][position]
+    if position > key:
         return rejected or not any(data)
-    if not packet.is_keyframe or packet.size <= _LONGEST_REPEAT:
+    codec = seeker.stream.cctx
+    # Given its headers by the container, H.264 passes over a sound lead-in without complaint.
+    if rejected and codec.name == "h264" and Units(codec).has_lengths:
+        return True
+    if not (is_key or packet.is_keyframe) or packet.size <= _LONGEST_REPEAT:
         return False
     # H.264 may refresh its picture a strip at a time, and shows none until all are done.
-    codec = seeker.stream.cctx
     return rejected or codec.name != "h264" or not Units(codec).has_predicted_h264_slice(data)

@@ -90,7 +90,10 @@ class Starts:
         if trailing := self._trailing_by_time(key, packets):
             return self._start(key, trailing)
         trial = Trial(decoder)
-        trailing = first_trailing(key, trial.pictures(enumerate(packets, key))) or key + 1
+        # The file's last group may have none but leading frames.
+        trailing = first_trailing(key, trial.pictures(enumerate(packets, key))) or key + len(
+            packets
+        )
         # A rejected frame may be leading or damaged. Starting earlier tells which.
         rejected = any(position < trailing for position in trial.rejected)
         return None if rejected else self._start(key, trailing)

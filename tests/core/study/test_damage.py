@@ -46,6 +46,15 @@ def test_one_bad_packet_spoils_everything_up_to_the_next_key_frame(name, bad, ne
     assert unreadable_in(path) == list(range(bad, next_key))
 
 
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv"])
+def test_a_bad_first_packet_is_not_taken_for_a_cut(name, tmp_path):
+    path = make_video(tmp_path / name, COUNT, options=PLAIN)
+    with av.open(path) as container:
+        first = bytes(next(container.demux()))
+    path.write_bytes(path.read_bytes().replace(first, b"\xff" * len(first)))
+    assert unreadable_in(path) == list(range(20))
+
+
 @pytest.mark.parametrize("bad", [5, 16, 17, 18, 19, 20, 21, 22])
 @pytest.mark.parametrize(
     ("name", "settings"),

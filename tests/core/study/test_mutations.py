@@ -10,7 +10,7 @@ import pytest
 
 from core.errors import VillusError
 from core.study import Timing, open_study, study_clock
-from tests.studies import make_dicom, make_stills, make_video
+from tests.studies import make_dicom, make_pages, make_stills, make_streams, make_video
 
 MAKERS = {
     "a.mp4": lambda path: make_video(path, 24, container_options={"movflags": "faststart"}),
@@ -19,17 +19,21 @@ MAKERS = {
     "a.avi": lambda path: make_video(path, 24, codec="mpeg4", options={"g": "6", "bf": "2"}),
     "b.avi": lambda path: make_video(path, 24, codec="mjpeg", pixel_format="yuvj420p"),
     "a.mpg": lambda path: make_video(path, 24, codec="mpeg2video", options={"g": "6", "bf": "2"}),
+    "a.ts": lambda path: make_video(path, 24),
+    "two.mkv": lambda path: make_streams(path, {"frames": 6}, {"frames": 9}),
     "a.wmv": lambda path: make_video(path, 24, codec="wmv2"),
     **{
         f"{encoding}.dcm": lambda path, encoding=encoding: make_dicom(
             path, 4, size=32, encoding=encoding, FrameTime=500, SOPInstanceUID="1.2"
         )
-        for encoding in ("raw", "rle", "jpeg", "h264")
+        for encoding in ("raw", "deflate", "rle", "jpeg", "jpeg2000", "h264")
     },
     **{
         f"1{suffix}": lambda path: make_stills(path.parent, 1, size=32, suffix=path.suffix)
-        for suffix in (".jpg", ".png", ".bmp", ".tif")
+        for suffix in (".jpg", ".png", ".bmp", ".tif", ".webp")
     },
+    "pages.tif": make_pages,
+    "pages.png": make_pages,
 }
 EACH = -(-int(os.environ.get("VILLUS_MUTATIONS", "90")) // len(MAKERS))
 

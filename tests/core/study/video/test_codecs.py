@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from core.study import open_study
-from tests.studies import make_video, numbered_picture
+from tests.studies import indices_in, make_video, numbered_picture
 
 COUNT = 24
 OPEN_GROUPS = {
@@ -138,3 +138,10 @@ def test_pictures_that_change_size_keep_their_own(tmp_path):
     parts = [make_video(tmp_path / f"{size}.ts", 12, size=size) for size in (64, 96)]
     (tmp_path / "a.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
     assert_as_ffmpeg(tmp_path / "a.ts")
+
+
+@pytest.mark.parametrize("count", [7, 8, 9])
+@pytest.mark.parametrize(("codec", "suffix"), [("mpeg4", "avi"), ("mpeg2video", "mpg")])
+def test_a_last_group_of_leading_frames_alone(codec, suffix, count, tmp_path):
+    path = make_video(tmp_path / f"a.{suffix}", count, codec=codec, options={"g": "6", "bf": "2"})
+    assert indices_in(open_study(path), range(count)[::-1]) == list(range(count))[::-1]
