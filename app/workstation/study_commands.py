@@ -15,13 +15,14 @@ from app.workstation.readers.hand_over import ask_hand_over, greet_physician
 from app.workstation.reading.amending import ask_to_amend
 from app.workstation.reading.details import DetailsQuestion, ask_clock_reading
 from app.workstation.reading.field import ask_about_field
+from app.workstation.reading.page import ReadingPage
 from app.workstation.state.session import Session
 from app.workstation.unit.follow_up.window import show_follow_up
 from core.records import Card, earlier_review
 from core.study import Timing
 
 
-def bind_study_commands(page: QWidget, session: Session, actions: Actions) -> None:
+def bind_study_commands(page: ReadingPage, session: Session, actions: Actions) -> None:
     actions.bind(
         {
             Act.REPORT: partial(_open_report, page, session),
@@ -39,7 +40,7 @@ def bind_study_commands(page: QWidget, session: Session, actions: Actions) -> No
     )
 
 
-def welcome(page: QWidget, session: Session) -> None:
+def welcome(page: ReadingPage, session: Session) -> None:
     """Show a hand-over; or for a new study, offer an earlier review or ask whose it is."""
     greet_physician(page, session)
     if session.review.coverage or session.review.locked or session.review.pre_read:

@@ -13,6 +13,7 @@ from app.widgets.dialogs import Question, tell
 from app.widgets.fields import paragraphs
 from app.workstation.readers.comparison import show_comparison
 from app.workstation.readers.progress import ReadProgress
+from app.workstation.reading.page import ReadingPage
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from core.errors import VillusError
@@ -24,7 +25,7 @@ _SIDE, _MOST_ROWS = 48, 4
 _WIDTH = 580
 
 
-def ask_hand_over(parent: QWidget, session: Session) -> None:
+def ask_hand_over(parent: ReadingPage, session: Session) -> None:
     """Open the dialog that suits the reader's role, and how far their read has come."""
     session.flush()
     review, role = session.review, session.reader.role
@@ -40,7 +41,7 @@ def ask_hand_over(parent: QWidget, session: Session) -> None:
         tell(parent, "No hand-over", "No pre-reader has handed this study over.")
 
 
-def greet_physician(parent: QWidget, session: Session) -> None:
+def greet_physician(parent: ReadingPage, session: Session) -> None:
     """Show the hand-over to a physician who opens a pre-read study for the first time."""
     review, reader = session.review, session.reader
     begun = any(each.reader == reader for each in review.coverage)
@@ -101,8 +102,9 @@ class HandOverQuestion(Question):
 class HandOverNote(Question):
     """What the physician is told before taking over."""
 
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent, "The hand-over")
+    def __init__(self, page: ReadingPage, session: Session) -> None:
+        super().__init__(page, "The hand-over")
+        self._page = page
         self._session, review = session, session.review
         body: list[Part] = []
         for each in review.hand_overs:
@@ -128,7 +130,14 @@ class HandOverNote(Question):
             )
 
     def _go(self) -> None:
-        picture = _picture_of(self._waiting[self.waiting.currentRow()])
+        """With the item chosen in its panel, so that the next key decides it."""
+        item, panels = self._waiting[self.waiting.currentRow()], self._page.panels
+        picture = _picture_of(item)
+        if isinstance(item, Finding):
+            panels.bring_up(panels.findings)
+            panels.findings.select(item)
+        elif item.suggested:
+            panels.point_to(item.suggested, picture.frame)
         self._session.go_to(picture.frame, picture.camera)
 
 

@@ -20,7 +20,7 @@ def unavailable(session: Session) -> dict[Act, str]:
         reasons[Act.AMEND] = "Only a physician can amend a signed report. Change reader first."
     if role.blind:
         reasons[Act.REPORT] = "A blind read makes no report. Finish it, to compare it."
-    if not session.sharing.conflicts:
+    if not session.sharing.conflicts and len(review.latest_signatures) < 2:
         reasons[Act.CONFLICTS] = "No entries are in conflict."
     if session.study.cameras < 2:
         reasons[Act.CAMERA] = "This study has one camera."

@@ -29,8 +29,10 @@ class JoinQuestion(Question):
         join: Callable[[], object],
         queue: Callable[[], object],
     ) -> None:
-        super().__init__(parent, f"Are these {len(clips):,} videos all from one patient’s study?")
-        self.clips = named(QListWidget(), "Each video’s first picture")
+        folders = sum(clip.is_dir() for clip in clips)
+        things = {0: "videos", len(clips): "folders"}.get(folders, "videos and folders")
+        super().__init__(parent, f"Are these {len(clips):,} {things} all from one patient’s study?")
+        self.clips = named(QListWidget(), "The first picture of each")
         self.clips.setViewMode(QListWidget.ViewMode.IconMode)
         self.clips.setMovement(QListWidget.Movement.Static)
         self.clips.setResizeMode(QListWidget.ResizeMode.Adjust)

@@ -26,6 +26,7 @@ def test_the_physician_sees_the_note_the_referral_and_what_was_not_looked_at(rea
     for part in ("Ann (pre-reader)", "<b>Is it a fold?</b>", "50% seen", "120 frames", "1 event"):
         assert part in said
     assert reader.answer("Go to it").index == 90
+    assert [each.type for each in reader.press(Act.CONFIRM).review.unchecked] == ["Ulcer"]
     assert reader.press(Act.WORKLIST).open(video).question is None
 
 
