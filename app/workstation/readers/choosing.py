@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QButtonGroup,
     QGridLayout,
@@ -15,6 +14,7 @@ from PySide6.QtWidgets import (
 
 from app.widgets.controls import label, named
 from app.widgets.dialogs import Question
+from app.workstation.arrows import ArrowsToList
 from app.workstation.readers.current import current_reader, known_readers, set_current_reader
 from core.errors import VillusError
 from core.review import Reader, Role
@@ -35,10 +35,11 @@ class ReaderQuestion(Question):
         self._then = then
         self._known = known_readers()
         self.name = named(QLineEdit(placeholderText="Your name"), "Name")
-        self.name.installEventFilter(self)
         self.people = named(QListWidget(), "People who have read on this computer")
         self.people.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.people.setProperty("role", "lines")
+        self.people.ensurePolished()  # or its rows are laid out before their height is known
+        ArrowsToList(self.name, self.people)
         self.people.addItems([joined(each.name, each.role) for each in self._known])
         self.people.setFixedHeight(_ROW_HEIGHT * min(len(self._known), _MOST_ROWS) + 4)
         self.roles = {role: QRadioButton(role.caption) for role in Role}
@@ -65,15 +66,6 @@ class ReaderQuestion(Question):
         self.people.setVisible(len(self._known) > 1)
         self.adjustSize()
         self.name.setFocus()
-
-    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
-        """Up and down go through the known people while the keyboard stays on the name."""
-        if event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
-            vertical = event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)
-            if vertical:
-                self.people.keyPressEvent(event)
-            return vertical
-        return False
 
     def _picked(self, place: int) -> None:
         if place >= 0:

@@ -126,3 +126,4 @@ class ConflictDialog(QDialog):
     def _refused(self, reason: str) -> None:
         self.problem.setText(reason)
         self.problem.show()
+        self.keep.setEnabled(self.choices.checkedId() >= 0)

@@ -10,7 +10,7 @@ from app.widgets.controls import STRETCH, column, label, row
 from app.workstation.state.session import Session
 from app.workstation.words import coverage
 from core.arrays import Array
-from core.review import Landmark, Reader, Viewed, judge
+from core.review import Landmark, Reader, Viewed
 from core.words import counted, duration, joined, listed
 
 _COLOURS = {
@@ -57,7 +57,7 @@ class ReadProgress(QWidget):
             key += [swatch, label(how.name.capitalize(), "small")]
         self.setLayout(column(row(self.seen, STRETCH, *key), CoverageBar(viewed), self.left))
         self._session, self._viewed = session, viewed
-        session.suggestions.summarised.connect(self._show_left)
+        session.suggestions.events_changed.connect(self._show_left)
         self._show_left()
 
     def _show_left(self) -> None:
@@ -71,8 +71,7 @@ def _left_undone(session: Session, viewed: Array) -> list[str]:
         left.append(f"Not looked at: {counted(unseen, 'frame')}.")
     if not (summary and summary.complete):
         left.append("The analysis is not complete, so more events may come.")
-    judged = judge(review, summary.synopsis.events) if summary else []
-    if undecided := sum(each.verdict is None for each in judged):
+    if undecided := sum(each.verdict is None for each in session.suggestions.events):
         left.append(f"Undecided: {counted(undecided, 'event')}.")
     marks = review.landmarks
     known = {*marks.marked, *[Landmark.CAECAL] * marks.caecum_not_reached}

@@ -13,7 +13,7 @@ from app.workstation.analysis.queue import Source
 from app.workstation.worklist.opening import enlist
 from core.errors import VillusError
 from core.files import write_file
-from core.home import home
+from core.home import home, unit_folder
 from core.records import UnitAway, delete_records, open_by_id
 from core.records.folders import files_in
 from core.study import open_study
@@ -34,6 +34,10 @@ def inbox_folder() -> Path | None:
 
 def set_inbox_folder(folder: Path | None) -> None:
     settings().setValue(_KEY, str(folder or ""))
+
+
+def record_folders() -> list[Path]:
+    return [folder.resolve() for folder in (home(), unit_folder()) if folder]
 
 
 @dataclass(frozen=True)
@@ -62,7 +66,7 @@ class Inbox:
         """Put on the worklist what has become whole since the last call."""
         if not self.folder.is_dir():
             raise VillusError(f"The inbox {self.folder} cannot be reached. Check the network.")
-        names = [name for name in sorted(files_in(self.folder)) if _may_be_study(name)]
+        names = self._names()
         before = dict(self._taken)
         # A drive that is not mounted can look like an empty folder.
         if names:
@@ -83,6 +87,16 @@ class Inbox:
 
     def forget_problems(self) -> None:
         self._taken = {name: each for name, each in self._taken.items() if not each.problem}
+
+    def _names(self) -> list[str]:
+        """Without Villus's own records, whose kept pictures would pass for a folder of stills."""
+        root, records = self.folder.resolve(), record_folders()
+        return [
+            name
+            for name in sorted(files_in(root))
+            if not (name.lower().endswith(_UNFINISHED) or name.lower() in _SYSTEM_FILES)
+            and not any(folder.is_relative_to(root / name) for folder in records)
+        ]
 
     def _is_new(self, name: str) -> bool:
         taken = self._taken.get(name)
@@ -109,10 +123,6 @@ class Inbox:
             _drop_unread(set(earlier.fingerprints) - set(fingerprints))
         self._taken[name] = Taken(deep if problem else shallow, fingerprints, problem)
         return sources
-
-
-def _may_be_study(name: str) -> bool:
-    return not name.lower().endswith(_UNFINISHED) and name.lower() not in _SYSTEM_FILES
 
 
 def _stamp(path: Path, *, deep: bool) -> str:

@@ -1,10 +1,12 @@
 """The first thing that a user sees: ways to open a study, and the worklist."""
 
+import time
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QIcon, QKeyEvent, QShowEvent
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QIcon, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QLabel, QProgressBar, QTableView, QWidget
 
 from app.jobs import Latest
@@ -12,6 +14,7 @@ from app.widgets import theme
 from app.widgets.controls import STRETCH, Line, column, frame, label, named, push_button, row
 from app.workstation.actions import Act, Actions
 from app.workstation.analysis.queue import AnalysisQueue
+from app.workstation.arrows import ArrowsToList
 from app.workstation.notices import Notice
 from app.workstation.worklist.arranging import Listed, most_pressing
 from app.workstation.worklist.filters import Filters
@@ -24,6 +27,16 @@ from core.records import PatientStudies, Row, State, patients, worklist
 REFRESH_MS = 3000
 WIDEST = 1320
 _WIDTHS = {Column.ID: 135, Column.DATE: 115, Column.WAITING: 165, Column.STATE: 205}
+
+
+@dataclass(frozen=True)
+class _Listing:
+    rows: list[Row]
+    patients: list[PatientStudies] | None
+    """None if the rows have not changed."""
+    unit: Path | None
+    seconds: float
+    """How long it took to read."""
 
 
 class WorklistPage(QWidget):
@@ -67,7 +80,7 @@ class WorklistPage(QWidget):
         queue.failed.connect(self._show_selected)
         self.filters.changed.connect(lambda: self.model.set_filter(self.filters.wanted))
         self.search.returnPressed.connect(self._open_selected)
-        self.search.installEventFilter(self)
+        ArrowsToList(self.search, self.table)
         self.table.activated.connect(self._open_selected)
         self.table.customContextMenuRequested.connect(
             partial(self._show_menu, self.table.viewport())
@@ -108,15 +121,6 @@ class WorklistPage(QWidget):
 
     def hideEvent(self, _event: QHideEvent) -> None:
         self._timer.stop()
-
-    def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
-        """Up and down move through the rows while the search is being typed."""
-        if event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
-            vertical = event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down)
-            if vertical:
-                self.table.keyPressEvent(event)
-            return vertical
-        return False
 
     def _table(self) -> QTableView:
         table = named(QTableView(showGrid=False, wordWrap=False), "Worklist")
@@ -182,8 +186,10 @@ class WorklistPage(QWidget):
         if not self._reading.busy:
             self.refresh()
 
-    def _show_rows(self, read: tuple[list[Row], list[PatientStudies] | None, Path | None]) -> None:
-        rows, grouped, folder = read
+    def _show_rows(self, listing: _Listing) -> None:
+        rows, grouped, folder = listing.rows, listing.patients, listing.unit
+        # A long list, or a slow network, is asked less often.
+        self._timer.setInterval(max(REFRESH_MS, round(4000 * listing.seconds)))
         self.stale.hide()
         shared = f"Reviews are shared in {folder}." if folder else "Studies stay on this computer."
         self.place.setText(f"Villus is not a certified medical device. {shared}")
@@ -246,7 +252,7 @@ class WorklistPage(QWidget):
             ask_where(self, chosen, self.chosen.emit)
 
 
-def _read(before: list[Row] | None) -> tuple[list[Row], list[PatientStudies] | None, Path | None]:
-    """The rows, their patients if the rows have changed, and the unit's folder."""
-    rows = worklist()
-    return rows, None if rows == before else patients(rows), unit_folder()
+def _read(before: list[Row] | None) -> _Listing:
+    began, rows = time.monotonic(), worklist()
+    grouped = None if rows == before else patients(rows)
+    return _Listing(rows, grouped, unit_folder(), time.monotonic() - began)

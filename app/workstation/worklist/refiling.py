@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QLabel, QLineEdit, QWidget
 
 from app.hospital.patient_form import PatientForm
 from app.jobs import Job
@@ -23,15 +23,16 @@ class RefileQuestion(Question):
         self._page, self._card, self._done = parent, card, done
         self.form = PatientForm()
         # The study's own date and accession are corrected in the open study.
-        for place in (-1, -2):
-            self.form.rows.setRowVisible(self.form.rows.rowCount() + place, False)
+        for caption in self.form.findChildren(QLabel):
+            if caption.text() in ("Study date", "Accession"):
+                self.form.rows.setRowVisible(caption, False)
         self.form.show_review(Review(card.patient))
         self.reason = named(QLineEdit(placeholderText="Needed for a signed study"), "Reason")
         self.form.add_row("Reason", self.reason)
         self.form.setMinimumWidth(460)
         words = (
             f"Say whose study {card.name} is. The wrong name is struck out of its record for good. "
-            "A signed report is amended, and must be signed again."
+            "A version that is already signed keeps it, so the report must be signed again."
         )
         self.ask(
             label(words, wrap=True), self.form, answers={"Cancel": None, "Correct": self._correct}

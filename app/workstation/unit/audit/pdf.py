@@ -18,6 +18,7 @@ CAVEAT = (
     "A study with a value not recorded is left out of that share. Check the standards against "
     "ESGE’s own (Spada et al., 2019) before you quote them."
 )
+_HEAD = 90
 _TITLE = "Capsule endoscopy audit"
 
 
@@ -29,21 +30,24 @@ def write_audit(
     file.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(file)
     writer.setPageSize(QPageSize.PageSizeId[letterhead.paper])
+    writer.setPageOrientation(QPageLayout.Orientation.Landscape)
     writer.setPageMargins(QMarginsF(15, 15, 15, 15), QPageLayout.Unit.Millimeter)
     writer.setTitle(_TITLE)
     writer.setCreator("Villus")
+    height = _HEAD + sheet_height(audit) + 24
     lines = (
         (30, joined(_TITLE, letterhead.hospital), PAPER.text, theme.font(24, bold=True)),
         (60, scope, PAPER.text, theme.font(15)),
-        (90 + sheet_height(audit), CAVEAT, PAPER.muted, theme.font(12)),
+        (height - 6, CAVEAT, PAPER.muted, theme.font(12)),
     )
     with QPainter(writer) as painter:
-        painter.scale(writer.width() / WIDTH, writer.width() / WIDTH)
+        scale = min(writer.width() / WIDTH, writer.height() / height)
+        painter.scale(scale, scale)
         for baseline, words, ink, font in lines:
             painter.setFont(font)
             painter.setPen(QColor(ink))
             shortened = painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, WIDTH)
             painter.drawText(QPointF(0, baseline), shortened)
-        painter.translate(0, 90)
+        painter.translate(0, _HEAD)
         Sheet(painter, PAPER, audit, quarters)
     write_file(path, bytes(file.data().data()))

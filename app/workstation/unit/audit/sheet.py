@@ -13,7 +13,8 @@ WIDTH = 940
 _ROW, _HEAD, _MACHINE = 98, 26, 84
 _BAR, _BAR_WIDTH, _TREND, _TREND_WIDTH = 320, 330, 700, 240
 _MOST_QUARTERS = 12
-_LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
+_LEFT, _MIDDLE, _RIGHT = 0, 0.5, 1
+"""The share of a text's width that lies before the point at which it is written."""
 
 
 @dataclass(frozen=True)
@@ -66,78 +67,56 @@ class Sheet:
             self._write(left, 0, words, inks.muted, 12)
         for place, measure in enumerate(audit.measures):
             top = _HEAD + _ROW * place
-            self._draw_measure(top, measure)
+            self._draw_title(top, measure.caption, measure.definition)
+            self._draw_share(top, measure)
+            self._draw_counts(top + 62, measure)
             self._draw_trend(top, measure, [each[place] for each in trends])
         self._draw_machine(_HEAD + _ROW * len(audit.measures), audit)
 
-    def _draw_measure(self, top: int, measure: Measure) -> None:
+    def _draw_share(self, top: int, measure: Measure) -> None:
         inks, painter, ink = self._inks, self._painter, self._ink_of(measure)
-        self._draw_title(top, measure.caption, measure.definition)
-        known = len(measure.yes) + len(measure.no)
         if measure.share is None:
             self._write(_BAR, top + 12, "No study to count", inks.muted, 15)
         else:
+            fraction = f"{len(measure.yes):,} of {len(measure.yes) + len(measure.no):,}"
             figure = self._write(_BAR, top + 8, f"{measure.share:.1%}", ink, 20, bold=True)
-            self._write(
-                figure.right() + 8, top + 15, f"{len(measure.yes):,} of {known:,}", inks.text
-            )
+            self._write(figure.right() + 8, top + 15, fraction, inks.text)
         verdict = {True: "Met", False: "Not met", None: "Not known"}[measure.met]
         standard = f"{verdict} ({measure.standard})" if measure.standard else "No standard"
-        self._write(
-            _BAR + _BAR_WIDTH,
-            top + 16,
-            standard,
-            ink if measure.standard else inks.muted,
-            12,
-            side=_RIGHT,
-        )
+        self._write(_BAR + _BAR_WIDTH, top + 16, standard, ink, 12, anchor=_RIGHT)
         painter.fillRect(QRectF(_BAR, top + 42, _BAR_WIDTH, 10), QColor(inks.line))
         painter.fillRect(QRectF(_BAR, top + 42, _BAR_WIDTH * (measure.share or 0), 10), QColor(ink))
         if bound := _bound(measure):
             mark = _BAR + _BAR_WIDTH * bound
             self._draw_line(QLineF(mark, top + 37, mark, top + 57), inks.text, 1.5)
+
+    def _draw_counts(self, top: int, measure: Measure) -> None:
+        answers = {"yes": measure.yes, "no": measure.no, "not recorded": measure.missing}
         left = float(_BAR)
-        for words, cards in (
-            ("yes", measure.yes),
-            ("no", measure.no),
-            ("not recorded", measure.missing),
-        ):
-            colour = inks.missing if cards and cards is measure.missing else inks.muted
-            area = self._write(
-                left, top + 62, f"{len(cards):,} {words}", colour, 12, link=bool(cards)
-            )
+        for answer, cards in answers.items():
+            ink = self._inks.missing if cards and cards is measure.missing else self._inks.muted
+            area = self._write(left, top, f"{len(cards):,} {answer}", ink, 12, link=bool(cards))
             if cards:
-                self.links.append(Link(area, f"{measure.caption}: {words}", cards))
+                self.links.append(Link(area, f"{measure.caption}: {answer}", cards))
             left = area.right() + 18
 
     def _draw_trend(self, top: int, whole: Measure, quarters: Sequence[Measure]) -> None:
         """From zero, so that a small change looks small. A quarter with no value has no column."""
-        inks, names = self._inks, self._quarters
+        inks, bound = self._inks, _bound(whole)
         plot = QRectF(_TREND, top + 24, _TREND_WIDTH, 44)
-        bound = _bound(whole)
         highest = max([bound, *(each.share or 0 for each in quarters)]) or 1
         step = plot.width() / max(len(quarters), 4)
+        wide = min(2 * step / 3, 28)
         self._draw_line(QLineF(plot.bottomLeft(), plot.bottomRight()), inks.line)
-        for place, each in enumerate(quarters):
-            middle, tall = (
-                plot.left() + step * (place + 0.5),
-                plot.height() * (each.share or 0) / highest,
-            )
-            column = QRectF(
-                middle - min(step / 3, 14), plot.bottom() - tall, 2 * min(step / 3, 14), tall
-            )
+        for place, (name, each) in enumerate(zip(self._quarters, quarters, strict=True)):
+            middle = plot.left() + step * (place + 0.5)
+            tall = plot.height() * (each.share or 0) / highest
+            column = QRectF(middle - wide / 2, plot.bottom() - tall, wide, tall)
             self._painter.fillRect(column, QColor(self._ink_of(each)))
             figure = "–" if each.share is None else f"{100 * each.share:.0f}"
-            self._write(middle, top + 8, figure, inks.muted, 10, side=Qt.AlignmentFlag.AlignHCenter)
+            self._write(middle, top + 8, figure, inks.muted, 10, anchor=_MIDDLE)
             if len(quarters) <= 5 or place % 3 == 1:
-                self._write(
-                    middle,
-                    plot.bottom() + 3,
-                    names[place],
-                    inks.muted,
-                    10,
-                    side=Qt.AlignmentFlag.AlignHCenter,
-                )
+                self._write(middle, plot.bottom() + 3, name, inks.muted, 10, anchor=_MIDDLE)
         if bound and quarters:
             level = plot.bottom() - plot.height() * bound / highest
             self._draw_line(QLineF(plot.left(), level, plot.right(), level), inks.text, dashed=True)
@@ -153,10 +132,7 @@ class Sheet:
         false = "–" if audit.false_events_a_study is None else f"{audit.false_events_a_study:.1f}"
         suggested = f"{audit.suggested_findings:,} of {audit.findings:,}"
         figures = (
-            (
-                share,
-                f"of signed findings had been suggested ({suggested})",
-            ),
+            (share, f"of signed findings had been suggested ({suggested})"),
             (false, f"events a study were rejected as false ({audit.false_events:,} in all)"),
         )
         for line, (figure, words) in enumerate(figures):
@@ -191,7 +167,7 @@ class Sheet:
         *,
         bold: bool = False,
         link: bool = False,
-        side: Qt.AlignmentFlag = _LEFT,
+        anchor: float = _LEFT,
     ) -> QRectF:
         font = QFont(theme.font(size, bold=bold))
         font.setUnderline(link and self._inks is SCREEN)
@@ -199,6 +175,6 @@ class Sheet:
         self._painter.setPen(QColor(ink))
         metrics = self._painter.fontMetrics()
         width = metrics.horizontalAdvance(text)
-        left = x - width * {_LEFT: 0, _RIGHT: 1}.get(side, 0.5)
+        left = x - width * anchor
         self._painter.drawText(QPointF(left, top + metrics.ascent()), text)
         return QRectF(left, top, width, metrics.height())

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from app.jobs import Job
 from app.widgets.controls import STRETCH, column, label, named, push_button, row
 from app.widgets.dialogs import Question, ask_folder, tell
-from app.workstation.unit.inbox import inbox_folder, set_inbox_folder
+from app.workstation.unit.inbox import inbox_folder, record_folders, set_inbox_folder
 from app.workstation.unit.working import Working
 from core.errors import VillusError
-from core.home import home, unit_folder
+from core.home import unit_folder
 from core.records import Step, choose_unit, move_into_unit, reviews_to_move
 from core.words import counted
 
@@ -136,7 +136,6 @@ def _only_here(count: int) -> str:
 def _choose_inbox(folder: Path | None) -> None:
     if folder and not folder.is_dir():
         raise VillusError(f"There is no folder {folder}. Check the name and the network.")
-    for records in filter(None, (home(), unit_folder())):
-        if folder and folder.resolve() in (records.resolve(), records.resolve() / "studies"):
-            raise VillusError(f"{folder} holds Villus’s own records. Choose another inbox.")
+    if folder and any(folder.resolve().is_relative_to(each) for each in record_folders()):
+        raise VillusError(f"{folder} is among Villus’s own records. Choose another inbox.")
     set_inbox_folder(folder)

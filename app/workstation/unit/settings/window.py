@@ -41,9 +41,10 @@ class SettingsWindow(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.pages = {caption: make() for caption, make in _PAGES.items()}
         self.index = named(QListWidget(), "Pages")
+        self.index.setProperty("role", "lines")
+        self.index.ensurePolished()  # or its rows are laid out before their height is known
         self.index.addItems(list(self.pages))
         self.index.setFixedWidth(180)
-        self.index.setProperty("role", "lines")
         stack = QStackedWidget()
         for caption, page in self.pages.items():
             barred = reading and isinstance(page, _NOT_WHILE_READING)

@@ -53,6 +53,12 @@ def test_a_study_that_arrives_while_the_unit_is_away_is_taken_later(folder, tmp_
     assert taken(inbox) == ["1.mp4"]
 
 
+def test_a_units_folder_inside_the_inbox_is_not_taken_for_a_study(folder):
+    choose_unit(make_stills(folder / "reviews", 3))
+    inbox = Inbox(folder)
+    assert not taken(inbox) and not inbox.problems
+
+
 def test_a_deleted_study_does_not_come_back(folder):
     make_video(folder / "1.mp4", 5)
     assert taken(Inbox(folder)) == ["1.mp4"]

@@ -79,5 +79,8 @@ def test_freeing_space_keeps_what_is_still_to_be_read(reader, tmp_path):
 
 
 def test_the_folder_and_the_model_cannot_change_under_an_open_study(read):
-    pages = settings_of(read()).pages
+    shown = settings_of(read())
+    first, second = (shown.index.visualItemRect(shown.index.item(row)) for row in (0, 1))
+    assert second.top() - first.top() == first.height() == 30
+    pages = shown.pages
     assert not pages["Model"].isEnabled() and not pages["The unit’s folder"].isEnabled()
