@@ -34,8 +34,8 @@ def method(monkeypatch):
     method.going = threading.Event()
     method.going.set()
 
-    def examiner(study, method, stretches, *, stop):
-        with closing(examine_on_threads(study, method, stretches, workers=1)) as batches:
+    def examiner(*task, stop):
+        with closing(examine_on_threads(*task, workers=1)) as batches:
             for batch in batches:
                 yield batch
                 while not (method.going.is_set() or stop.wait(0.01)):
