@@ -11,7 +11,7 @@ from core.arrays import Array
 
 LONGEST_GAP = 1_000
 """What was out of sight for more frames than this is another lesion, however alike."""
-ALIKE_AT_ONCE = 0.35
+ALIKE_AT_ONCE = 0.52
 ALIKE_AT_LAST = 0.6
 """The likeness that joins two tracks with no gap, and with the longest."""
 _VIEWS = 6

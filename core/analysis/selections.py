@@ -18,7 +18,7 @@ from core.words import listed
 TOP = 100
 VISIBLE_CHANGE = 0.1
 """A region has changed once one of its colours has moved by this share of the full range."""
-SAME_PLACE = 0.7
+SAME_PLACE = 0.8
 """Two views of this likeness show the same mucosa, though the capsule may have moved a little."""
 LONGEST_SKIP = 8
 """A frame that has visibly changed is left out only this soon after the last one kept."""

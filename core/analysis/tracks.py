@@ -14,7 +14,7 @@ from core.arrays import Array
 from core.groups import connected
 from core.labels import Label, columns
 
-ANOTHER_SCENE = 0.15
+ANOTHER_SCENE = 0.48
 """Two confident frames in a row show different lesions if their likeness is below this."""
 WEAKEST_SHARE = 0.5
 """A candidate that scores less than this share of its frame's best is taken for a fold."""
