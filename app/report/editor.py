@@ -210,7 +210,7 @@ class ReportEditor(QDialog):
         if not any(value_at(review, key).strip() for key in _OWN_WORDS):
             return ""
         written = any(value_at(self.case.review, key).strip() for key in _OWN_WORDS)
-        if written or self._contents is None:
+        if (written and review.details.conclusion_basis) or self._contents is None:
             return review.details.conclusion_basis
         return wording.basis(self._contents)
 

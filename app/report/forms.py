@@ -84,6 +84,15 @@ class ConclusionForm(Form):
         self.target = self.add_choice("details.target", "Target", [("None", None)])
         self._route = label(role="small", wrap=True)
         self.rows.addRow(self._route)
+        self._compared = label(role="small", wrap=True)
+        self.uncompare = QPushButton("Leave out", autoDefault=False)
+        self.uncompare.setAccessibleName("Leave out the comparison")
+        self.uncompare.clicked.connect(lambda: self.edited.emit("details.compared_with", ""))
+        self._comparison = row(
+            self._compared, self.uncompare, margins=(0, 10, 0, 0), grow=self._compared
+        )
+        self.rows.addRow(self._comparison)
+        self.rows.setRowVisible(self._comparison, False)
         self._explain()
 
     def show_contents(self, case: Case, contents: Contents) -> None:
@@ -94,6 +103,16 @@ class ConclusionForm(Form):
         shown = "\n".join(changes.splitlines()[:_MOST_CHANGES])
         self._changes.setText(f"The read has changed since you wrote this.\n{shown}")
         self.rows.setRowVisible(self._stale, bool(changes) and not case.review.signature)
+        self.rows.setRowVisible(self._comparison, contents.follow_up is not None)
+        if contents.follow_up and contents.follow_up.problem:
+            self._compared.setText(
+                f"The earlier study cannot be compared: {contents.follow_up.problem}."
+            )
+        else:
+            self._compared.setText("The report states the change since an earlier study.")
+        self._show_targets(case, contents)
+
+    def _show_targets(self, case: Case, contents: Contents) -> None:
         choices = [
             (f"{number}. {finding.type}, {case.clock.describe(finding.picture)}", finding.id)
             for number, finding in targets(case)

@@ -1,4 +1,4 @@
-"""Asks for the facts of findings that a reported score needs and nobody has given."""
+"""Asks for the facts of findings that a proposed score needs and nobody has given."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -25,8 +25,8 @@ class MissingFacts(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._rows = QFormLayout(self)
-        self._rows.setContentsMargins(0, 10, 0, 0)
-        self._rows.addRow(label("Facts that the scores need", "heading"))
+        self._rows.setContentsMargins(0, 4, 0, 8)
+        self._rows.addRow(label("Facts that the proposal lacks"))
         self.boxes: dict[tuple[str, Question], Choice] = {}
         self.hide()
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QPushButton
 
-from app.report.missing_facts import MissingFacts
 from app.report.score_sheets import CecdaiSheet, LewisSheet
 from app.widgets.controls import label, row
 from app.widgets.fields import Choice, Form
@@ -28,13 +27,12 @@ class ScoresForm(Form):
         self.add_heading("Transit")
         self.rows.addRow(self._transit)
         self._add_cleanliness()
-        self.lewis, self.cecdai, self.facts = LewisSheet(), CecdaiSheet(), MissingFacts()
-        self.facts.answered.connect(self.described)
-        self.rows.addRow(self.facts)
+        self.lewis, self.cecdai = LewisSheet(), CecdaiSheet()
         for key, sheet in (("scores.lewis", self.lewis), ("scores.cecdai", self.cecdai)):
             self.add_heading(sheet.caption)
             self.rows.addRow(sheet)
             self.tie(key, sheet.value, sheet.show_value, sheet.entered)
+            sheet.described.connect(self.described)
 
     def show_contents(self, case: Case, contents: Contents) -> None:
         journey, tertiles = contents.journey, case.transit.tertiles
@@ -49,13 +47,12 @@ class ScoresForm(Form):
         self.confirm.setVisible(proposed)
         grades = ", ".join("none" if grade is None else str(grade) for grade in self._proposal)
         self._proposed.setText(
-            f"The analysis proposes {grades}. Nothing is printed until you confirm or choose."
+            f"The analysis proposes {grades}. Only the grades chosen above are printed."
             if proposed
             else "No grades are proposed: that needs the tertiles and the default analysis."
         )
-        for sheet in (self.lewis, self.cecdai):
-            sheet.show_proposal(case.proposals[sheet.caption])
-        self.facts.ask_for(case, [*self.lewis.unanswered, *self.cecdai.unanswered])
+        self.lewis.show_proposal(case)
+        self.cecdai.show_proposal(case)
 
     def _add_cleanliness(self) -> None:
         self.add_heading("Cleanliness (SB-CLEAR)")

@@ -6,14 +6,22 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QWidget
 
+from app.report.missing_facts import MissingFacts
 from app.widgets.controls import STRETCH, column, label, row
 from app.widgets.fields import Choice
-from core.review import Cecdai, CecdaiHalf, Finding, Lewis, LewisRow, Proposal, Question
+from core.report import Case
+from core.review import Cecdai, CecdaiHalf, Lewis, LewisRow, Proposal
 from core.review.landmarks import TERTILES
 from core.review.scores import CECDAI_GRADES, LEWIS_WEIGHTS
 
+_LEWIS_TITLES = {
+    "villi": ("Appearance", "Extent", "Pattern"),
+    "ulcer": ("Number", "Extent", "Circumference"),
+    "stenosis": ("Number", "Ulceration", "Passage"),
+}
 Answers = dict[str, Choice]
 """One row of a form: a list for each field of its value."""
 
@@ -22,6 +30,8 @@ class ScoreSheet[Score: (Lewis, Cecdai)](QWidget):
     """A score that is None, and is not printed, until it is accepted or its box is ticked."""
 
     entered = Signal()
+    described = Signal(object)
+    """The edit that gives a finding a fact which the score needs."""
 
     def __init__(self, caption: str, table: _Table) -> None:
         super().__init__()
@@ -35,12 +45,15 @@ class ScoreSheet[Score: (Lewis, Cecdai)](QWidget):
         self.accept.setAccessibleName(f"Accept the proposed {caption}")
         self._stale = label("Out of date: the findings have changed since.", "warning", wrap=True)
         self.keep = QPushButton("It still holds", autoDefault=False)
+        self.facts = MissingFacts()
+        self.facts.answered.connect(self.described)
         self.setLayout(
             column(
                 row(self._proposed, self.accept, grow=self._proposed),
                 self._working,
                 row(self.used, STRETCH, self._total),
                 row(self._stale, self.keep, grow=self._stale),
+                self.facts,
                 table,
             )
         )
@@ -50,11 +63,6 @@ class ScoreSheet[Score: (Lewis, Cecdai)](QWidget):
         for box in (box for answers in table.answers for box in answers.values()):
             box.activated.connect(lambda: self._enter(self._read()))
         self.show_value(None)
-
-    @property
-    def unanswered(self) -> Sequence[tuple[Finding, Question]]:
-        """The facts that the score lacks, if it is to be reported."""
-        return self._proposal.unanswered if self._proposal and self._score else ()
 
     def value(self) -> Score | None:
         return self._score
@@ -70,15 +78,25 @@ class ScoreSheet[Score: (Lewis, Cecdai)](QWidget):
                 box.show_value(getattr(part, field))
         self._compare()
 
-    def show_proposal(self, proposal: Proposal[Score]) -> None:
-        self._proposal = proposal
+    def show_proposal(self, case: Case) -> None:
+        self._proposal = proposal = case.proposals[self.caption]
+        self.facts.ask_for(case, proposal.unanswered if self._score else ())
         form = proposal.form
         self._proposed.setText(f"The findings give {self._in_words(form)}." if form else "")
         assumed = (
             ["Where a fact is missing, the mildest is assumed."] if proposal.unanswered else []
         )
         self._working.setText("\n".join([*proposal.working, *assumed]))
+        self._fit_working()
         self._compare()
+
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        self._fit_working()
+
+    def _fit_working(self) -> None:
+        """A form's layout would squeeze the wrapped lines."""
+        self._working.setMinimumHeight(0)
+        self._working.setMinimumHeight(self._working.heightForWidth(self.width()))
 
     def _read(self) -> Score:
         """The score that the lists show."""
@@ -115,14 +133,15 @@ class LewisSheet(ScoreSheet[Lewis]):
     def __init__(self) -> None:
         table = _Table()
         for part, weights in LEWIS_WEIGHTS.items():
-            whole = part == "stenosis"
-            titles = ("Number", "Ulceration", "Passage") if whole else weights
-            table.add_titles(part.capitalize(), titles)
+            table.add_titles(part.capitalize(), _LEWIS_TITLES[part])
             options = {
-                field: [(f"{weight}: {words}", weight) for words, weight in choices.items()]
+                field: [
+                    (f"{weight}: {words.removesuffix(' of the circumference')}", weight)
+                    for words, weight in choices.items()
+                ]
                 for field, choices in weights.items()
             }
-            for place in ["Study"] if whole else map(str.capitalize, TERTILES):
+            for place in ["Study"] if part == "stenosis" else map(str.capitalize, TERTILES):
                 answers = table.add_answers(place, options)
                 answers["number"].currentIndexChanged.connect(partial(_ask_details, answers))
                 _ask_details(answers, 0)

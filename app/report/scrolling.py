@@ -22,5 +22,5 @@ def scrolling(layout: QLayout, tallest: int | None = None) -> QScrollArea:
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setWidget(content)
     if tallest:
-        area.setMaximumHeight(tallest)
+        area.setFixedHeight(min(area.sizeHint().height(), tallest))
     return area

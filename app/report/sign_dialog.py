@@ -37,7 +37,7 @@ class SignDialog(QDialog):
         as_signed = contents.model_copy(update={"state": "signed"})
         text = contents.text.conclusion or draft_conclusion(as_signed)
         conclusion = named(QPlainTextEdit(text, readOnly=True, tabChangesFocus=True), "Conclusion")
-        conclusion.setFixedHeight(130)
+        conclusion.setFixedHeight(110)
         self.signer = named(QLineEdit(reader), "Signing physician")
         self.sign = QPushButton(f"Sign version {contents.version}", default=True)
         self.sign.setProperty("primary", True)
@@ -59,7 +59,7 @@ class SignDialog(QDialog):
                 label("Conclusion", "muted"),
                 conclusion,
                 6,
-                *([scrolling(column(*questions, 6), 320)] if questions else []),
+                *([scrolling(column(*questions, 6), 300)] if questions else []),
                 label("Signing physician", "muted"),
                 self.signer,
                 label("This exact report is kept, and the study becomes read-only.", "small"),

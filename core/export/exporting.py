@@ -51,17 +51,12 @@ def remarks(report: Report, kind: Export) -> Iterable[str]:
     withheld = sum(picture.withheld for picture in report.contents.pictures)
     if withheld and kind not in (Export.JSON, Export.CSV):
         yield f"(left out: {counted(withheld, 'picture')} that might show a face or lettering)"
-    kept = {
-        Export.PDF: report.kept_pdf,
-        Export.DICOM: report.kept_pdf,
-        Export.HTML: report.kept_html,
-    }
-    if report.signed and kind in kept and not kept[kind]():
+    kept = report.kept_html if kind is Export.HTML else report.kept_pdf
+    document = report.signed and kind in (Export.PDF, Export.HTML, Export.DICOM)
+    if document and not kept():
         yield "(the kept document is damaged, so it was made again from what was signed)"
-    if report.made_again and not (
-        report.signed and kind in (Export.PDF, Export.HTML) and kept[kind]()
-    ):
-        yield "(the findings are as signed; the model and the counts of events are today’s)"
+    if report.made_again and not (document and (kept() or report.kept_html())):
+        yield "(the findings are as signed, but the model and its counts may not be)"
 
 
 def _check(report: Report, destinations: Mapping[Export, Path]) -> None:

@@ -75,6 +75,7 @@ def _anonymous_contents(named: Contents, withheld: Collection[str]) -> Contents:
             "anonymous": True,
             "signatures": (),
             "overruled": (),
+            "follow_up": None,
             "text": bare.text.model_copy(update=chosen),
             "findings": tuple(_described(each, original) for each, original in findings),
         }

@@ -21,7 +21,7 @@ from core.review import (
     propose_lewis,
 )
 from core.study import Frame, Study
-from core.study.time import Clock, clock_without_files, study_clock
+from core.study.time import Clock, study_clock
 
 # Opening a study and glancing at it is not reading it.
 _GLANCE = 0.1
@@ -70,9 +70,9 @@ class Case:
 
     @cached_property
     def clock(self) -> Clock:
-        burnt_in = self.analysis.clock if self.analysis else None
         if self.study is None:
-            return clock_without_files(self.frame_count, self.review.timing, burnt_in)
+            return self.record.clock(self.review)
+        burnt_in = self.analysis.clock if self.analysis else None
         return study_clock(self.study, self.review.timing, burnt_in)
 
     @cached_property

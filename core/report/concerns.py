@@ -49,6 +49,9 @@ def concerns(contents: Contents, review: Review) -> list[Concern]:
         *(Concern("conclusion", words) for words in _of_words(contents, review)),
         *(Concern("scores", words) for words in _of_scores(contents)),
     ]
+    if contents.follow_up and (problem := contents.follow_up.problem):
+        words = f"The comparison with the earlier study is left out, since {problem}."
+        found.append(Concern("conclusion", words))
     if unchecked := len(review.unchecked):
         words = (
             f"The report holds {counted(unchecked, 'finding')} that only a pre-reader confirmed."

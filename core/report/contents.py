@@ -244,6 +244,16 @@ class Text(_Part):
     physician: str
 
 
+class FollowUp(_Part):
+    """The comparison with the patient's earlier study."""
+
+    studied: date | None = None
+    """The date of that study."""
+    changes: tuple[str, ...] = ()
+    problem: str = ""
+    """Why the two could not be compared."""
+
+
 class Signed(_Part):
     version: int
     signer: str
@@ -279,6 +289,7 @@ class Contents(_Part):
     reading: Reading
     model: Model | None
     overruled: tuple[Overruled, ...] = ()
+    follow_up: FollowUp | None = None
     blind_read: Role | None = None
     """The reader's role, if this is a second reader's or a trainee's own read and no report."""
 

@@ -21,6 +21,7 @@ from core.report.contents import (
     Signed,
     Text,
 )
+from core.report.follow_up import follow_up
 from core.report.moments import file_name, moment, picture
 from core.report.wording import draft_conclusion
 from core.review import Review, Role, Verdict, Viewed, overruled
@@ -60,6 +61,7 @@ def gather(case: Case) -> Contents:
         reading=_reading(case),
         model=_model(case),
         overruled=_overruled(case),
+        follow_up=follow_up(review),
         blind_read=review.reader.role if review.reader.role.blind and not signature else None,
     )
     return contents.model_copy(update={"draft_conclusion": draft_conclusion(contents)})

@@ -58,6 +58,7 @@ def sign(case: Case, consent: Consent, printer: Printer) -> Signature:
     report = draft_report(signed)
     _check(case.review, report.contents, consent)
     list(case.record.keep_pictures())
+    case.record.keep_clock(case.clock)
     frames = ((picture.name, report.frame(picture)) for picture in report.contents.pictures)
     fields = {name: frame.field for name, frame in frames if frame.pixels is not None}
     kept = _Kept(contents=report.contents, extras=report.extras, fields=fields)

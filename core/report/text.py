@@ -12,6 +12,7 @@ def plain_text(contents: Contents) -> str:
     text, patient, study = contents.text, contents.patient, contents.study
     statements = [*wording.examination(contents), *wording.scores(contents)]
     route = wording.route(contents.route) if contents.route else ""
+    earlier = contents.follow_up
     parts = {
         "Capsule endoscopy report": [
             "Synthetic study: it shows no patient." if study.synthetic else "",
@@ -23,6 +24,7 @@ def plain_text(contents: Contents) -> str:
             _line("Indication", text.indication),
         ],
         "Conclusion": [contents.conclusion],
+        **({wording.since(earlier): [*earlier.changes]} if earlier else {}),
         "Recommendation": [text.recommendation, route],
         "Examination": [
             *(_line(each.topic, joined(each.verdict, each.detail)) for each in statements),

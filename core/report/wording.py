@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from core.report.contents import Contents, Moment, Reading, ReportedFinding, Route
-from core.report.dates import instant
+from core.report.contents import Contents, FollowUp, Moment, Reading, ReportedFinding, Route
+from core.report.dates import day, instant
 from core.report.finding_types import ALARMING, plural
 from core.review import Landmark
 from core.review.landmarks import TERTILES
@@ -100,6 +100,14 @@ def provenance(contents: Contents) -> Iterator[str]:
         yield f"It replaces version {contents.version - 1}{reason}."
     if signature and signature.acknowledgement:
         yield f"The signer acknowledged {signature.acknowledgement}."
+
+
+def since(follow_up: FollowUp) -> str:
+    return (
+        f"Since the study of {day(follow_up.studied)}"
+        if follow_up.studied
+        else "Since the earlier study"
+    )
 
 
 def sightings(finding: ReportedFinding) -> str:

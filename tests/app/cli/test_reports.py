@@ -1,13 +1,19 @@
 import hashlib
 import json
 import os
+import shutil
 import socket
+import sqlite3
 import subprocess
 import sys
+import tarfile
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+from core.methods.choice import chosen
 from core.pictures import decode_png
 from core.records import open_record
 from core.report import Case
@@ -171,3 +177,25 @@ def test_an_earlier_version_is_asked_for_by_its_number(villus, reviewed, signed_
         assert villus("export", signed_id, "--json", tmp_path / "r.json", *options).status == 0
         assert len(json.loads((tmp_path / "r.json").read_bytes())["findings"]) == findings
     assert "Choose 1 (Dr Signer)" in villus("export", signed_id, "--csv", "x", "--version", 2).err
+
+
+def test_a_version_signed_in_format_1_is_exported_as_it_was_kept(villus, tmp_path, monkeypatch):
+    with tarfile.open(Path(__file__).parents[2] / "core/records/format-1.tar.xz") as archive:
+        archive.extractall(tmp_path)
+    monkeypatch.setenv("VILLUS_HOME", str(tmp_path / "home"))
+    shutil.rmtree(tmp_path / "stills")
+    (folder,) = (tmp_path / "home" / "studies").iterdir()
+    with closing(sqlite3.connect(folder / "review.sqlite")) as database:
+        kept = database.execute("SELECT pdf FROM reports ORDER BY signature").fetchall()
+    for version, (pdf,) in enumerate(kept, 1):
+        path = tmp_path / f"{version}.pdf"
+        assert villus("report", folder.name[:12], "-o", path, "--version", version).status == 0
+        assert path.read_bytes() == pdf
+    ran = villus("export", folder.name[:12], "--csv", tmp_path / "first.csv", "--version", 1)
+    assert ran.status == 1 and "at most the PDF and the web page" in ran.err
+
+
+def test_the_report_names_the_model_that_was_asked_for(villus, video, tmp_path):
+    assert villus("report", video, "-o", tmp_path / "r.html", "--method", "paper").status == 0
+    version = chosen("paper").version
+    assert f"Paper method, version {version}" in (tmp_path / "r.html").read_text(encoding="utf-8")

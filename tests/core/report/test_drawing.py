@@ -1,5 +1,4 @@
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,12 +6,13 @@ import pytest
 from core.analysis import Status
 from core.labels import Label
 from core.pictures import decode_png
-from core.records import Facts
+from core.records import open_by_id
 from core.report import bar
 from core.report.overlay import frame_overlay, overlay, rgb, strokes
 from core.review import Mark, Shape
 from core.study import Frame
 from tests.methods import analysis_of, candidate
+from tests.records import file_study
 
 GREY = np.full((256, 256, 3), 90, np.uint8)
 
@@ -47,7 +47,7 @@ def test_the_bar_shows_one_frame_in_a_hundred_thousand_and_what_was_not_judged(c
     pending = dict.fromkeys(range(90_000, frames), Status.PENDING)
     pending |= dict.fromkeys(range(50_000, 60_000), Status.NOT_ASSESSABLE)
     analysis = analysis_of(frames, {Label.POLYP: {25_000: 0.9}}, status=pending)
-    record = SimpleNamespace(facts=Facts("long", frames))
+    record = open_by_id(file_study(1, signing=False, frames=frames))
     long = replace(case, study=None, record=record, analysis=analysis)
     strips = {strip.name: decode_png(strip.png)[0] for strip in bar.synopsis_bar(long).strips}
     polyp = np.flatnonzero((strips["Polyp"] == rgb(Label.POLYP.colour)).all(axis=1))

@@ -4,23 +4,27 @@ import pytest
 
 from core.errors import VillusError
 from core.labels import Label
-from core.records import CONTENTS, HTML, PDF, open_record
+from core.records import CONTENTS, HTML, PDF, delete_records, open_record
 from core.report.concerns import concerns
 from core.report.gather import gather
 from core.report.signing import Consent, report_of, report_pdf, sign, versions
+from core.report.text import plain_text
 from core.review import (
     Cecdai,
     Landmarks,
     Lewis,
     LewisRow,
+    Patient,
     Reader,
     Role,
     Verdict,
     remove_findings,
 )
 from tests.methods import analysis_of
+from tests.records import file_study
 from tests.reports import (
     FRAMES,
+    READ,
     SIGNER,
     blank_pdf,
     decided,
@@ -164,3 +168,20 @@ def test_a_pre_reader_who_never_handed_over_is_named_too(case):
 def test_a_trainees_read_does_not_pass_for_a_report(case):
     practice = edited(case, reader=Reader("Student", Role.TRAINEE))
     assert html_of(practice).count("Trainee’s read, not a report") == 2
+
+
+def test_the_change_since_an_earlier_study_is_signed_with_the_report(case):
+    def filed(patient):
+        read = {"patient": patient, "details": READ.details, "findings": (finding(3), finding(9))}
+        return file_study(len(patient.id), lambda review: replace(review, **read))
+
+    stranger = edited(case, details={"compared_with": filed(Patient(id="other"))})
+    assert "another patient ID" in concerns(gather(stranger), stranger.review)[0].words
+    assert "Since the" not in html_of(stranger)
+    earlier = filed(READ.patient)
+    case = edited(case, findings=(finding(65),), details={"compared_with": earlier})
+    case = signed(case, blank_pdf)
+    delete_records(earlier)
+    text = plain_text(report_of(case).contents)
+    assert "SINCE THE STUDY OF 2 NOV 2026\nUlcer findings fell from 2 to 1." in text
+    assert "fell from 2 to 1" in html_of(case)
