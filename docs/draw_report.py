@@ -8,18 +8,20 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from app.report.exporting import Export, export
 from PIL import Image, ImageOps
 from PySide6.QtWidgets import QApplication
 
 from app.jobs import stop_all
 from app.report.editor import ReportEditor
+from app.report.printing import print_pdf
 from app.widgets.theme import apply_theme
-from core.analysis import analyse, summarise
+from core.analysis import analyse
 from core.labels import Label
 from core.methods import load_method
+from core.records import open_record
 from core.report import Case
-from core.review import Details, Landmarks, Patient, Review, Scores, Verdict, decide, open_record
+from core.report.signing import report_of, report_pdf
+from core.review import Details, Landmarks, Patient, Reader, Review, Scores, Verdict, decide
 from core.study import Timing, open_study
 from core.synthetic import journey
 from core.synthetic.demo import RATE, demo_study
@@ -39,16 +41,18 @@ def read(record):
         scores=Scores((3, 2, 2)),
         timing=Timing(rate=RATE),
         landmarks=Landmarks(0, journey.DUODENUM, journey.CAECUM),
-    ).with_viewed("Demo reader", range(study.frame_count))
-    for event in summarise(last.analysis, method).events:
-        real = any(event.best in frames for frames in DRAWN.get(event.label, ()))
-        verdict = Verdict.CONFIRMED if real else Verdict.REJECTED
-        review = decide(review, [event], verdict, "Demo reader")
-    return Case(study, record, review, last.analysis, method)
+        reader=record.reader,
+    ).with_viewed(range(study.frame_count))
+    case = Case(study, record, review, last.analysis, method)
+    for each in case.events:
+        real = any(each.event.best in frames for frames in DRAWN.get(each.event.label, ()))
+        review = decide(review, [each], Verdict.CONFIRMED if real else Verdict.REJECTED)
+    return case.with_review(review)
 
 
 def draw_pages(case, folder):
-    [pdf] = export(Export.PDF, case, folder / "report.pdf")
+    pdf = folder / "report.pdf"
+    pdf.write_bytes(report_pdf(report_of(case), print_pdf))
     subprocess.run(["pdftoppm", "-r", "80", "-l", "2", "-png", pdf, folder / "page"], check=True)
     pages = [ImageOps.expand(Image.open(f), 8, "#d8dce1") for f in sorted(folder.glob("page*"))]
     spread = Image.new("RGB", (2 * pages[0].width, pages[0].height))
@@ -62,7 +66,7 @@ def draw_editor(case):
     editor.resize(1280, 860)
     editor.tabs.setCurrentIndex(2)
     editor.open()
-    until(editor.sign.isEnabled)
+    until(lambda: editor.preview.html)
     editor.grab().save(str(IMAGES / "report-editor.png"))
     editor.close()
     stop_all()
@@ -73,7 +77,7 @@ def main():
     apply_theme(QApplication([]))
     with tempfile.TemporaryDirectory() as name:
         os.environ["VILLUS_HOME"] = name
-        with open_record(open_study(demo_study(Path(name)))) as record:
+        with open_record(open_study(demo_study(Path(name))), Reader("Demo reader")) as record:
             case = read(record)
             draw_pages(case, Path(name))
             draw_editor(case)

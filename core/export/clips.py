@@ -9,6 +9,7 @@ import numpy as np
 from core.arrays import Pixels
 from core.errors import VillusError
 from core.report.anonymity import Doubt, blanked, doubt
+from core.report.case import of_camera
 from core.report.contents import Contents, Picture
 from core.report.report import Report
 from core.report.stills import marked, stamped, warning
@@ -41,7 +42,7 @@ def clips(report: Report) -> Iterator[tuple[Picture, list[Pixels]]]:
             source, first = study.locate(picture.index)
             start = max(start - CONTEXT, picture.index - REACH, first)
             stop = min(stop + CONTEXT, picture.index + REACH + 1, first + source.frame_count)
-            frames = [each.cameras()[picture.camera_index] for each in reader.frames(start, stop)]
+            frames = [of_camera(each, picture.camera_index) for each in reader.frames(start, stop)]
             if report.contents.anonymous:
                 frames = _anonymous(report, frames)
             if shown := _pictures(frames, picture, warning(report.contents, picture)):

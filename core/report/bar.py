@@ -45,13 +45,14 @@ class Bar:
 
 
 def synopsis_bar(case: Case) -> Bar:
-    frames, status = case.frame_count, case.rows["status"]
+    frames, status = case.frame_count, case.status
     lanes = case.synopsis.lanes if case.synopsis else np.zeros((frames, len(Label)), bool)
     colours = case.rows["colour"].astype(np.float32)
     assessable = status == Status.OK
     unassessable = (status == Status.NOT_ASSESSABLE) | (status == Status.OUTSIDE)
-    mucosa = _shares(colours * assessable[:, None]) / np.maximum(_shares(assessable), 1e-9)[:, None]
-    mucosa[_shares(assessable) == 0] = rgb(NOT_ASSESSABLE)
+    coloured = case.rows["status"] == Status.OK
+    mucosa = _shares(colours * coloured[:, None]) / np.maximum(_shares(coloured), 1e-9)[:, None]
+    mucosa[_shares(coloured) == 0] = rgb(NOT_ASSESSABLE)
 
     def with_gaps(strip: Array) -> Array:
         """A frame that was not judged must not look like one with nothing on it."""

@@ -89,8 +89,17 @@ class Case:
 
     @cached_property
     def rows(self) -> Array:
-        """One ``EVIDENCE`` row a frame; all pending where there is no analysis."""
+        """The first camera's ``EVIDENCE``, a row a frame; all pending with no analysis."""
         return self.analysis.rows if self.analysis else blank_evidence(self.frame_count)
+
+    @cached_property
+    def status(self) -> Array:
+        """Each frame's ``Status``, for its cameras together."""
+        status = np.full(self.frame_count, Status.PENDING, self.rows["status"].dtype)
+        if self.analysis:
+            for each in Status:
+                status[self.analysis.frames_that_are(each)] = each
+        return status
 
     @cached_property
     def synopsis(self) -> Synopsis | None:
@@ -107,7 +116,7 @@ class Case:
     def viewed(self) -> Array:
         """A ``Viewed`` value for each frame. Nobody has seen one that is unreadable."""
         viewed = self.review.viewed(self.frame_count)
-        viewed[self.rows["status"] == Status.UNREADABLE] = Viewed.UNSEEN
+        viewed[self.status == Status.UNREADABLE] = Viewed.UNSEEN
         return viewed
 
     @property
@@ -129,7 +138,9 @@ class Case:
             # After the last landmark the capsule may have been passed, if only into a stoma bag.
             inside[marked[0] : marked[-1] + 1] = True
         inside[: landmarks.gastric or 0] = False
-        return inside & (self.rows["status"] != Status.OUTSIDE)
+        for rows in self.analysis.camera_rows if self.analysis else ():
+            inside &= rows["status"] != Status.OUTSIDE
+        return inside
 
     def frame(self, index: int, camera: int) -> Frame:
         """One camera's frame, from the picture that the record keeps or else from the study."""
@@ -137,9 +148,14 @@ class Case:
         if pixels is None:
             return Frame(index, None)
         frame = self.files.frame_of(index, pixels) if self.files else Frame.of(pixels, index)
-        cameras = frame.cameras()
-        return cameras[camera] if camera < len(cameras) else frame
+        return of_camera(frame, camera)
 
     @property
     def _event_settings(self) -> tuple[float, int | None]:
         return self.review.sensitivity, self.review.landmarks.gastric
+
+
+def of_camera(frame: Frame, camera: int) -> Frame:
+    """One camera's frame; all of it if the fields have since been drawn as one."""
+    cameras = frame.cameras()
+    return cameras[camera] if camera < len(cameras) else frame

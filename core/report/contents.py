@@ -207,9 +207,12 @@ class Reading(_Part):
 class Model(_Part):
     method: MethodName
     version: Own
+    """A digest of the model's files."""
     sensitivity: float
     """From -1 (fewer events) to 1 (more); 0 is the shipped setting."""
     caveat: Own
+    shipped: bool = True
+    """False for a model that came from ``villus learn`` or ``villus train``."""
 
 
 class Recording(_Part):

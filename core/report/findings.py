@@ -84,7 +84,7 @@ def _gravity(finding: Finding) -> tuple[int, int, str]:
 
 
 def _suggestion(case: Case, number: int, event: Event) -> Suggestion:
-    outlines = _outlines(case, event.best, event.label, [event.box])
+    outlines = _outlines(case, event.best, event.camera, event.label, [event.box])
     return Suggestion(
         type=event.caption,
         first_frame=event.start + 1,
@@ -162,7 +162,7 @@ def _illustration(case: Case, number: int, group: list[Finding], kept: KeptPictu
         f"finding-{number:03}",
         f"Finding {number}: {_type(group[0])}",
         marks=kept.marks,
-        outlines=_outlines(case, index, label, boxes),
+        outlines=_outlines(case, index, kept.camera, label, boxes),
         label=label,
     )
 
@@ -192,14 +192,15 @@ def _hookworms(case: Case, worms: list[Finding]) -> Hookworms:
 
 
 def _outlines(
-    case: Case, index: int, label: Label | None, boxes: Sequence[Box | None]
+    case: Case, index: int, camera: int, label: Label | None, boxes: Sequence[Box | None]
 ) -> list[list[list[float]]]:
     """The machine's outlines of the worms in these boxes. None stands for the whole frame."""
     candidates = case.analysis.candidates(index) if case.analysis and label in WORMS else ()
     return [
         each.outline.astype(float).round(1).tolist()
         for each in candidates
-        if each.label is label and any(_lies_in(each, box) for box in boxes)
+        if (each.label, each.camera) == (label, camera)
+        and any(_lies_in(each, box) for box in boxes)
     ]
 
 

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from core.analysis import Status, caveat
+from core.methods.choice import Choice
 from core.report import findings
 from core.report.case import Case
 from core.report.contents import (
@@ -160,7 +161,7 @@ def _overruled(case: Case) -> tuple[Overruled, ...]:
 
 def _reading(case: Case) -> Reading:
     viewed = np.bincount(case.viewed, minlength=len(Viewed)).tolist()
-    status = np.bincount(case.rows["status"], minlength=len(Status)).tolist()
+    status = np.bincount(case.status, minlength=len(Status)).tolist()
     verdicts = [each.verdict for each in case.events]
     confirmed, rejected = verdicts.count(Verdict.CONFIRMED), verdicts.count(Verdict.REJECTED)
     bowel = case.transit.small_bowel
@@ -188,4 +189,5 @@ def _model(case: Case) -> Model | None:
         version=case.analysis.version,
         sensitivity=case.review.sensitivity,
         caveat=caveat(case.method),
+        shipped=case.analysis.version == Choice(case.analysis.method).version,
     )

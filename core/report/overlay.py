@@ -26,9 +26,8 @@ Stroke = tuple[str, list[Points]]
 
 def pointers(analysis: Analysis, synopsis: Synopsis, index: int) -> tuple[Outlines, Places]:
     """The worms that the machine flags on a frame, and where its other flags come from."""
-    shown = (
-        each for each in analysis.candidates(index) if synopsis.lanes[index, each.label.column]
-    )
+    lanes = synopsis.camera_lanes[:, index]
+    shown = (each for each in analysis.candidates(index) if lanes[each.camera, each.label.column])
     outlines = [(each.label, each.outline) for each in shown]
     return outlines, places(analysis, synopsis, index)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from core.errors import VillusError
 from core.files import write_file
 from core.home import home, unit_folder
+from core.records import current_unit
 
 
 class Topic(StrEnum):
@@ -18,27 +19,38 @@ class Topic(StrEnum):
 
 def phrases(topic: Topic) -> list[str]:
     """In the order in which they were saved, so that a new one moves no other's key."""
-    dated = []
-    for file in _folder(topic).glob("[!.]*.txt"):
-        with suppress(OSError):  # Another computer may have just removed it.
-            dated.append((file.stat().st_mtime_ns, file.read_text("utf-8-sig", "replace").strip()))
-    return list(dict.fromkeys(phrase for _, phrase in sorted(dated) if phrase))
+    saved = sorted(_saved(topic))
+    return list(dict.fromkeys(phrase for _, phrase, _ in saved if phrase))
 
 
 def save_phrase(topic: Topic, phrase: str) -> None:
+    """Into the unit's folder, if there is one."""
     phrase = phrase.strip()
     if not phrase:
         raise VillusError("There is no text to save. Type the phrase first.")
+    if unit := current_unit():
+        unit.reach()
     if phrase not in phrases(topic):
         data = phrase.encode(errors="replace")
-        write_file(_folder(topic) / f"{hashlib.sha256(data).hexdigest()[:16]}.txt", data)
+        write_file(_folders(topic)[0] / f"{hashlib.sha256(data).hexdigest()[:16]}.txt", data)
 
 
 def remove_phrase(topic: Topic, phrase: str) -> None:
-    for file in _folder(topic).glob("*.txt"):
-        if file.read_text("utf-8-sig", "replace").strip() == phrase:
+    for _, words, file in _saved(topic):
+        if words == phrase:
             file.unlink(missing_ok=True)
 
 
-def _folder(topic: Topic) -> Path:
-    return (unit_folder() or home()) / "phrases" / topic
+def _saved(topic: Topic) -> list[tuple[int, str, Path]]:
+    """Each phrase's time of saving, its words and its file."""
+    saved = []
+    for file in (file for folder in _folders(topic) for file in folder.glob("[!.]*.txt")):
+        with suppress(OSError):  # Another computer may have just removed it.
+            words = file.read_text("utf-8-sig", "replace").strip()
+            saved.append((file.stat().st_mtime_ns, words, file))
+    return saved
+
+
+def _folders(topic: Topic) -> list[Path]:
+    """The unit's, if there is one, and this computer's own."""
+    return [folder / "phrases" / topic for folder in (unit_folder(), home()) if folder]

@@ -18,6 +18,7 @@ from core.pictures import decode_png
 from core.records import open_record
 from core.report import Case
 from core.study import open_study
+from resources import MODELS
 from tests.reports import READ, SIGNER, finding, pages_of, signed
 from tests.studies import damage_packet, index_in, make_stills, make_video
 
@@ -196,6 +197,10 @@ def test_a_version_signed_in_format_1_is_exported_as_it_was_kept(villus, tmp_pat
 
 
 def test_the_report_names_the_model_that_was_asked_for(villus, video, tmp_path):
-    assert villus("report", video, "-o", tmp_path / "r.html", "--method", "paper").status == 0
-    version = chosen("paper").version
-    assert f"Paper method, version {version}" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    model, page = tmp_path / "model", tmp_path / "report.html"
+    shutil.copytree(MODELS / "default", model / "default")
+    (model / "default" / "another.json").write_text("{}")
+    for options, whose in (((), "the shipped"), (("--model", model), "the unit’s own")):
+        assert villus("report", video, "-o", page, *options).status == 0
+        version = chosen(None, model if options else None).version
+        assert f"Default method, {whose} model, version {version}" in page.read_text("utf-8")
