@@ -28,11 +28,16 @@ def save_phrase(topic: Topic, phrase: str) -> None:
     phrase = phrase.strip()
     if not phrase:
         raise VillusError("There is no text to save. Type the phrase first.")
+    if phrase in phrases(topic):
+        return
+    data = phrase.encode(errors="replace")
+    path = _folders(topic)[0] / f"{hashlib.sha256(data).hexdigest()[:16]}.txt"
     if unit := current_unit():
         unit.reach()
-    if phrase not in phrases(topic):
-        data = phrase.encode(errors="replace")
-        write_file(_folders(topic)[0] / f"{hashlib.sha256(data).hexdigest()[:16]}.txt", data)
+        with unit.in_plain_words():
+            unit.write(path, data)
+    else:
+        write_file(path, data)
 
 
 def remove_phrase(topic: Topic, phrase: str) -> None:

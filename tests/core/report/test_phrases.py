@@ -18,6 +18,8 @@ def test_a_units_computers_share_their_phrases_and_keep_their_own(tmp_path, monk
 
 def test_a_phrase_is_refused_while_the_units_folder_is_away(tmp_path, monkeypatch):
     monkeypatch.setenv("VILLUS_UNIT", str(tmp_path / "unit"))
+    save_phrase(Topic.CONCLUSION, "Kept")
+    (tmp_path / "unit").rename(tmp_path / "away")
     with pytest.raises(UnitAway):
         save_phrase(Topic.CONCLUSION, "Lost?")
     assert not (tmp_path / "unit").exists()
