@@ -5,6 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
+from core.analysis.features import FEATURES
 from core.analysis.likeness import LIKENESS
 from core.arrays import Array, Points
 from core.labels import Label
@@ -33,6 +34,7 @@ EVIDENCE = np.dtype(
         ("disease", "<f4"),
         ("box", "<f2", 4),
         ("likeness", LIKENESS),
+        ("features", FEATURES),
         # What each label's HMM observes besides the score: the SVMs' answers as one symbol.
         ("symbols", "u1", len(Label)),
         # Where each score comes from, as x and y in the frame's own pixels; NaN where unknown.

@@ -24,7 +24,7 @@ FORMAT = Format(
     "analysis",
     application_id=int.from_bytes(b"VilA"),
     # Raise this when EVIDENCE, or what the pass writes into it, changes.
-    version=3,
+    version=4,
     tables="""
         CREATE TABLE IF NOT EXISTS batches (start INTEGER PRIMARY KEY, rows BLOB NOT NULL);
         CREATE TABLE IF NOT EXISTS candidates (frame INTEGER PRIMARY KEY, packed BLOB NOT NULL)

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from core.analysis.evidence import Examined, blank_evidence
+from core.analysis.evidence import Box, Examined, blank_evidence
+from core.analysis.features import packed_features
 from core.analysis.method import FindMarks, MethodName
 from core.arrays import Array, Mask
 from core.calibration import SENSITIVITY_REACH, logistic
@@ -79,6 +80,7 @@ class DefaultMethod:
             row["box"] = frame.field.to_frame(corners * layout.size - 0.5, layout.size).ravel()
             textures = pooled_textures(reading.textures, self._strongest(reading)[1])
             row["likeness"] = self.whitening.likeness(textures)
+            row["features"] = packed_features(reading.features)
             found = {
                 worm: proposals(reading, worm, self.thresholds[worm] - SENSITIVITY_REACH)
                 for worm in WORMS
@@ -102,6 +104,15 @@ class DefaultMethod:
         shown[diseased, np.take(_LESIONS, likeliest)] = True
         shown[:, Label.NORMAL.column] = ~shown[:, columns(DISEASES)].any(axis=1)
         return shown
+
+    def likeness_in(self, frame: Frame, box: Box) -> Array:
+        size = self.network.layout.size
+        textures = self.network.read(frame.view(size)).textures
+        corners = frame.field.from_frame(np.reshape(box, (2, 2)), size).clip(0, size - 1)
+        (left, top), (right, bottom) = np.sort(corners, axis=0).astype(int)
+        inside = np.full((size, size), -np.inf, np.float32)
+        inside[top : bottom + 1, left : right + 1] = 0
+        return self.whitening.likeness(pooled_textures(textures, inside))
 
     def save(self, folder: Path) -> None:
         """Write all but the networks, which training has exported to the same place."""
