@@ -15,7 +15,7 @@ from core.errors import VillusError
 from resources import MODELS
 
 if TYPE_CHECKING:
-    from core.training.progress import OnProgress
+    from core.progress import OnProgress
 
 _MANIFEST = "A CSV file of labelled frames, with the columns path, group and labels."
 
@@ -51,8 +51,8 @@ def train(
     _require_source_installation()
     if method != "default" and not find_spec("hmmlearn"):
         raise VillusError("Training needs hmmlearn. Install Villus with its 'fit' extra.")
+    from core.manifests.manifest import read_manifests
     from core.study.outputs import check_output_folder
-    from core.training.manifest import read_manifests
 
     check_output_folder(output, inputs=[path for path in (start_from, outside) if path])
     samples = read_manifests(manifests)
@@ -91,9 +91,9 @@ def evaluate(
     """Print a method's accuracy on groups that it was not trained on."""
     _require_source_installation()
     from core.analysis.method import MethodName
+    from core.manifests.manifest import read_manifests
     from core.study.outputs import Output, check_outputs
     from core.training.evaluate import evaluate as measure
-    from core.training.manifest import read_manifests
 
     check_outputs(curves, kind=Output.PNG, inputs=[manifest])
     samples = read_manifests([manifest])

@@ -6,17 +6,17 @@ from pathlib import Path
 from core.analysis.method import Method, MethodName
 from core.errors import VillusError
 from core.home import home
+from core.manifests.manifest import Sample
+from core.manifests.seen import unseen
 from core.methods.default.method import load_default
 from core.methods.paper.method import PaperMethod
+from core.progress import OnProgress, quietly
 from core.training.evaluation.curves import draw_curves
 from core.training.evaluation.findings import finding_tables
 from core.training.evaluation.reads import read_tables
 from core.training.evaluation.robustness import robustness_table
 from core.training.evaluation.trial import Trial, try_method
-from core.training.manifest import Sample
 from core.training.paper.evaluate import evaluate_paper
-from core.training.progress import OnProgress, quietly
-from core.training.seen import unseen
 from core.training.tables import Table
 from core.words import listed
 from resources import MODELS

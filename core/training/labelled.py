@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Array, Mask
 from core.labels import Label
-from core.training.manifest import Sample, sequences
+from core.manifests.manifest import Sample, sequences
 
 
 @dataclass(frozen=True, eq=False)

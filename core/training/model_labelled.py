@@ -14,7 +14,7 @@ import numpy as np
 
 from core.arrays import Points
 from core.labels import Label
-from core.training.manifest import Sample
+from core.manifests.manifest import Sample
 from resources import FOLDER
 
 

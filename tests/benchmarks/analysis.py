@@ -25,9 +25,9 @@ import numpy as np
 
 from core.analysis.examine import plan
 from core.cores import limit_library_threads, usable_cores
+from core.manifests.frames import read_frames
+from core.manifests.manifest import read_manifests
 from core.study import open_study
-from core.training.frames import read_frames
-from core.training.manifest import read_manifests
 from tests.plain import plain_filters
 from tests.studies import make_stills, make_video
 

@@ -12,9 +12,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from core.training.frames import over_frames
-from core.training.manifest import read_manifests
-from core.training.progress import quietly
+from core.manifests.frames import over_frames
+from core.manifests.manifest import read_manifests
+from core.progress import quietly
 from tests.benchmarks.analysis import MANIFEST, villus
 
 

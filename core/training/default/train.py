@@ -14,22 +14,22 @@ from core.errors import VillusError
 from core.files import atomic_write
 from core.home import private_folder
 from core.labels import Label
+from core.manifests.manifest import FOLDS, Sample
+from core.manifests.seen import seen_frames, unseen
 from core.methods.default.format_1 import Format1Method
 from core.methods.default.method import DefaultMethod, load_default
 from core.methods.default.network.outputs import Look
+from core.progress import OnProgress, quietly
 from core.training.default.tuning import learnt_labels, tune
 from core.training.evaluate import HELD_OUT_FOLDER, trial_tables
 from core.training.evaluation.curves import draw_curves
 from core.training.evaluation.findings import side_by_side
 from core.training.evaluation.trial import try_method
 from core.training.labelled import Labelled
-from core.training.manifest import FOLDS, Sample
 from core.training.network.outside import read_photographs
 from core.training.network.recipe import Recipe
 from core.training.network.split import Role, assign_roles, trains_shipped, without_near_copies
 from core.training.network.stages import HELD_OUT, SHIPPED
-from core.training.progress import OnProgress, quietly
-from core.training.seen import seen_frames, unseen
 from core.training.tables import Table
 
 FIGURES = "figures.md"

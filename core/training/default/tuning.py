@@ -8,18 +8,18 @@ import numpy as np
 
 from core.arrays import Array
 from core.labels import WORMS, Label
+from core.manifests.frames import over_frames
+from core.manifests.manifest import Sample
 from core.methods.default.likeness import Whitening, pooled_textures
 from core.methods.default.method import BREAK_TRUST, DefaultMethod, alarm_thresholds
 from core.methods.default.network.outputs import CHANNELS, SIZE, Layout
 from core.methods.default.network.reading import BREAKS, disease_patches, label_logits
 from core.methods.default.network.runtime import Network
 from core.methods.files import Seen
+from core.progress import OnProgress
 from core.study import Frame
 from core.training.default.thresholds import thresholds
-from core.training.frames import over_frames
 from core.training.labelled import Labelled
-from core.training.manifest import Sample
-from core.training.progress import OnProgress
 
 GATE_MARGIN = 3.0
 """How far below each threshold its gate lies, in log odds."""

@@ -9,13 +9,13 @@ import numpy as np
 from core.analysis.method import Method
 from core.arrays import Array, Pixels
 from core.labels import DISEASES, Label, columns
+from core.manifests.frames import over_frames
+from core.manifests.manifest import Sample
+from core.progress import OnProgress
 from core.study import Frame
-from core.training.frames import over_frames
 from core.training.labelled import Labelled
-from core.training.manifest import Sample
 from core.training.metrics import auc
 from core.training.network.variation import recompressed
-from core.training.progress import OnProgress
 from core.training.tables import Cell, Table
 
 FRAMES_A_LABEL = 100

@@ -12,12 +12,12 @@ from core.analysis.examine import examine_camera
 from core.analysis.results import pack_candidates
 from core.arrays import Array, Mask
 from core.labels import DISEASES, LESIONS, Label, columns
+from core.manifests.frames import read_frames
+from core.manifests.manifest import Sample, sequences
+from core.progress import OnProgress, each
 from core.study import Frame
-from core.training.frames import read_frames
 from core.training.labelled import Labelled
-from core.training.manifest import Sample, sequences
 from core.training.metrics import Confusion
-from core.training.progress import OnProgress, each
 
 _BATCH = 100
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from core.arrays import Array, Points
 from core.files import atomic_write
+from core.manifests.frames import read_frames
+from core.manifests.manifest import Sample
 from core.methods.default.network.outputs import SIZE
-from core.training.frames import read_frames
 from core.training.labelled import Labelled
-from core.training.manifest import Sample
 from core.training.model_labelled import traced_bodies
 
 

@@ -11,9 +11,10 @@ import numpy as np
 from core.arrays import Mask, Pixels
 from core.files import atomic_write
 from core.home import private_folder
+from core.manifests.manifest import Sample
 from core.methods.default.network.outputs import Look
 from core.methods.default.network.runtime import Network
-from core.training.manifest import Sample
+from core.progress import OnProgress
 from core.training.network.bank import Bank, fill_bank, kept_on_disk
 from core.training.network.batches import Batches
 from core.training.network.export import export
@@ -23,7 +24,6 @@ from core.training.network.restoring import restore
 from core.training.network.stages import TEACHER_STEPS, Stage, train_students, tune_teacher
 from core.training.network.student import DESIGNS, Student
 from core.training.network.teacher import Teacher
-from core.training.progress import OnProgress
 
 FULL_SET = 13_000
 """With fewer frames than this, each stage is shortened in proportion."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Mask
 from core.labels import WORMS, Label
-from core.training.manifest import Sample
+from core.manifests.manifest import Sample
 
 TEST_FOLD = 2
 TUNING_FOLD = 4

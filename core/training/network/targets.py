@@ -7,8 +7,8 @@ import numpy as np
 
 from core.arrays import Array, Mask
 from core.labels import LESIONS, Label
+from core.manifests.manifest import Sample
 from core.methods.default.network.outputs import BREAK, CHANNELS, DEEP, DISEASE, OUTSIDE, VISIBILITY
-from core.training.manifest import Sample
 from core.training.model_labelled import is_ulcer
 
 VISIBLE_SHARE = (0.25, 0.625, 0.825, 0.95)

@@ -8,17 +8,17 @@ import numpy as np
 from core.arrays import Array, Mask
 from core.errors import VillusError
 from core.labels import Label
+from core.manifests.manifest import Sample
+from core.manifests.seen import unseen
 from core.methods.paper.method import PaperMethod
 from core.methods.paper.synopsis.classifier import CLASSES
 from core.methods.paper.synopsis.descriptors import DESCRIPTORS
+from core.progress import OnProgress, quietly
 from core.training.evaluation.trial import Trial
-from core.training.manifest import Sample
 from core.training.metrics import Confusion, auc, estimate
 from core.training.paper.comparisons import compare
 from core.training.paper.measurements import Measurements, measure
 from core.training.paper.train import TOO_FEW, as_trial, cross_validate, try_out
-from core.training.progress import OnProgress, quietly
-from core.training.seen import unseen
 from core.training.tables import Cell, Table
 
 

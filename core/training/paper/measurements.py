@@ -9,17 +9,17 @@ import numpy as np
 
 from core.arrays import Array, Mask
 from core.labels import Label
+from core.manifests.frames import over_frames
+from core.manifests.manifest import Sample, sequences
 from core.methods.paper.hookworm import SIZE
 from core.methods.paper.hookworm.detector import tube_features
 from core.methods.paper.hookworm.parallel import Tubes
 from core.methods.paper.hookworm.tubes import find_tubes
 from core.methods.paper.synopsis.descriptors import describe
+from core.progress import OnProgress, quietly
 from core.study import Frame
-from core.training.frames import over_frames
 from core.training.labelled import Labelled
-from core.training.manifest import Sample, sequences
 from core.training.model_labelled import traced_bodies
-from core.training.progress import OnProgress, quietly
 
 LONGEST_SEQUENCE = 30
 """The rest of a longer sequence is near copies, and is left out."""

@@ -9,16 +9,16 @@ import numpy as np
 from core.arrays import Array
 from core.errors import VillusError
 from core.labels import Label
+from core.manifests.manifest import FOLDS, Sample
+from core.manifests.seen import seen_frames
 from core.methods.paper.method import PaperMethod
 from core.methods.paper.synopsis.classifier import CLASSES
+from core.progress import OnProgress, each, quietly
 from core.training.evaluation.trial import Trial
-from core.training.manifest import FOLDS, Sample
 from core.training.model_labelled import traced_bodies
 from core.training.paper.hookworm import fit_detector
 from core.training.paper.measurements import Measurements, measure
 from core.training.paper.synopsis import fit_classifier
-from core.training.progress import OnProgress, each, quietly
-from core.training.seen import seen_frames
 
 OUTCOME = np.dtype(
     [

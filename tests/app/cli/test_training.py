@@ -6,9 +6,9 @@ import pytest
 
 from app.cli import main
 from core.labels import Label
+from core.manifests.manifest import Sample, read_manifests
 from core.methods.paper.method import PaperMethod
 from core.study import Frame
-from core.training.manifest import Sample, read_manifests
 from core.training.paper.measurements import LONGEST_SEQUENCE, measure, with_short_sequences
 from core.training.paper.train import cross_validate
 from tests.pictures import mucosa, straight_line, with_tube

@@ -9,10 +9,10 @@ import pytest
 from app.cli import main
 from core.analysis.method import MethodName
 from core.labels import Label
+from core.manifests.frames import read_frames
+from core.manifests.manifest import read_manifests
 from core.methods import load_method
 from core.methods.default.network.outputs import SIZE
-from core.training.frames import read_frames
-from core.training.manifest import read_manifests
 from resources import MODELS
 
 pytest.importorskip("torch", reason="needs the 'train' extra")

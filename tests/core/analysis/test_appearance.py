@@ -5,9 +5,9 @@ import pytest
 from core.analysis.appearance import Appearance
 from core.analysis.selections import VISIBLE_CHANGE
 from core.labels import Label
+from core.manifests.frames import read_frames
+from core.manifests.manifest import read_manifests
 from core.study import FieldOfView, Frame
-from core.training.frames import read_frames
-from core.training.manifest import read_manifests
 
 ROUND = FieldOfView((0, 0, 336, 336), radius=1.0)
 

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from core.analysis.camera_marks import CameraMarks
-from core.training.frames import read_frames
-from core.training.manifest import read_manifests
+from core.manifests.frames import read_frames
+from core.manifests.manifest import read_manifests
 
 SIZE = 224
 FIELD = np.hypot(*(np.indices((SIZE, SIZE)) - 111.5)) < 108

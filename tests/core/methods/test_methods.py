@@ -12,12 +12,12 @@ import pytest
 from core.analysis.evidence import blank_evidence
 from core.analysis.method import MethodName
 from core.labels import DISEASES, Label
+from core.manifests.manifest import Sample
 from core.methods import load_method
 from core.methods.paper.synopsis.classifier import CLASSES
 from core.study import Frame, open_study
 from core.synthetic.demo import write_demo
 from core.synthetic.journey import WORMS
-from core.training.manifest import Sample
 from core.training.model_labelled import traced_bodies
 from tests.pictures import distances
 

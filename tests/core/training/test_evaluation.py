@@ -2,11 +2,11 @@ import cv2
 import numpy as np
 
 from core.labels import Label
+from core.manifests.manifest import Sample
+from core.manifests.seen import seen_frames, unseen
+from core.progress import quietly
 from core.training.evaluation.reads import read_tables
 from core.training.evaluation.trial import try_method
-from core.training.manifest import Sample
-from core.training.progress import quietly
-from core.training.seen import seen_frames, unseen
 from tests.methods import ThresholdMethod
 
 

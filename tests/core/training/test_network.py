@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.labels import Label
+from core.manifests.manifest import Sample
 from core.methods.default.method import load_default
 from core.methods.default.network.outputs import CHANNELS, DISEASE, PATCHES, SIZE, Look
 from core.study import Frame
 from core.synthetic import lesions
 from core.synthetic.journey import BLOOD, Journey
-from core.training.manifest import Sample
 from core.training.network.bank import Bank
 from core.training.network.scenes import Scene
 from resources import MODELS

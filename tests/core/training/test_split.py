@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.labels import Label
+from core.manifests.manifest import Sample
 from core.methods.default.network.outputs import BREAK, CHANNELS, DEEP
-from core.training.manifest import Sample
 from core.training.network.split import TEST_FOLD, Role, assign_roles, trains_shipped
 from core.training.network.targets import channel_targets, drawing_chances
 

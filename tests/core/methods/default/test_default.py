@@ -9,18 +9,18 @@ from hypothesis import strategies as st
 from core.calibration import log_odds_of
 from core.errors import VillusError
 from core.labels import Label
+from core.manifests.frames import read_frames
+from core.manifests.manifest import read_manifests
 from core.methods.default.method import DefaultMethod
 from core.methods.default.network.outputs import SIZE
 from core.methods.default.worms import proposals, region_features
+from core.progress import quietly
 from core.study import Frame
 from core.synthetic.journey import BLOOD, FRAMES, WORMS, Journey
 from core.synthetic.worms import Worm, draw_worm
 from core.training.evaluate import HELD_OUT_FOLDER
 from core.training.evaluation.trial import try_method
-from core.training.frames import read_frames
-from core.training.manifest import read_manifests
 from core.training.metrics import auc
-from core.training.progress import quietly
 from core.training.rusboost import fit_rusboost
 from resources import MODELS
 from tests.pictures import distances, straight_line

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from core.errors import VillusError
 from core.labels import CONTENTS, DISEASES, LESION_KINDS, Label
-from core.training import manifest_table as table
+from core.manifests import manifest_table as table
 
 FOLDS = 5
 """How many folds the groups are dealt into where the manifest gives none."""

@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
 from core.errors import VillusError
+from core.manifests.manifest import Sample
+from core.progress import OnProgress, each
 from core.study import Frame, open_study
-from core.training.manifest import Sample
-from core.training.progress import OnProgress, each
 
 _BATCH = 100
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from core.arrays import Array
+from core.manifests.manifest import Sample
 from core.methods.files import Seen
 from core.study import open_study
-from core.training.manifest import Sample
 
 
 def seen_frames(samples: Sequence[Sample]) -> Seen:

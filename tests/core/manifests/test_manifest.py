@@ -3,8 +3,8 @@ import pytest
 
 from core.errors import VillusError
 from core.labels import Label
-from core.training.frames import read_frames
-from core.training.manifest import Sample, read_manifests, sequences
+from core.manifests.frames import read_frames
+from core.manifests.manifest import Sample, read_manifests, sequences
 from core.training.model_labelled import traced_bodies
 from tests.pictures import mucosa
 from tests.studies import index_in, make_video

@@ -1,0 +1,1 @@
+"""Learning from a unit's own labels. It needs no torch."""

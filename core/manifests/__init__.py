@@ -1,0 +1,1 @@
+"""Tables of labelled frames, from which models are trained, taught and measured."""
