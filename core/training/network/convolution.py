@@ -20,6 +20,7 @@ class Convolution(nn.Module):
         self.stride, self.fixed = layer.stride[0], layer.groups > 1 and not ON_GPU
         self.direction = nn.Parameter(torch.empty_like(layer.weight), not self.fixed)
         self.bias = nn.Parameter(torch.empty(layer.out_channels), not self.fixed)
+        self.least_size = 1e-12
         self.size: Tensor
         self.register_buffer("size", torch.empty(layer.out_channels, 1, 1, 1))
         self.assign(layer.weight, layer.get_parameter("bias"))
@@ -30,7 +31,9 @@ class Convolution(nn.Module):
 
     @torch.no_grad()
     def assign(self, kernel: Tensor, bias: Tensor) -> None:
-        self.size.copy_(kernel.square().mean((1, 2, 3), keepdim=True).sqrt().clamp_min(1e-12))
+        self.size.copy_(
+            kernel.square().mean((1, 2, 3), keepdim=True).sqrt().clamp_min(self.least_size)
+        )
         self.direction.copy_(kernel.to(self.size.device) / self.size)
         self.bias.copy_(bias)
 

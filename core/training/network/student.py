@@ -20,6 +20,8 @@ from core.training.network.teacher import FEATURES
 
 EXACT_LAYERS = ("head.patches", "head.worms")
 """They ship in floating point, so that scores are not rounded to 256 levels."""
+_LEAST_CHANNEL_SIZE = 0.3
+"""A new channel's kernel must grow to about twice this, which takes too long from its own size."""
 
 
 class Design(NamedTuple):
@@ -59,6 +61,9 @@ class Student(nn.Module):
         self.head = _Head(*self.backbone.feature_info.channels())
         _fold_normalisation(self.backbone)
         _replace_convolutions(self)
+        last: Any = self.head.patches
+        last.least_size = _LEAST_CHANNEL_SIZE
+        last.assign(last.kernel, last.bias)
         _lift_ceilings(self.backbone)
         if not ON_GPU:
             _freeze_first_layers(self.backbone)

@@ -1,78 +1,143 @@
+import json
 import shutil
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from skimage import data
+from sklearn.datasets import load_sample_images
 
+from core.analysis import Analysis, Status, summarise
+from core.analysis.examine import LIKELY_OUTSIDE
 from core.calibration import log_odds_of
 from core.errors import VillusError
-from core.labels import Label
-from core.manifests.frames import read_frames
-from core.manifests.manifest import read_manifests
-from core.methods.default.method import DefaultMethod
-from core.methods.default.network.outputs import SIZE
-from core.methods.default.worms import proposals, region_features
-from core.progress import quietly
+from core.labels import DISEASES, Label, columns
+from core.labels import WORMS as WORM_LABELS
+from core.methods.default.lanes import CLEAR, finding_lane
+from core.methods.default.method import load_default
 from core.study import Frame
 from core.synthetic.journey import BLOOD, FRAMES, WORMS, Journey
 from core.synthetic.worms import Worm, draw_worm
+from core.manifests import seen
 from core.training.evaluate import HELD_OUT_FOLDER
 from core.training.evaluation.trial import try_method
+from core.manifests.frames import read_frames
+from core.manifests.manifest import read_manifests, sequences
 from core.training.metrics import auc
-from core.training.rusboost import fit_rusboost
+from core.progress import quietly
 from resources import MODELS
 from tests.pictures import distances, straight_line
 
 
 @pytest.fixture(scope="module")
 def method():
-    return DefaultMethod.load(MODELS)
+    return load_default(MODELS)
 
 
 @pytest.fixture(scope="module")
 def held_out():
-    return DefaultMethod.load(MODELS / HELD_OUT_FOLDER)
+    return load_default(MODELS / HELD_OUT_FOLDER)
 
 
 @pytest.fixture(scope="module")
-def unseen(capsule, held_out):
-    samples = read_manifests([capsule / "frames.csv"])
-    return [sample for sample in samples if sample.group not in held_out.groups]
+def samples(capsule):
+    return read_manifests([capsule / "frames.csv"])
 
 
-def lesions(method, scores, ordered=True):
-    return method.lanes[Label.LESION].track(np.array(scores, np.float32), ordered=ordered)
+@pytest.fixture(scope="module")
+def unseen(samples, held_out):
+    return seen.unseen(samples, held_out.seen)
+
+
+def flagged(method, pictures, labels=DISEASES):
+    rows = method.examine([Frame.of(np.ascontiguousarray(one)) for one in pictures]).rows
+    return method.track(rows, ordered=False)[:, columns(labels)].any(axis=1)
+
+
+def lesions(scores, ordered=True):
+    return finding_lane(np.array(scores, np.float32), ordered=ordered, sensitivity=0)
 
 
 @given(scores=st.lists(st.floats(0, 1, width=32), min_size=1, max_size=60))
-def test_smoothing_never_erases_a_confident_frame(method, scores):
-    confident = np.array(scores) >= 0.5
-    assert (lesions(method, scores) >= confident).all()
-    assert (lesions(method, scores, ordered=False) == confident).all()
+def test_neighbours_never_erase_a_clear_frame(scores):
+    assert (lesions(scores) >= (log_odds_of(np.array(scores)) > CLEAR)).all()
+    assert (lesions(scores, ordered=False) == (np.array(scores) >= 0.5)).all()
 
 
-def test_two_views_of_a_lesion_are_joined_over_a_short_gap_only(method):
-    assert lesions(method, [0.9, 0.2, 0.2, 0.9]).all()
-    assert lesions(method, [0.9, *[0.01] * 8, 0.9]).sum() == 2
-
-
-def test_a_faint_lesion_is_shown_if_it_lasts(method):
+def test_a_faint_frame_needs_a_neighbours_support():
     clear = [0.001] * 5
-    assert not lesions(method, [*clear, 0.48, 0.48, *clear]).any()
-    assert lesions(method, [*clear, *[0.48] * 30, *clear]).sum() == 30
+    assert not lesions([*clear, 0.6, *clear]).any()
+    assert lesions([*clear, 0.6, 0.3, 0.6, *clear]).sum() == 3
 
 
-def test_the_demos_plain_mucosa_is_mostly_normal_and_its_blood_is_found(method):
+def test_two_views_of_a_lesion_are_joined_over_a_short_gap_only():
+    assert lesions([0.9, 0.2, 0.2, 0.9]).all()
+    assert lesions([0.9, *[0.01] * 8, 0.9]).sum() == 2
+
+
+def test_a_model_with_a_threshold_below_its_gate_is_refused(tmp_path):
+    shutil.copytree(MODELS / "default", tmp_path / "default")
+    path = tmp_path / "default" / "model.json"
+    said = json.loads(path.read_text())
+    said["thresholds"]["large_worm"] = said["gate"]["large_worm"] + 0.5
+    path.write_text(json.dumps(said))
+    with pytest.raises(VillusError, match="damaged"):
+        load_default(tmp_path)
+
+
+def test_the_ring_of_a_dome_is_no_worm(method, capsule):
+    paths = sorted((capsule.parent / "cases" / "dome-ring").glob("*.jpg"))
+    pictures = [cv2.imread(str(path), cv2.IMREAD_COLOR_RGB) for path in paths]
+    assert len(pictures) == 24
+    assert flagged(method, pictures, WORM_LABELS).sum() <= 1
+
+
+def test_everyday_photographs_are_outside_the_body_and_show_no_disease(method):
+    """None of these was trained on."""
+    photographs = [
+        data.astronaut(),
+        data.astronaut()[20:200, 140:320],
+        data.chelsea(),
+        data.coffee(),
+    ]
+    photographs += [data.rocket(), *load_sample_images().images]
+    rows = method.examine([Frame.of(np.array(one)) for one in photographs]).rows
+    assert (rows["outside"] >= LIKELY_OUTSIDE).all()
+
+
+def test_the_held_out_model_finds_the_hookworms_that_it_never_saw(held_out, unseen):
+    worms = [one for one in unseen if one.truth(Label.HOOKWORM)]
+    pictures = [frame.pixels for frame in read_frames(worms)]
+    assert len(worms) == 59
+    assert flagged(held_out, pictures, [Label.HOOKWORM]).mean() >= 0.75
+
+
+def test_two_real_lesions_seen_by_turns_are_two_events(method, samples):
+    def sequence(label):
+        runs = ([samples[one] for one in run] for run in sequences(samples))
+        return next(run for run in runs if len(run) > 30 and all(one.truth(label) for one in run))
+
+    lesions = [sequence(Label.ANGIOECTASIA), sequence(Label.LYMPHANGIECTASIA)]
+    by_turns = [one for start in (12, 15, 18) for run in lesions for one in run[start : start + 3]]
+    rows = method.examine(list(read_frames(by_turns))).rows
+    rows["status"] = Status.OK
+    events = summarise(Analysis(method.name, method.version, False, rows), method).events
+    assert [(event.kind, [one.start for one in event.sightings]) for event in events] == [
+        (Label.ANGIOECTASIA, [0, 6, 12]),
+        (Label.LYMPHANGIECTASIA, [3, 9, 15]),
+    ]
+
+
+def test_the_demos_plain_mucosa_is_normal_and_its_blood_is_found(method):
     journey = Journey()
     plain = [
         index for index in range(0, FRAMES, 23) if not any(index in run for run in WORMS + BLOOD)
     ]
-    frames = [Frame.of(journey.picture(index)) for index in (*BLOOD[0][20:50:10], *plain)]
-    shown = method.track(method.examine(frames).rows, ordered=False)
-    assert shown[:3, Label.BLEEDING.column].all()
-    assert shown[3:, Label.NORMAL.column].mean() > 0.8
+    assert flagged(method, map(journey.picture, BLOOD[0][20:50:10]), [Label.BLEEDING]).all()
+    assert not flagged(method, map(journey.picture, plain)).any()
 
 
 @pytest.mark.parametrize("degrees", range(0, 180, 15))
@@ -87,27 +152,9 @@ def test_a_worm_is_outlined_at_every_angle(method, unseen, degrees):
     assert np.median(distances(best.outline, line)) < 7
 
 
-def test_rusboosts_vote_on_wus_measures_raises_a_worms_score(method):
-    plain = Journey().picture(0)
-    line = straight_line(30, 120)[::4] + 48
-    frame = Frame.of(draw_worm(plain, Worm(line, 9, (1.0, 0.85, 0.7), opacity=0.4))[0])
-    found = proposals(method.network.read(frame.view(SIZE)), Label.HOOKWORM, -np.inf)
-    [features] = region_features(frame, found[:1])
-    bright, dark = features[4], features[7]
-    assert bright > dark
-
-    examples = np.array([features, features - 1] * 5)
-    trees = fit_rusboost(examples, np.array([True, False] * 5), rounds=3)
-    alone, helped = (
-        replace(method, trees=trees, trees_weight=weight).examine([frame]).rows for weight in (0, 2)
-    )
-    gain = log_odds_of(helped["scores"]) - log_odds_of(alone["scores"])
-    assert gain[0, Label.HOOKWORM.column] == pytest.approx(2, abs=0.2)
-
-
-def test_ulcers_from_the_worms_own_hospital_do_not_score_as_worms(method, unseen):
+def test_ulcers_from_the_worms_own_hospital_do_not_score_as_worms(held_out, unseen):
     ulcers = [sample for sample in unseen if sample.source == "aiims" and sample.truth(Label.ULCER)]
-    shown = try_method(method, ulcers, quietly).shown
+    shown = try_method(held_out, ulcers, quietly).shown
     assert len(ulcers) == 95
     assert shown[:, [Label.HOOKWORM.column, Label.LARGE_WORM.column]].any(axis=1).mean() < 0.05
 
@@ -131,7 +178,7 @@ def test_a_lesions_place_mostly_lies_in_its_box(held_out, unseen):
 def test_only_a_doubtful_frame_is_given_the_second_look(tmp_path):
     shutil.copytree(MODELS / "default", tmp_path / "default")
     (tmp_path / "default" / "second-look.onnx").unlink()
-    method, journey = DefaultMethod.load(tmp_path), Journey()
+    method, journey = load_default(tmp_path), Journey()
     assert (
         method.examine([Frame.of(journey.picture(500))]).rows["scores"][0, Label.NORMAL.column]
         > 0.5
@@ -144,4 +191,4 @@ def test_a_damaged_network_is_refused_in_plain_words(tmp_path):
     shutil.copytree(MODELS / "default", tmp_path / "default")
     (tmp_path / "default" / "first-look.onnx").write_bytes(b"not a network")
     with pytest.raises(VillusError, match="damaged or missing"):
-        DefaultMethod.load(tmp_path).examine([Frame.of(Journey().picture(0))])
+        load_default(tmp_path).examine([Frame.of(Journey().picture(0))])
