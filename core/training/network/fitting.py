@@ -22,7 +22,11 @@ _MEAN, _DEVIATION = (123.7, 116.3, 103.5), (58.4, 57.1, 57.4)
 
 
 def half_precision() -> Any:
-    return torch.autocast(DEVICE.type, torch.bfloat16)
+    """Where the processor has it. On any other it is many times slower than full precision."""
+    quick = ON_GPU or any(
+        has for name, has in torch.cpu.get_capabilities().items() if "bf16" in name
+    )
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=quick)
 
 
 def normalised(views: Tensor) -> Tensor:
