@@ -30,7 +30,7 @@ from core.review import (
 from core.review.deriving import review_of, with_entries
 from core.review.editing import action_for, signing, undoing
 from core.review.journal import Journal
-from core.study import Reading, Timing
+from core.study import ClockReading, Timing
 from tests.methods import event
 
 NURSE = Reader("Ann", Role.PRE_READER)
@@ -114,7 +114,7 @@ def fill(review):
         details=Details(date(2026, 5, 6), conclusion="Two\nlines"),
         letterhead=Letterhead("General", b"\x89PNG\xff", "Letter"),
         scores=Scores((3, None, 1), Lewis(stenosis=LewisRow(14, 24, 7)), Cecdai(CecdaiHalf(3, 1))),
-        timing=Timing((Reading(0, 0), Reading(29, 10))),
+        timing=Timing((ClockReading(0, 0), ClockReading(29, 10))),
         excerpts=True,
         drawn_fields=((2, 2, 60, 60),),
         landmarks=Landmarks(1, 4, 28),

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.widgets.dialogs import Question
 from app.workstation.actions import Act
-from app.workstation.analysis.queue import Source
+from app.workstation.analysis.queue import StudyAddress
 from app.workstation.reading.lanes import LABEL_ROWS, MUCOSA
 from app.workstation.window import Window
 
@@ -64,7 +64,7 @@ class Reader:
 
     def open(self, path, *, join=False):
         before = self.window.session
-        self.window.open(Source(path, join))
+        self.window.open(StudyAddress(path, join))
         until(lambda: self.window.session not in (None, before))
         return self.settle()
 

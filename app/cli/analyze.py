@@ -38,7 +38,7 @@ def analyze(
     join: Join = False,
 ) -> None:
     """Analyse studies, or resume, and store the results."""
-    from app.cli.archive import Request, run
+    from app.cli.archive import AnalyzeOptions, analyse_all
     from core.methods.choice import chosen
     from core.study import Timing
 
@@ -49,7 +49,7 @@ def analyze(
     tables = [path.resolve() for path in (csv, events, summary) if path]
     if len(set(tables)) < len(tables):
         raise typer.BadParameter("--csv, --events and --summary must each name another file")
-    request = Request(
+    request = AnalyzeOptions(
         chosen(method, model), stills, timing, csv, events, summary, force, scheduler, join
     )
-    raise typer.Exit(run(studies, request))
+    raise typer.Exit(analyse_all(studies, request))

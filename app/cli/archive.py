@@ -21,7 +21,7 @@ from core.analysis.run import Examiner
 from core.analysis.tables import write_event_table, write_frame_table
 from core.errors import VillusError
 from core.methods.choice import Choice
-from core.methods.order import Order
+from core.methods.order import WorkOrder
 from core.records import earlier_review, open_record
 from core.review import Review
 from core.study import Study, find_studies, open_study
@@ -30,7 +30,7 @@ from core.study.time import Timing, study_clock
 
 
 @dataclass(frozen=True)
-class Request:
+class AnalyzeOptions:
     choice: Choice
     stills: bool
     timing: Timing | None
@@ -43,7 +43,7 @@ class Request:
     join: bool
 
 
-def run(paths: Sequence[Path], request: Request) -> int:
+def analyse_all(paths: Sequence[Path], request: AnalyzeOptions) -> int:
     """Analyse every study, going on past a bad one, and give the exit status."""
     check_outputs(request.csv, request.events, request.summary, inputs=paths)
     found = list(_find(paths, request.join))
@@ -54,7 +54,7 @@ def run(paths: Sequence[Path], request: Request) -> int:
             param_hint="--csv" if request.csv else "--events",
         )
     method = request.choice.load()
-    describe = partial(Order.of, model=request.choice.model)
+    describe = partial(WorkOrder.of, model=request.choice.model)
     cluster = cluster_examiner(request.scheduler, describe) if request.scheduler else None
     outcomes = []
     with cluster or nullcontext() as examiner:
@@ -82,7 +82,7 @@ def _find(paths: Sequence[Path], join: bool) -> Iterator[Path | Outcome]:
 
 
 def _attempt(
-    path: Path, method: Method, request: Request, examiner: Examiner | None, count: str
+    path: Path, method: Method, request: AnalyzeOptions, examiner: Examiner | None, count: str
 ) -> Outcome:
     try:
         return _analyse(open_study(path, join=request.join), method, request, examiner, count)
@@ -94,7 +94,7 @@ def _attempt(
 
 
 def _analyse(
-    study: Study, method: Method, request: Request, examiner: Examiner | None, count: str
+    study: Study, method: Method, request: AnalyzeOptions, examiner: Examiner | None, count: str
 ) -> Outcome:
     review = _review(study, request.timing)
     study = study.with_drawn(review.drawn_fields)

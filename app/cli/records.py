@@ -12,7 +12,7 @@ from core.errors import VillusError
 from core.words import counted
 
 if TYPE_CHECKING:
-    from core.records import Record, Step
+    from core.records import BackupStep, Record
 
 StudyOrId = Annotated[
     Path, typer.Argument(metavar="STUDY", help="The study, or its id in `records list`.")
@@ -169,7 +169,7 @@ def delete(
     typer.echo("Deleted the records. The study's own files are untouched.")
 
 
-def _follow(steps: Iterable[Step], success: str) -> None:
+def _follow(steps: Iterable[BackupStep], success: str) -> None:
     problems = [step.problem for step in steps if step.problem]
     for problem in problems:
         complain(problem)

@@ -40,7 +40,7 @@ _OVERLAP = 3
 
 
 @dataclass(frozen=True)
-class Line:
+class LaidOutLine:
     text: str
     box: QRectF
     continues_at: int | None = None
@@ -103,14 +103,14 @@ class Pages:
             painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering, not photographs)
             _paint(painter, document, part)
 
-    def lines(self, index: int, wanted: Callable[[str], bool] = bool) -> Iterator[Line]:
+    def lines(self, index: int, wanted: Callable[[str], bool] = bool) -> Iterator[LaidOutLine]:
         """Each line of text on a page that is ``wanted``, and where it lies."""
         for part in self._slices(index):
             if wanted(part.html):
                 shift = part.position - QPointF(0, part.top)
                 for line in _lines(part.broken or self._typeset(part.html)):
                     if part.top <= line.box.center().y() < part.bottom and wanted(line.text):
-                        yield Line(line.text, line.box.translated(shift))
+                        yield LaidOutLine(line.text, line.box.translated(shift))
 
     def _slices(self, index: int) -> list[_Slice]:
         footer = self._footer.replace("<!--page-->", f"Page {index + 1} of {len(self)}")
@@ -190,7 +190,7 @@ def _element(html: str, tag: str) -> str:
     return html[html.index(f"<{tag}>") + len(tag) + 2 : html.index(f"</{tag}>")]
 
 
-def _lines(document: QTextDocument) -> Iterator[Line]:
+def _lines(document: QTextDocument) -> Iterator[LaidOutLine]:
     block = document.begin()
     while block.isValid():
         corner = document.documentLayout().blockBoundingRect(block).topLeft()
@@ -201,7 +201,7 @@ def _lines(document: QTextDocument) -> Iterator[Line]:
             start, stop = line.textStart(), line.textStart() + line.textLength()
             text = units[2 * start : 2 * stop].decode("utf-16-le", "ignore")
             box = line.naturalTextRect().translated(corner)
-            yield Line(text.strip(), box, block.position() + start if start else None)
+            yield LaidOutLine(text.strip(), box, block.position() + start if start else None)
         block = block.next()
 
 

@@ -15,7 +15,7 @@ from app.crashes import log_earlier_crashes, watch_for_crash
 from app.jobs import Job, plain_words, stop_all
 from app.log import log_path
 from app.widgets.theme import apply_theme
-from app.workstation.analysis.queue import Source, chosen_method
+from app.workstation.analysis.queue import StudyAddress, chosen_method
 from app.workstation.help.manual import give_dialogs_the_help_key
 from app.workstation.window import Window
 from core.home import home
@@ -59,7 +59,7 @@ def run_application(study: Path | None, join: bool, demo: bool) -> int:
         if demo:
             window.open_demo()
         elif study is not None:
-            window.open(Source(study, join))
+            window.open(StudyAddress(study, join))
         else:
             Job(chosen_method, owner=window, on_failure=window.complain)
         status = application.exec()

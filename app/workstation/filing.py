@@ -15,8 +15,8 @@ from app.workstation.state.session import Session
 from core.errors import VillusError
 from core.records import (
     SUFFIX,
+    BackupStep,
     Card,
-    Step,
     adopt_review,
     back_up,
     find_record,
@@ -53,7 +53,7 @@ def save_listed(parent: QWidget, card: Card) -> None:
         Job(partial(save, path), owner=parent, on_done=say, on_failure=say)
 
 
-def import_listed(paths: Sequence[Path], reader: Reader) -> Iterator[Step]:
+def import_listed(paths: Sequence[Path], reader: Reader) -> Iterator[BackupStep]:
     """Import each saved review into the listed study that it is of."""
     for done, path in enumerate(paths, 1):
         problem = ""
@@ -68,7 +68,7 @@ def import_listed(paths: Sequence[Path], reader: Reader) -> Iterator[Step]:
                     take_saved(record, saved)
         except VillusError as error:
             problem = str(error)
-        yield Step(done, len(paths), problem)
+        yield BackupStep(done, len(paths), problem)
 
 
 def load_review(parent: QWidget, session: Session) -> None:

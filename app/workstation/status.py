@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton, QWidget
 from app.widgets import theme
 from app.widgets.controls import STRETCH, label, named, row
 from app.workstation.actions import Act, Actions
-from app.workstation.analysis.queue import AnalysisQueue, Source
+from app.workstation.analysis.queue import AnalysisQueue, StudyAddress
 from app.workstation.state.session import Session
 from app.workstation.words import coverage
 from core.review import Reader
@@ -78,7 +78,7 @@ class StatusBar(QStatusBar):
             return
         progress, left = queue.progress, queue.seconds_left
         percent = 100 * progress.done // progress.total if progress else 0
-        own = session and queue.waiting[0] == Source.of(session.study)
+        own = session and queue.waiting[0] == StudyAddress.of(session.study)
         what = "" if own else " another study" if session else f" {queue.waiting[0].path.name}"
         self.bar.setValue(percent)
         self.analysis.setText(

@@ -14,7 +14,7 @@ from app.widgets.controls import column, label
 from app.widgets.dialogs import Question, ask_files, ask_folder
 from app.workstation import filing
 from app.workstation.actions import Act, Actions
-from app.workstation.analysis.queue import AnalysisQueue, Source
+from app.workstation.analysis.queue import AnalysisQueue, StudyAddress
 from app.workstation.help.about import About
 from app.workstation.help.manual import show_manual
 from app.workstation.help.shortcuts import show_shortcuts
@@ -80,7 +80,7 @@ class Window(QMainWindow):
     def _covered(self) -> bool:
         return QApplication.activeModalWidget() is not None
 
-    def open(self, source: Source) -> None:
+    def open(self, source: StudyAddress) -> None:
         self._open(
             partial(opening.open_for_reading, source, self.reader), f"Opening {source.path.name}…"
         )
@@ -91,7 +91,7 @@ class Window(QMainWindow):
     def enlist(self, paths: Sequence[Path]) -> None:
         """Put studies on the worklist, and analyse them in turn."""
 
-        def listed(found: Source | VillusError) -> None:
+        def listed(found: StudyAddress | VillusError) -> None:
             if isinstance(found, VillusError):
                 self.complain(str(found))
             else:
@@ -172,7 +172,7 @@ class Window(QMainWindow):
     def _take(self, paths: Sequence[Path]) -> None:
         paths = self.unit.take_reviews(paths)
         if len(paths) == 1:
-            self.open(Source(paths[0]))
+            self.open(StudyAddress(paths[0]))
         elif paths:
             self.enlist(paths)
 
@@ -188,7 +188,7 @@ class Window(QMainWindow):
     def _opened(self, result: Record | SeveralClips) -> None:
         self.worklist.show_busy("")
         if isinstance(result, SeveralClips):
-            join = partial(self.open, Source(result.clips[0].parent, join=True))
+            join = partial(self.open, StudyAddress(result.clips[0].parent, join=True))
             JoinQuestion(self, result.clips, join=join, queue=partial(self.enlist, result.clips))
             return
         session = Session(result)
@@ -199,7 +199,7 @@ class Window(QMainWindow):
         session.outdated.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
         self.status.follow(session)
         self._show_state()
-        self.queue.put_first(Source.of(session.study))
+        self.queue.put_first(StudyAddress.of(session.study))
         welcome(self.reading, session)
 
     def _close_study(self) -> Job | None:
@@ -237,42 +237,44 @@ class Window(QMainWindow):
         if self.reading:
             self.reading.arrangement.set_immersed(immersed)
 
-    def _progressed(self, source: Source, progress: Progress) -> None:
-        if self.session and source == Source.of(self.session.study):
+    def _progressed(self, source: StudyAddress, progress: Progress) -> None:
+        if self.session and source == StudyAddress.of(self.session.study):
             self.session.suggestions.follow(progress)
 
-    def _analysis_failed(self, source: Source) -> None:
-        if self.session and source == Source.of(self.session.study):
+    def _analysis_failed(self, source: StudyAddress) -> None:
+        if self.session and source == StudyAddress.of(self.session.study):
             self.session.suggestions.show_stored()
 
     def _reopen(self) -> None:
         """With the field of view that the review now holds. Analysing the old one is in vain."""
         if self.session:
-            source = Source.of(self.session.study)
+            source = StudyAddress.of(self.session.study)
             self.queue.remove(source)
             self.open(source)
 
     def _change_reader(self, reader: Reader) -> None:
         """The open study is opened again: a record is open for one reader."""
 
-        def change(source: Source | None) -> None:
+        def change(source: StudyAddress | None) -> None:
             self.reader = reader
             self.status.show_reader(reader)
             if source:
                 self.open(source)
 
-        self.leave(then=partial(change, Source.of(self.session.study) if self.session else None))
+        self.leave(
+            then=partial(change, StudyAddress.of(self.session.study) if self.session else None)
+        )
 
     def _ask_to_delete(self) -> None:
         if session := self.session:
-            name, source = session.review.patient.name, Source.of(session.study)
+            name, source = session.review.patient.name, StudyAddress.of(session.study)
         elif row := self.worklist.row:
             name, source = row.card.patient.name, source_of(row)
         else:
             return
         filing.confirm_deletion(self, name or source.path.name, partial(self._delete, source))
 
-    def _delete(self, source: Source) -> None:
+    def _delete(self, source: StudyAddress) -> None:
         def delete() -> None:
             if working := next((job for job in holding if job and job.running), None):
                 working.ended.connect(delete)

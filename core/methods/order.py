@@ -13,7 +13,7 @@ from core.study import Box, Study, open_study
 
 
 @dataclass(frozen=True)
-class Order:
+class WorkOrder:
     path: Path
     join: bool
     fingerprint: str

@@ -14,7 +14,7 @@ from core.records.record import SYNC_EVERY, Record
 from core.records.shelf import DamagedBlob
 from core.records.table import write_table
 from core.records.transfer import SUFFIX, back_up, import_review
-from core.records.unit_backup import Step, back_up_unit, restore_unit
+from core.records.unit_backup import BackupStep, back_up_unit, restore_unit
 from core.records.worklist import worklist
 
 __all__ = [
@@ -24,6 +24,7 @@ __all__ = [
     "SUFFIX",
     "SYNC_EVERY",
     "Audit",
+    "BackupStep",
     "Card",
     "DamagedBlob",
     "Facts",
@@ -33,7 +34,6 @@ __all__ = [
     "Record",
     "Row",
     "State",
-    "Step",
     "UnitAway",
     "adopt_review",
     "audit",

@@ -9,7 +9,7 @@ from core.records.facts import CARRIED_TO
 from core.review import Amendment, Reader
 from core.review.deriving import review_of
 from core.review.journal import Entry, Journal
-from core.review.subjects import JUDGEMENTS, field_of, plain_value
+from core.review.subjects import JUDGEMENTS, plain_value, root_of
 from core.study import Study
 from core.words import counted
 
@@ -20,7 +20,7 @@ def is_as_released(entries: Collection[Entry]) -> bool:
     """Whether they came from format 1, and nobody has renumbered them or read on since."""
     since = (entry for entry in entries if not entry.released)
     migrated = any(entry.released for entry in entries)
-    return migrated and not any(field_of(entry.subject) in _WITH_FRAMES for entry in since)
+    return migrated and not any(root_of(entry.subject) in _WITH_FRAMES for entry in since)
 
 
 def carried(entries: Collection[Entry], study: Study) -> list[Entry]:

@@ -16,7 +16,7 @@ from core.records.renumbering import Renumbering
 from core.records.worklist import worklist
 from core.review import Patient
 from core.review.journal import Entry
-from core.review.subjects import NOT_REACHED, field_of
+from core.review.subjects import NOT_REACHED, root_of
 from core.study import Study
 
 _Parts = Sequence[tuple[str, int]]
@@ -53,7 +53,7 @@ def adopt_review(record: Record, earlier: Card) -> None:
     with open_by_id(earlier.fingerprint) as old:
         renumbering = Renumbering(_new_indices(_parts_in(old), _parts_of(record.study)))
         entries = old.review.journal.entries.values()
-    moved = (renumbering.entry(e) for e in entries if field_of(e.subject) not in _LEFT_BEHIND)
+    moved = (renumbering.entry(e) for e in entries if root_of(e.subject) not in _LEFT_BEHIND)
     record.take(_carried(entry) for entry in moved if entry)
     list(record.keep_pictures())
 

@@ -7,7 +7,7 @@ from typing import Any, Self, cast, get_args
 from core.review import Details, Patient, Review
 from core.review.details import Sex
 from core.review.journal import SHARED, Entry, Journal, adapter
-from core.review.subjects import differences, field_of, plain_value
+from core.review.subjects import differences, plain_value, root_of
 from core.study import Study
 from core.words import person_name
 
@@ -93,10 +93,10 @@ def blobs_named_by(entries: Iterable[Entry]) -> set[str]:
     """The digests of the pictures and documents that belong to these entries."""
     digests = set()
     for entry in entries:
-        if field_of(entry.subject) in (PICTURES, PARTS):
+        if root_of(entry.subject) in (PICTURES, PARTS):
             digests.add(str(entry.value))
         elif entry.subject == CLOCK and isinstance(entry.value, dict):
             digests.add(str(entry.value.get("seconds")))
-        elif field_of(entry.subject) == "signatures" and isinstance(entry.value, dict):
+        elif root_of(entry.subject) == "signatures" and isinstance(entry.value, dict):
             digests.update(digest for _, digest in entry.value.get("files", ()))
     return digests

@@ -20,7 +20,7 @@ from core.records.shelf import Damage, Shelf, digest_of
 from core.review import Reader, Role, Signature
 from core.review.checks import is_sound
 from core.review.journal import NO_TIME, Entry, adapter
-from core.review.subjects import NOT_REACHED, field_of, plain_value
+from core.review.subjects import NOT_REACHED, plain_value, root_of
 
 Keep = Callable[[bytes], str]
 """Keeps a blob, and returns its SHA-256."""
@@ -152,7 +152,7 @@ def _signatures(
     for row in signed:
         old = row.item
         current = row is signed[-1] and old.digest == format1.digest_of(rows)
-        covers = (e.id for e in (*entries, *made) if field_of(e.subject) != "position")
+        covers = (e.id for e in (*entries, *made) if root_of(e.subject) != "position")
         files: tuple[tuple[str, str], ...] = ()
         if keep and (report := file.report(row.key)):
             files = (HTML, keep(report[1])), (PDF, keep(report[0]))

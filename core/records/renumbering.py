@@ -11,7 +11,7 @@ from core.review import Coverage, Finding, Mark, Picture, Stretch
 from core.review.findings import Judgement
 from core.review.journal import Entry
 from core.review.stretches import in_order
-from core.review.subjects import field_of, kind_of, plain_value, value_of
+from core.review.subjects import plain_value, root_of, type_of, value_of
 from core.spans import Spans, union
 from core.study import Timing
 
@@ -32,7 +32,7 @@ class Renumbering:
             index, corner = self.indices[int(part)], (1.0, 2.0)
             same_picture = index >= 0 and self.point(int(part), corner) == corner
             return replace(entry, subject=f"{name}/{index}") if same_picture else None
-        if entry.value is None or kind_of(entry.subject) is None:
+        if entry.value is None or type_of(entry.subject) is None:
             return entry
         value = self._value(entry.subject, value_of(entry))
         return None if value is None else replace(entry, value=plain_value(entry.subject, value))
@@ -47,7 +47,7 @@ class Renumbering:
                 )
             case Timing():
                 return self._timing(value)
-            case int() if field_of(subject) in ("landmarks", "position"):
+            case int() if root_of(subject) in ("landmarks", "position"):
                 return self.indices[value] if self.indices[value] >= 0 else None
         return value
 

@@ -45,14 +45,14 @@ _CARD = re.compile(r"cards/([0-9a-f]{12,})\.json")
 
 
 @dataclass(frozen=True)
-class Step:
+class BackupStep:
     done: int
     total: int
     problem: str = ""
     """What this step had to leave out. The others go on."""
 
 
-def back_up_unit(path: Path) -> Iterator[Step]:
+def back_up_unit(path: Path) -> Iterator[BackupStep]:
     """Write the backup and read it all back. Only then does it take the name ``path``."""
     check_outputs(path, kind=Output.BACKUP)
     cards, files = [row.card for row in worklist()], _own_files()
@@ -64,12 +64,12 @@ def back_up_unit(path: Path) -> Iterator[Step]:
                 archive.write(file, f"home/{file.relative_to(home()).as_posix()}")
             for done, card in enumerate(cards, 1):
                 written[card.fingerprint], problem = _add_study(archive, card)
-                yield Step(done, total, problem and f"{card.name or card.id}: {problem}")
+                yield BackupStep(done, total, problem and f"{card.name or card.id}: {problem}")
         try:
             with zipfile.ZipFile(draft) as archive:
                 for done, (fingerprint, ids) in enumerate(written.items(), len(cards) + 1):
                     _verify(archive, fingerprint, ids)
-                    yield Step(done, total)
+                    yield BackupStep(done, total)
                 for name in filter(_OWN_FILE.fullmatch, archive.namelist()):
                     archive.read(name)
         except (*ZIP_ERRORS, VillusError) as error:
@@ -77,10 +77,10 @@ def back_up_unit(path: Path) -> Iterator[Step]:
                 f"The backup did not read back as it was written, so {path} is unchanged. "
                 "Try another disk."
             ) from error
-    yield Step(total, total)
+    yield BackupStep(total, total)
 
 
-def restore_unit(path: Path) -> Iterator[Step]:
+def restore_unit(path: Path) -> Iterator[BackupStep]:
     """Add what the backup holds and this unit lacks. Nothing that is here is replaced."""
     with _opened(path) as archive:
         names = [name for name in archive.namelist() if name != MANIFEST]
@@ -94,7 +94,7 @@ def restore_unit(path: Path) -> Iterator[Step]:
                 problem = str(error)
             except (*ZIP_ERRORS, OSError, ValueError, configparser.Error):
                 problem = f"{name} in {path.name} cannot be read. Use another backup for it."
-            yield Step(done, len(names), problem)
+            yield BackupStep(done, len(names), problem)
 
 
 def _own_files() -> list[Path]:

@@ -26,7 +26,7 @@ from core.report.follow_up import follow_up
 from core.report.moments import file_name, moment, picture
 from core.report.wording import draft_conclusion
 from core.review import Review, Role, Verdict, Viewed, overruled
-from core.review.subjects import field_of
+from core.review.subjects import root_of
 
 
 def gather(case: Case) -> Contents:
@@ -73,7 +73,7 @@ def _pre_readers(review: Review) -> str:
     judging = (
         entry.reader
         for entry in review.journal.entries.values()
-        if entry.role is Role.PRE_READER and field_of(entry.subject) in ("findings", "decisions")
+        if entry.role is Role.PRE_READER and root_of(entry.subject) in ("findings", "decisions")
     )
     return ", ".join(sorted(reader.name for reader in set(judging)))
 

@@ -24,7 +24,7 @@ _PIN, _DOT = 7.5, 3.2
 
 
 @dataclass(frozen=True)
-class Stretch:
+class GutPart:
     """A part of the gut, and the frames that were filmed in it."""
 
     name: str
@@ -95,29 +95,29 @@ class GutMap:
         return canvas
 
 
-def _stretches(contents: Contents) -> list[Stretch]:
+def _stretches(contents: Contents) -> list[GutPart]:
     journey, frames = contents.journey, contents.study.frames
     marked = {landmark: picture.index for landmark, picture in journey.landmarks.items()}
     duodenum, caecum = marked.get(Landmark.DUODENAL), marked.get(Landmark.CAECAL, frames)
     before, after = [], []
     if duodenum is not None:
-        before = [Stretch("Stomach", 0, duodenum, _END_WIDTH, "stomach")]
+        before = [GutPart("Stomach", 0, duodenum, _END_WIDTH, "stomach")]
     if journey.caecum_reached:
-        after = [Stretch("Colon", caecum, frames, _END_WIDTH, "colon")]
+        after = [GutPart("Colon", caecum, frames, _END_WIDTH, "colon")]
     elif journey.caecum_reached is False:
-        after = [Stretch("Not reached", frames, frames, _END_WIDTH, "unknown")]
+        after = [GutPart("Not reached", frames, frames, _END_WIDTH, "unknown")]
     width = WIDTH - _END_WIDTH * len(before + after)
     if journey.tertiles:
         between = [
-            Stretch(f"{third.capitalize()} tertile", first.index, last.frame, width // 3)
+            GutPart(f"{third.capitalize()} tertile", first.index, last.frame, width // 3)
             for third, (first, last) in zip(TERTILES, journey.tertiles, strict=True)
         ]
     elif duodenum is None:
         name = "The recording, from its first frame: the small bowel is not marked"
-        between = [Stretch(name, 0, caecum, width, "unknown")]
+        between = [GutPart(name, 0, caecum, width, "unknown")]
     else:
         name = "Small bowel" if after else "Beyond the stomach"
-        between = [Stretch(name, duodenum, caecum, width)]
+        between = [GutPart(name, duodenum, caecum, width)]
     return [*before, *between, *after]
 
 

@@ -9,7 +9,7 @@ from core.review.findings import Finding, Judgement
 from core.review.journal import Entry
 from core.review.readers import Refused, now
 from core.review.review import Review
-from core.review.subjects import field_of, kind_of, value_of
+from core.review.subjects import root_of, type_of, value_of
 from core.study import Timing
 
 EARLIEST_BIRTH = date(1900, 1, 1)
@@ -36,13 +36,13 @@ def check_edit(before: Review, after: Review) -> None:
 
 def is_sound(entry: Entry, frame_count: int) -> bool:
     """Whether its value has the subject's type, and names only frames that the study has."""
-    if kind_of(entry.subject) is None:
+    if type_of(entry.subject) is None:
         return True
     try:
         value = value_of(entry)
     except ValueError, TypeError, VillusError:
         return False
-    if field_of(entry.subject) == "signatures" and value is None:
+    if root_of(entry.subject) == "signatures" and value is None:
         return False
     if isinstance(value, Judgement):
         for each in value.stretches:
@@ -61,7 +61,7 @@ def _frames(subject: str, value: Any) -> list[tuple[int, int]]:
             return [*value.seen, *value.skimmed]
         case Timing():
             return [(each.index, each.index + 1) for each in value.readings]
-        case int() if field_of(subject) in ("landmarks", "position"):
+        case int() if root_of(subject) in ("landmarks", "position"):
             return [(value, value + 1)]
     return []
 

@@ -10,7 +10,7 @@ from core.review.journal import SHARED
 from core.review.landmarks import Landmark
 from core.review.readers import Reader, Refused
 from core.review.review import Review
-from core.review.subjects import field_of
+from core.review.subjects import root_of
 
 NEAR = 10
 """Two readers' findings are of one lesion if no more than this many frames lie between them."""
@@ -46,7 +46,7 @@ def blind_readers(review: Review) -> list[Reader]:
         return []
     journal = review.journal
     keys = (key for key in journal.histories if key[0] != SHARED)
-    last = (journal.standing(key)[0] for key in sorted(keys) if field_of(key[1]) == "hand_overs")
+    last = (journal.standing(key)[0] for key in sorted(keys) if root_of(key[1]) == "hand_overs")
     return [entry.reader for entry in last if entry.value is not None]
 
 

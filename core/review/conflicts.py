@@ -17,7 +17,7 @@ from core.review.readers import Reader
 from core.review.regrouping import merge_findings
 from core.review.review import Review
 from core.review.stretches import StretchIndex
-from core.review.subjects import CONTENTS, field_of, kind_of, with_value
+from core.review.subjects import CONTENTS, root_of, type_of, with_value
 
 _SIGNER = "details/physician"
 """Signing sets this, so there is nothing to settle beforehand."""
@@ -57,7 +57,7 @@ def _on_one_subject(review: Review) -> Iterator[Conflict]:
     own = read_of(review.reader)
     histories = review.journal.histories.items()
     for subject in sorted(name for (read, name), all in histories if read == own and len(all) > 1):
-        if field_of(subject) not in CONTENTS or not kind_of(subject) or subject == _SIGNER:
+        if root_of(subject) not in CONTENTS or not type_of(subject) or subject == _SIGNER:
             continue
         distinct: list[Entry] = []
         for entry in standing(review, subject):

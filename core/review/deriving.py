@@ -15,9 +15,9 @@ from core.review.signatures import Signature
 from core.review.subjects import (
     CONTENTS,
     FORMS,
-    field_of,
     is_given,
-    kind_of,
+    root_of,
+    type_of,
     value_of,
     with_landmark,
 )
@@ -61,8 +61,8 @@ def _derived(review: Review, journal: Journal, new: Iterable[Entry]) -> Review:
     by_field: dict[str, list[Entry]] = defaultdict(list)
     for entry in new:
         own, subject = entry.key
-        if (own == read or (own == SHARED and is_given(subject))) and kind_of(subject):
-            by_field[field_of(subject)].append(entry)
+        if (own == read or (own == SHARED and is_given(subject))) and type_of(subject):
+            by_field[root_of(subject)].append(entry)
     changes = {name: _field(review, name, entries) for name, entries in by_field.items()}
     review = replace(review, **changes)
     if _AFFECT_SIGNATURE.isdisjoint(changes):
@@ -88,7 +88,7 @@ def _field(review: Review, name: str, new: Sequence[Entry]) -> Any:
 
 def _value(review: Review, subject: str) -> Any:
     entries = standing(review, subject)
-    if len(entries) > 1 and field_of(subject) == "signatures":
+    if len(entries) > 1 and root_of(subject) == "signatures":
         # Two copies of a format 1 review can both hold it, and only one as the current version.
         entries = tuple(sorted(entries, key=lambda entry: not entry.value.get("covers")))
     return entered(review, entries[0]) if entries else value_of(Entry("", subject, None))
@@ -120,7 +120,7 @@ def _signature_in_force(review: Review) -> Signature | None:
     covered = [journal.entries[each] for each in latest[0].covers if each in journal.entries]
     signed = {entry.subject: entry for entry in covered}
     for read, subject in journal.histories:
-        if read == SHARED and field_of(subject) in CONTENTS and kind_of(subject):
+        if read == SHARED and root_of(subject) in CONTENTS and type_of(subject):
             was = signed.get(subject) or Entry("", subject, None)
             if any(differ(was, entry) for entry in journal.standing((read, subject))):
                 return None

@@ -16,10 +16,10 @@ from core.review.subjects import (
     NOTES,
     PROGRESS,
     differences,
-    field_of,
     is_given,
-    kind_of,
     plain_value,
+    root_of,
+    type_of,
 )
 
 Edit = Callable[[Review], Review]
@@ -33,7 +33,7 @@ class Action:
 
     @property
     def undoable(self) -> bool:
-        return any(field_of(entry.subject) not in PROGRESS for entry in self.entries)
+        return any(root_of(entry.subject) not in PROGRESS for entry in self.entries)
 
 
 def action_for(before: Review, after: Review, known: Container[str] | None = None) -> Action:
@@ -44,7 +44,7 @@ def action_for(before: Review, after: Review, known: Container[str] | None = Non
     """
     check_edit(before, after)
     changes = dict(differences(before, after))
-    if any(field_of(subject) == "signatures" for subject in changes):
+    if any(root_of(subject) == "signatures" for subject in changes):
         raise Refused("A signed version cannot be changed.")
     _check_unlocked(before, changes)
     return Action(tuple(_entry(before, *change, known) for change in changes.items()))
@@ -54,7 +54,7 @@ def undoing(review: Review, action: Action) -> Action:
     """The entries that bring back what an action replaced. Undoing those in turn redoes it."""
     done: dict[str, list[Entry]] = {}
     for entry in action.entries:
-        if field_of(entry.subject) not in PROGRESS:
+        if root_of(entry.subject) not in PROGRESS:
             done.setdefault(entry.subject, []).append(entry)
     _check_unlocked(review, done)
     journal, entries = review.journal, []
@@ -78,7 +78,7 @@ def signing(review: Review, signed: Review, files: Mapping[str, str]) -> Action:
     if signature is None or signature in review.signatures:
         raise Refused("This study is signed already. Amend it to make a next version.")
     changes = dict(differences(review, signed))
-    moved = {s for s in changes if field_of(s) in CONTENTS | {"signatures"}}
+    moved = {s for s in changes if root_of(s) in CONTENTS | {"signatures"}}
     if moved - {"details/physician", f"signatures/{signature.id}"}:
         raise Refused("The review changed while it was being signed. Check it, and sign again.")
     if conflicts(review):
@@ -88,7 +88,7 @@ def signing(review: Review, signed: Review, files: Mapping[str, str]) -> Action:
     covers = [
         entry.id
         for read, subject in journal.histories
-        if read == SHARED and kind_of(subject) and field_of(subject) != "position"
+        if read == SHARED and type_of(subject) and root_of(subject) != "position"
         for entry in journal.standing((read, subject))
     ]
     whole = replace(signature, covers=tuple(sorted(covers)), files=tuple(sorted(files.items())))
@@ -96,7 +96,7 @@ def signing(review: Review, signed: Review, files: Mapping[str, str]) -> Action:
 
 
 def _check_unlocked(review: Review, subjects: Iterable[str]) -> None:
-    names = set(map(field_of, subjects))
+    names = set(map(root_of, subjects))
     if review.reader.role.blind and names & NOTES:
         raise Refused("Only a pre-reader or physician can note that for the unit. Change reader.")
     amending = review.signature and "amendments" in names
@@ -107,7 +107,7 @@ def _check_unlocked(review: Review, subjects: Iterable[str]) -> None:
 def _entry(review: Review, subject: str, value: Any, known: Container[str] | None) -> Entry:
     reader = review.reader
     # Frames seen add up, so no entry of them replaces another.
-    adds_up = field_of(subject) == "coverage"
+    adds_up = root_of(subject) == "coverage"
     earlier = () if adds_up else review.journal.standing((read_of(reader), subject))
     replaces = tuple(entry.id for entry in earlier if known is None or entry.id in known)
     plain = plain_value(subject, value)

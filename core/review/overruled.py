@@ -12,7 +12,7 @@ from core.review.journal import SHARED, Entry, Journal
 from core.review.readers import Reader
 from core.review.review import Review
 from core.review.stretches import StretchIndex
-from core.review.subjects import field_of, kind_of
+from core.review.subjects import root_of, type_of
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def _overruled(review: Review) -> Iterator[Overruled]:
     merged = {id for each in review.findings for id in each.merged}
     findings = StretchIndex((each, each.stretches) for each in review.findings)
     for (read, subject), history in journal.histories.items():
-        wanted = field_of(subject) in ("findings", "decisions", "landmarks") and kind_of(subject)
+        wanted = root_of(subject) in ("findings", "decisions", "landmarks") and type_of(subject)
         if read != SHARED or len(history) < 2 or not wanted:
             continue
         last = journal.origin(journal.standing((read, subject))[0])

@@ -37,16 +37,16 @@ _STAMP = {each.name for each in fields(Entered)}
 _EMPTY = Review()
 
 
-def field_of(subject: str) -> str:
+def root_of(subject: str) -> str:
     return subject.partition("/")[0]
 
 
 def is_given(subject: str) -> bool:
     """Whether a blind reader is given it: it tells of the study, and not of anyone's read."""
-    return subject in _GIVEN or field_of(subject) in _GIVEN
+    return subject in _GIVEN or root_of(subject) in _GIVEN
 
 
-def kind_of(subject: str) -> Any:
+def type_of(subject: str) -> Any:
     """The type of a subject's value; None for a subject that is no part of a review."""
     name, _, part = subject.partition("/")
     return _kind(name, part if name in FORMS or name == "landmarks" else "")
@@ -58,7 +58,7 @@ def value_of(entry: Entry) -> Any:
     plain = entry.value
     if plain is None:
         return None if name in LISTS else current(_EMPTY, entry.subject)
-    kind = kind_of(entry.subject)
+    kind = type_of(entry.subject)
     if name in LISTS and isinstance(plain, dict):
         if kind is Coverage:
             return adapter(kind).validate_python(plain | {"reader": entry.reader})
@@ -78,9 +78,9 @@ def plain_value(subject: str, value: Any) -> Any:
         form = replace(getattr(_EMPTY, name), **{part: value})
         return _dumped(form, type(form), include={part})[part]
     if name not in LISTS:
-        return _dumped(value, kind_of(subject))
+        return _dumped(value, type_of(subject))
     left_out = {"id", "reader"} | (_STAMP if isinstance(value, Entered) else set())
-    return _dumped(value, kind_of(subject), exclude=left_out, exclude_defaults=True)
+    return _dumped(value, type_of(subject), exclude=left_out, exclude_defaults=True)
 
 
 def current(review: Review, subject: str) -> Any:

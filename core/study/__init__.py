@@ -8,20 +8,20 @@ from core.study.lettering.clock import read_clock, read_clocks
 from core.study.lettering.order import trusted_times
 from core.study.opening import find_studies, open_study
 from core.study.repeats import repeats
-from core.study.source import Part, Patient
+from core.study.source import DicomPatient, Part
 from core.study.study import FrameReader, Study
-from core.study.time import CAPSULES, Clock, Reading, Timing, clock_without_files, study_clock
+from core.study.time import CAPSULES, Clock, ClockReading, Timing, clock_without_files, study_clock
 
 __all__ = [
     "CAPSULES",
     "Box",
     "Clock",
+    "ClockReading",
+    "DicomPatient",
     "FieldOfView",
     "Frame",
     "FrameReader",
     "Part",
-    "Patient",
-    "Reading",
     "SeveralClips",
     "Study",
     "StudyUnavailable",

@@ -20,7 +20,7 @@ from core.study.names import natural
 from core.study.released import GONE, Point, Released, Run
 from core.study.source import Listed, SinglePictures, Source
 from core.study.stills.sources import Stills
-from core.study.stored import digest_of, file_digest
+from core.study.stored import digest_of_pieces, file_digest
 
 type DicomRuns = Callable[[list[Listed]], list[Run]]
 
@@ -80,7 +80,7 @@ class _Today:
     def __init__(self, root: Path, sources: Sequence[Source]) -> None:
         self._root, self._sources = root, sources
         *self._starts, self.frame_count = accumulate((s.frame_count for s in sources), initial=0)
-        self.fingerprint = digest_of(source.digest.encode() for source in sources)
+        self.fingerprint = digest_of_pieces(source.digest.encode() for source in sources)
         self.runs: list[Run] = []
         self._singles: dict[Listed, int] = {}
         self._clips: dict[Listed, tuple[int, FileClip]] = {}
@@ -152,7 +152,7 @@ def _fingerprint(root: Path, runs: list[Run]) -> str:
         Stills(root, run).digest if isinstance(run, list) else file_digest(root / run.name)
         for run in runs
     )
-    return digest_of(digest.encode() for digest in digests)
+    return digest_of_pieces(digest.encode() for digest in digests)
 
 
 def _kind_of(root: Path, name: str) -> Kind | None:

@@ -26,7 +26,7 @@ FURNITURE = 0.025
 
 
 @dataclass(frozen=True)
-class Layout:
+class CameraLayout:
     """Where the cameras' pictures lie in all the frames of one size."""
 
     fields: tuple[FieldOfView, ...] = ()
@@ -46,7 +46,7 @@ def is_filled(pictures: Sequence[Pixels]) -> bool:
     return field.diagonal < 1.9 and bool(lit[field.mask(32)].mean() > 0.75)
 
 
-def find_layout(pictures: Sequence[Pixels], ordinary: FieldOfView | None) -> Layout | None:
+def find_layout(pictures: Sequence[Pixels], ordinary: FieldOfView | None) -> CameraLayout | None:
     """The layout of frames of one size, or None if they are an ordinary export of one camera.
 
     ``ordinary`` is the field that they would then have.
@@ -63,7 +63,7 @@ def find_layout(pictures: Sequence[Pixels], ordinary: FieldOfView | None) -> Lay
         if len(pair) == 2 and not _has_furniture(clues, pair):
             fields, on_screen = pair, False
     if len(fields) == 2 and not on_screen:
-        return Layout(
+        return CameraLayout(
             tuple(
                 _in_export(pictures, *one)
                 for one in zip(_panes(clues, *fields), fields, strict=True)
@@ -79,13 +79,13 @@ def find_layout(pictures: Sequence[Pixels], ordinary: FieldOfView | None) -> Lay
             return None
         fields = [ordinary] if ordinary and agreed else fields
     if len(fields) > 2:
-        return Layout((FieldOfView((0, 0, clues.width, clues.height), found=False),))
-    return Layout(tuple(replace(f, pane=f.box) for f in fields), True) if fields else None
+        return CameraLayout((FieldOfView((0, 0, clues.width, clues.height), found=False),))
+    return CameraLayout(tuple(replace(f, pane=f.box) for f in fields), True) if fields else None
 
 
-def layout_of_panes(pictures: Sequence[Pixels], panes: Sequence[Box]) -> Layout:
+def layout_of_panes(pictures: Sequence[Pixels], panes: Sequence[Box]) -> CameraLayout:
     """The layout of frames whose panes are each an ordinary export of one camera."""
-    return Layout(tuple(_by_rim(pictures, pane) for pane in panes))
+    return CameraLayout(tuple(_by_rim(pictures, pane) for pane in panes))
 
 
 def drawn_field(pictures: Sequence[Pixels], box: Box) -> FieldOfView:

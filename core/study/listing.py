@@ -153,16 +153,16 @@ def _disc(folder: Folder) -> Group | None:
     """The files that the folder's DICOMDIR lists. None if it has none that is of use."""
     if (directory := next(filter(_is_directory, folder.files), None)) is None:
         return None
-    from core.study.dicom.directory import listed_pictures, plain_name
+    from core.study.dicom.directory import listed_pictures, plain_path
 
-    listed = {plain_name(folder.prefix + n) for n in listed_pictures(folder.root / directory.name)}
+    listed = {plain_path(folder.prefix + n) for n in listed_pictures(folder.root / directory.name)}
     files: list[Listed] = []
     others: list[Listed] = []
     for file in (*folder.files, *folder.files_below()):
-        (files if plain_name(file.name) in listed else others).append(file)
+        (files if plain_path(file.name) in listed else others).append(file)
     if not files:
         return None
-    missing = listed - {plain_name(file.name) for file in files}
+    missing = listed - {plain_path(file.name) for file in files}
     return Group(Kind.DICOM, files, _dicom_among(folder.root, others), len(missing))
 
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from core.arrays import Array, Mask, Pixels
 from core.study.field import Box, FieldOfView, crop
-from core.study.rim import LIT, contrast_with_margin, fitted, lit_outlines, symmetry
+from core.study.rim import LIT, contrast_with_margin, field_within, lit_outlines, symmetry
 
 SMALLEST = 0.15
 """A field is at least this share of the frame's shorter side."""
@@ -139,7 +139,7 @@ def _field_in(region: Array, clue: Array, box: Box) -> Iterator[FieldOfView]:
     box, area = (x, y, x + width, y + height), cv2.contourArea(hull)
     solid = np.count_nonzero(part) > 0.85 * area and area > 0.72 * width * height
     if solid and is_field_shaped(box) and symmetry(hull, box) > 0.95:
-        yield fitted(_trimmed(clue, region, box), hull)
+        yield field_within(_trimmed(clue, region, box), hull)
 
 
 def _trimmed(clue: Array, region: Array, box: Box) -> Box:

@@ -59,7 +59,7 @@ def area_of(box: Box) -> int:
     return (box[2] - box[0]) * (box[3] - box[1])
 
 
-def fitted(box: Box, outline: Array) -> FieldOfView:
+def field_within(box: Box, outline: Array) -> FieldOfView:
     """The field in a box whose corners are cut as far as an outline, (n, 2), allows."""
     centre = (np.add(box[:2], box[2:]) - 1) / 2
     half = np.subtract(box[2:], box[:2]) / 2
@@ -86,7 +86,7 @@ def _fit(pixels: Pixels) -> FieldOfView | None:
     outline = max(lit_outlines(contrast), key=cv2.contourArea, default=None)
     if outline is None or cv2.contourArea(outline) < 0.04 * min(height, width) ** 2:
         return None
-    field = fitted(_rounded_out(_box(contrast, outline), width, height), outline)
+    field = field_within(_rounded_out(_box(contrast, outline), width, height), outline)
     # A frame that is lit from corner to corner shows no rim, and may hold anything.
     whole = field.box == (0, 0, width, height)
     rimless = field.diagonal >= 1.9 or max(width, height) > 1.4 * min(width, height)

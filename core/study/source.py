@@ -13,7 +13,7 @@ import numpy as np
 from core.arrays import Array, Pixels
 from core.study.field import Box
 from core.study.rim import SAMPLES
-from core.study.stored import digest_of, file_digest, spread
+from core.study.stored import digest_of_pieces, file_digest, spread
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Patient:
+class DicomPatient:
     """What a DICOM file says of its patient and study; empty or None where it says nothing."""
 
     name: str = ""
@@ -64,7 +64,7 @@ class Source(ABC):
     synthetic = False
     missing_frames = 0
     """How many more frames the header promises, if the file was cut short."""
-    patient: Patient | None = None
+    patient: DicomPatient | None = None
     capture_times: Array | None = None
     """When DICOM says that each frame was taken, in seconds after the first."""
     began: float | None = None
@@ -131,7 +131,7 @@ class SinglePictures(Source):
     def digest(self) -> str:
         sizes = np.array([file.size for file in self.files], "<i8")
         sampled = (file_digest(self.file(index)) for index in spread(self.frame_count, 256))
-        return digest_of([sizes.tobytes(), *(digest.encode() for digest in sampled)])
+        return digest_of_pieces([sizes.tobytes(), *(digest.encode() for digest in sampled)])
 
     def parts(self) -> tuple[Part, ...]:
         return tuple(Part(file_digest(self.file(index)), 1) for index in range(self.frame_count))

@@ -37,7 +37,7 @@ class StoredFile:
             raise StudyUnavailable(self.path, CHANGED)
 
 
-def digest_of(pieces: Iterable[bytes]) -> str:
+def digest_of_pieces(pieces: Iterable[bytes]) -> str:
     digest = hashlib.sha256()
     for piece in pieces:
         digest.update(piece)
@@ -55,7 +55,7 @@ def file_digest(path: Path) -> str:
         for start in spread(-(-size // _BLOCK), _BLOCKS):
             file.seek(start * _BLOCK)
             pieces.append(file.read(_BLOCK))
-    return digest_of(pieces)
+    return digest_of_pieces(pieces)
 
 
 def spread(count: int, most: int) -> list[int]:

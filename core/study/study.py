@@ -13,11 +13,11 @@ from core.errors import VillusError
 from core.study.errors import check_count
 from core.study.field import Box, FieldOfView, around
 from core.study.frame import NO_FIELD, Frame
-from core.study.layout import Layout
+from core.study.layout import CameraLayout
 from core.study.regions import FEWEST_PIXELS
 from core.study.released import Released
-from core.study.source import Cursor, Part, Patient, Source
-from core.study.stored import digest_of, spread
+from core.study.source import Cursor, DicomPatient, Part, Source
+from core.study.stored import digest_of_pieces, spread
 from core.study.survey import Survey
 
 SURVEYED_CLIPS = 8
@@ -46,7 +46,9 @@ class Study:
         check_count(path, self.frame_count)
         self.clip_starts: tuple[int, ...] = tuple(starts)
         """The index of each clip's first frame; (0,) for one video or a folder of stills."""
-        self.fingerprint = fingerprint or digest_of(source.digest.encode() for source in sources)
+        self.fingerprint = fingerprint or digest_of_pieces(
+            source.digest.encode() for source in sources
+        )
         """Depends on the content alone, not on any name or date."""
 
     @property
@@ -75,7 +77,7 @@ class Study:
         return any(layout.on_screen for layout in self._layouts)
 
     @cached_property
-    def _layouts(self) -> list[Layout]:
+    def _layouts(self) -> list[CameraLayout]:
         sampled = (self.sources[clip] for clip in spread(len(self.sources), SURVEYED_CLIPS))
         return [layout for source in sampled for layout in self.survey(source).layouts()]
 
@@ -115,7 +117,7 @@ class Study:
         return all(source.is_stills for source in self.sources)
 
     @property
-    def patient(self) -> Patient | None:
+    def patient(self) -> DicomPatient | None:
         return self.sources[0].patient
 
     def file_name(self, index: int) -> str:

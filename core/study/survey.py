@@ -8,7 +8,7 @@ from typing import Any
 
 from core.arrays import Pixels
 from core.study.field import Box, FieldOfView
-from core.study.layout import Layout, drawn_field, find_layout, is_filled, layout_of_panes
+from core.study.layout import CameraLayout, drawn_field, find_layout, is_filled, layout_of_panes
 from core.study.regions import FEWEST_PIXELS
 from core.study.rim import SAMPLES, find_field, find_shared_field
 from core.study.source import Source
@@ -38,7 +38,7 @@ class Survey:
                     self._answers[question] = answer()
         return self._answers[question]
 
-    def layouts(self) -> list[Layout]:
+    def layouts(self) -> list[CameraLayout]:
         """One for each size of frame among the first samples."""
         return [self._layout(shape) for shape in self.once("shapes", self._shapes)]
 
@@ -69,26 +69,26 @@ class Survey:
         with closing(pictures):
             return list(dict.fromkeys(picture.shape for picture in first))
 
-    def _layout(self, shape: Shape) -> Layout:
+    def _layout(self, shape: Shape) -> CameraLayout:
         return self.once(shape, lambda: self._find_layout(shape))
 
-    def _find_layout(self, shape: Shape) -> Layout:
+    def _find_layout(self, shape: Shape) -> CameraLayout:
         source = self._source
         if source.is_stills and shape not in self.once("shapes", self._shapes):
-            return Layout()
+            return CameraLayout()
         with closing(self._read(source.samples(), shape)) as sampled:
             first = list(islice(sampled, min(SAMPLES, max(3, MOST_BYTES // _bytes(shape)))))
             if not first:
-                return Layout()
+                return CameraLayout()
             if source.panes:
                 return layout_of_panes(self.pictures(shape) or first, source.panes)
             filled = is_filled(first)
             if filled and source.is_stills:
-                return Layout()
+                return CameraLayout()
             ordinary = find_shared_field(chain(first, sampled))
         layout = None if filled else find_layout(self.pictures(shape) or first, ordinary)
         # Stills may come from several makes, so each has its own field.
-        return layout or Layout(() if source.is_stills or not ordinary else (ordinary,))
+        return layout or CameraLayout(() if source.is_stills or not ordinary else (ordinary,))
 
     def _drawn(self, boxes: Sequence[Box], shape: Shape) -> tuple[FieldOfView, ...]:
         """Empty if the boxes were drawn on frames of another size, and miss these."""

@@ -30,7 +30,7 @@ _CLOCK = re.compile(r"(\d{1,2})[:.h ]([0-5]?\d)[:.m ]([0-5]?\d)s?")
 
 
 @dataclass(frozen=True, order=True)
-class Reading:
+class ClockReading:
     """The time that is burnt into a frame, as the user typed it."""
 
     index: int
@@ -41,7 +41,7 @@ class Reading:
 class Timing:
     """What the user has said about time. The first field that is set is the one used."""
 
-    readings: tuple[Reading, ...] = ()
+    readings: tuple[ClockReading, ...] = ()
     rate: float | None = None
     """Frames captured a second."""
     capsule: str | None = None
@@ -174,7 +174,7 @@ def _first_clip_only(frame_count: int, first_clip: Array, source: str) -> Clock:
     return Clock(seconds, source + ("; first clip only" if len(first_clip) < frame_count else ""))
 
 
-def _from_typed(clips: Sequence[Span], readings: tuple[Reading, ...], read: Clock) -> Clock:
+def _from_typed(clips: Sequence[Span], readings: tuple[ClockReading, ...], read: Clock) -> Clock:
     """Typed readings win. The burnt-in clock fills in around them, unless one contradicts it."""
     indices = np.array([reading.index for reading in readings])
     times = np.array(_elapsed(readings))
@@ -229,7 +229,7 @@ def _filled(clips: Sequence[Span], exact: Array, source: str) -> Clock:
     return Clock(seconds, source, True, frozenset(np.flatnonzero(is_exact).tolist()))
 
 
-def _elapsed(readings: tuple[Reading, ...]) -> list[float]:
+def _elapsed(readings: tuple[ClockReading, ...]) -> list[float]:
     """The readings' times, carried over midnight. Refuses any that make time run backwards."""
     times = [reading.seconds for reading in readings[:1]]
     for earlier, later in pairwise(readings):

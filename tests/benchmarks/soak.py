@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 
 from app.cli import main as villus
 from app.workstation.actions import Act
-from app.workstation.analysis.queue import Source
+from app.workstation.analysis.queue import StudyAddress
 from tests.studies import make_video
 from tests.workstation import until, wait
 
@@ -25,7 +25,7 @@ THOROUGH_EVERY = 20
 
 
 def visit(window, path, number):
-    window.open(Source(path))
+    window.open(StudyAddress(path))
     session = until(lambda: window.session)
     if number % THOROUGH_EVERY == 0:
         until(lambda: session.suggestions.summary and session.suggestions.summary.complete, 600)

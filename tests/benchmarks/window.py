@@ -25,7 +25,7 @@ from PySide6.QtWidgets import QApplication
 
 from app.jobs import stop_all
 from app.workstation.actions import Act
-from app.workstation.analysis.queue import Source
+from app.workstation.analysis.queue import StudyAddress
 from app.workstation.application import prepare
 from app.workstation.window import Window
 from core.study import open_study
@@ -128,7 +128,7 @@ def measure(path, count, seconds, plain):
     print(f"{'':<68}{'target':>10}{'loop held':>12}{'memory':>13}")
     print(f"{'Target':<78}{'50 ms':>12}{'1024 MiB':>13}")
     began = time.perf_counter()
-    window.open(Source(Path(path)))
+    window.open(StudyAddress(Path(path)))
     until(lambda: window.session and window.session.playback.settled)
     say("First picture", f"{time.perf_counter() - began:.2f} s", "1 s")
     session, playback, act = window.session, window.session.playback, window.commands

@@ -21,7 +21,7 @@ from core.analysis.results import Batch
 from core.analysis.threads import examine_on_threads
 from core.errors import VillusError
 from core.methods.choice import chosen
-from core.methods.order import Order
+from core.methods.order import WorkOrder
 from core.spans import Span
 from core.study import Study
 
@@ -34,7 +34,7 @@ def examine_in_background(
     """An examiner for ``analyse``, for the chosen method. It ends early once ``stop`` is set."""
     context = multiprocessing.get_context("spawn")
     results, sender = context.Pipe(duplex=False)
-    task = (Order.of(study, method, chosen().model), stretches, stills, sender)
+    task = (WorkOrder.of(study, method, chosen().model), stretches, stills, sender)
     process = context.Process(target=_examine, args=task, name="analysis", daemon=True)
     process.start()
     sender.close()
@@ -60,7 +60,7 @@ def examine_in_background(
         results.close()
 
 
-def _examine(order: Order, stretches: Sequence[Span], stills: bool, results: Any) -> None:
+def _examine(order: WorkOrder, stretches: Sequence[Span], stills: bool, results: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _give_way()
     # With the window gone the pipe breaks, and there is nobody left to tell.

@@ -37,7 +37,7 @@ def chosen_method() -> Method:
         return _load_once()
 
 
-def adopt(choice: Choice) -> None:
+def adopt_model(choice: Choice) -> None:
     """Analyse with this from now on, if it loads. Slow: call it on a worker."""
     with _loading:
         _load(choice)
@@ -45,7 +45,7 @@ def adopt(choice: Choice) -> None:
 
 
 @dataclass(frozen=True)
-class Source:
+class StudyAddress:
     """Enough to open a study."""
 
     path: Path
@@ -56,7 +56,7 @@ class Source:
     """The fields of view, if a reader has drawn them."""
 
     @classmethod
-    def of(cls, study: Study) -> Source:
+    def of(cls, study: Study) -> StudyAddress:
         return cls(
             study.path.absolute(), len(study.clip_starts) > 1, study.fingerprint, study.drawn
         )
@@ -77,18 +77,18 @@ class AnalysisQueue(QObject):
     changed = Signal()
     failed = Signal(object)
     progressed = Signal(object, object)
-    """A ``Source`` and its ``Progress``."""
+    """A ``StudyAddress`` and its ``Progress``."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.waiting: list[Source] = []
+        self.waiting: list[StudyAddress] = []
         """The first is the one being analysed, unless the queue is paused."""
         self.paused = False
         self.progress: Progress | None = None
-        self.failures: dict[Source, str] = {}
+        self.failures: dict[StudyAddress, str] = {}
         self._job: Job | None = None
         self._stop = threading.Event()
-        self._analysing: Source | None = None
+        self._analysing: StudyAddress | None = None
         self._began = (0.0, 0)
         self._paced = False
 
@@ -105,13 +105,13 @@ class AnalysisQueue(QObject):
         rate = (self.progress.done - done_before) / elapsed
         return (self.progress.total - self.progress.done) / rate
 
-    def add(self, source: Source) -> None:
+    def add(self, source: StudyAddress) -> None:
         self.failures.pop(source, None)
         if source not in self.waiting:
             self.waiting.append(source)
         self._advance()
 
-    def put_first(self, source: Source) -> None:
+    def put_first(self, source: StudyAddress) -> None:
         if self.waiting[:1] != [source]:
             self._interrupt()
             self.waiting = [source, *(each for each in self.waiting if each != source)]
@@ -120,7 +120,7 @@ class AnalysisQueue(QObject):
         self.paused = False
         self.add(source)
 
-    def remove(self, source: Source) -> Job | None:
+    def remove(self, source: StudyAddress) -> Job | None:
         """Gives the job that is still letting go of the study's files, if there is one."""
         if self.waiting[:1] == [source]:
             self._interrupt()
@@ -163,7 +163,7 @@ class AnalysisQueue(QObject):
             self._job.ended.connect(self._ended)
         self.changed.emit()
 
-    def _progressed(self, source: Source, progress: Progress) -> None:
+    def _progressed(self, source: StudyAddress, progress: Progress) -> None:
         # The pace is measured from the first new result, since getting ready takes a while.
         if self.progress is None or not self._paced:
             self._paced = self.progress is not None
@@ -172,7 +172,7 @@ class AnalysisQueue(QObject):
         self.progressed.emit(source, progress)
         self.changed.emit()
 
-    def _failed(self, source: Source, reason: str) -> None:
+    def _failed(self, source: StudyAddress, reason: str) -> None:
         self.failures[source] = reason
         self.failed.emit(source)
         self.remove(source)
@@ -182,6 +182,6 @@ class AnalysisQueue(QObject):
         self._advance()
 
 
-def _analyse(source: Source, stop: threading.Event) -> Iterator[Progress]:
+def _analyse(source: StudyAddress, stop: threading.Event) -> Iterator[Progress]:
     study = source.open()
     return analyse(study, chosen_method(), examiner=partial(examine_in_background, stop=stop))

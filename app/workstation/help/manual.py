@@ -25,7 +25,7 @@ from resources import MANUAL
 _DIRECT = Qt.FindChildOption.FindDirectChildrenOnly
 
 
-class Topic(QTreeWidgetItem):
+class ContentsItem(QTreeWidgetItem):
     """A line of the contents."""
 
     def __init__(self, path: Path, section: Section) -> None:
@@ -65,7 +65,7 @@ class Manual(QDialog):
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
 
     @property
-    def found(self) -> list[Topic]:
+    def found(self) -> list[ContentsItem]:
         """The topics that hold every word of the search."""
         return [t for t in self._topics if all(word in t.section.text for word in self._words)]
 
@@ -78,9 +78,9 @@ class Manual(QDialog):
     def _words(self) -> list[str]:
         return self.search.text().lower().split()
 
-    def _list_contents(self) -> Iterator[Topic]:
+    def _list_contents(self) -> Iterator[ContentsItem]:
         for page in manual_pages():
-            title, *others = (Topic(page.path, section) for section in page.sections)
+            title, *others = (ContentsItem(page.path, section) for section in page.sections)
             self.contents.addTopLevelItem(title)
             title.addChildren(others)
             yield from (title, *others)
@@ -97,7 +97,7 @@ class Manual(QDialog):
     def _go_to_first_found(self) -> None:
         self._go_to_topic(next(iter(self.found), None))
 
-    def _go_to_topic(self, topic: Topic | None) -> None:
+    def _go_to_topic(self, topic: ContentsItem | None) -> None:
         if topic:
             self.view.go_to(topic.place)
 

@@ -21,14 +21,14 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Page:
+class ManualPage:
     path: Path
     html: str
     sections: tuple[Section, ...]
     """The first is the page's title, with the text before any other heading."""
 
 
-def manual_pages() -> list[Page]:
+def manual_pages() -> list[ManualPage]:
     def place(path: Path) -> tuple[int, str]:
         return (*_FIRST, path.stem).index(path.stem), path.stem
 
@@ -36,7 +36,7 @@ def manual_pages() -> list[Page]:
 
 
 @cache
-def read_page(path: Path) -> Page:
+def read_page(path: Path) -> ManualPage:
     from markdown_it import MarkdownIt
 
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -49,4 +49,4 @@ def read_page(path: Path) -> Page:
         tokens[start].attrSet("id", anchor)
         text = " ".join(" ".join(token.content for token in tokens[start:stop]).lower().split())
         sections.append(Section(title, anchor, text))
-    return Page(path, markdown.renderer.render(tokens, markdown.options, {}), tuple(sections))
+    return ManualPage(path, markdown.renderer.render(tokens, markdown.options, {}), tuple(sections))

@@ -12,7 +12,7 @@ from app.widgets.controls import STRETCH, column, label, push_button, row
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import ROW_HEIGHT, Card
 from app.workstation.panels.card_list import CardList
-from app.workstation.state.hidden import spread
+from app.workstation.state.hidden import middle_frames
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from app.workstation.state.steps import Steps
@@ -105,7 +105,7 @@ class CleanlinessPanel(QWidget):
         self.grade(grade)
 
     def _show_samples(self, third: int) -> None:
-        self._session.playback.show_spread(spread(self._thirds[third], SAMPLES))
+        self._session.playback.show_spread(middle_frames(self._thirds[third], SAMPLES))
 
     def _propose(self) -> None:
         self._thirds, summary = self._steps.thirds or (), self._session.suggestions.summary
@@ -131,7 +131,7 @@ class CleanlinessPanel(QWidget):
     def _card(self, third: int) -> Card:
         grade, proposed = self._session.review.scores.cleanliness[third], self._proposed[third]
         return Card(
-            Request(spread(self._thirds[third], 1)[0], 0),
+            Request(middle_frames(self._thirds[third], 1)[0], 0),
             joined(f"{TERTILES[third].capitalize()} tertile", _words(grade) or "not graded"),
             f"Proposed: {_words(proposed)}" if proposed is not None else "No proposal",
             verdict=None if grade is None else Verdict.CONFIRMED,

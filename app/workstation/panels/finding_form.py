@@ -130,7 +130,7 @@ class FindingForm(QWidget):
         if (changed := change(finding)) != finding:
             self._finding = changed
             self._show_facts(changed)
-            marking.change(self._session, finding, "Edit finding", change)
+            marking.change_finding(self._session, finding, "Edit finding", change)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusOut:

@@ -78,4 +78,4 @@ class FindingPictures(QWidget):
             if known and not marking.picture_in(finding, index, camera):
                 session.said.emit("Go to one of this finding’s pictures first.")
             else:
-                marking.change(session, finding, description, change)
+                marking.change_finding(session, finding, description, change)

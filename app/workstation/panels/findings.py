@@ -130,7 +130,7 @@ class FindingsPanel(DecidingPanel[Listed]):
 
         for each in (self._awaited, self.cards.current, *self.cards.items):
             if isinstance(each, Finding) and marking.picture_in(each, index, camera):
-                marking.change(session, each, "Draw mark", marked)
+                marking.change_finding(session, each, "Draw mark", marked)
                 self.select(each)
                 return
         self._await(marking.capture(session, Picture(index, camera, (mark,))))

@@ -6,7 +6,7 @@ from app.widgets import theme
 from app.widgets.controls import column, label
 from app.workstation.panels.card import Card
 from app.workstation.panels.card_list import CardList
-from app.workstation.state.hidden import SHORTEST, Cause, HiddenStretch, spread
+from app.workstation.state.hidden import SHORTEST, Cause, HiddenStretch, middle_frames
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from app.workstation.state.steps import MOST_HIDDEN, Steps
@@ -68,7 +68,7 @@ class HiddenPanel(QWidget):
         self.cards.empty_text = f"No stretch of {SHORTEST} frames or more." if complete else ""
 
     def _card(self, stretch: HiddenStretch) -> Card:
-        session, [middle] = self._session, spread((stretch.start, stretch.stop), 1)
+        session, [middle] = self._session, middle_frames((stretch.start, stretch.stop), 1)
         seconds = session.clock.between(stretch.start, stretch.stop - 1)
         frames = counted(stretch.stop - stretch.start, "frame")
         return Card(

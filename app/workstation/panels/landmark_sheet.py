@@ -8,7 +8,7 @@ from app.widgets.controls import Line, column, push_button, row
 from app.workstation.panels.card import Card
 from app.workstation.panels.sheet import Sheet
 from app.workstation.state import marking
-from app.workstation.state.halving import PICTURES, Search
+from app.workstation.state.halving import PICTURES, LandmarkSearch
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from app.workstation.state.steps import unmarked
@@ -32,7 +32,7 @@ class LandmarkSheet(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._searches: list[Search] = []
+        self._searches: list[LandmarkSearch] = []
         """One for each sheet so far, so that the reader can go back."""
         self.cards: Sheet[int] = Sheet(
             "Pictures in the order in which they were taken",
@@ -63,7 +63,7 @@ class LandmarkSheet(QWidget):
         self.skip.clicked.connect(lambda: self._go_on(session.review.landmarks))
 
     @property
-    def search(self) -> Search:
+    def search(self) -> LandmarkSearch:
         return self._searches[-1]
 
     def begin(self, landmark: Landmark) -> None:
@@ -84,7 +84,9 @@ class LandmarkSheet(QWidget):
         return False
 
     def _search_for(self, landmark: Landmark, known: Landmarks) -> None:
-        self._searches.append(Search.between(known, landmark, self._session.study.frame_count))
+        self._searches.append(
+            LandmarkSearch.between(known, landmark, self._session.study.frame_count)
+        )
         self._show()
 
     def _enlarge(self, at: QModelIndex) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.widgets import theme
 from app.workstation.reading.overlays import draw_strokes
-from app.workstation.reading.previews import draw_fitted, fitted
+from app.workstation.reading.previews import draw_fitted, fitted_box
 from app.workstation.state.pictures import Pictures, Request, View
 from core.report.overlay import strokes
 from core.review import Mark, Picture
@@ -57,7 +57,7 @@ class Snapshot(QWidget):
         with QPainter(self) as painter:
             draw_fitted(painter, area, view.image if view else None)
             if view and view.image and view.pixels is not None:
-                target = fitted(view.image, area)
+                target = fitted_box(view.image, area)
                 scale = target.width() / view.image.width()
                 placing = QTransform().translate(target.x(), target.y()).scale(scale, scale)
                 placing.translate(-view.corner[0], -view.corner[1])

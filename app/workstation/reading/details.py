@@ -16,7 +16,7 @@ from app.workstation.reading.still import Still
 from app.workstation.state.session import Session
 from core.review import Review
 from core.review.checks import check_edit
-from core.study import CAPSULES, Reading, Timing, study_clock
+from core.study import CAPSULES, ClockReading, Timing, study_clock
 from core.study.time import parse_time
 from core.words import counted
 
@@ -129,7 +129,7 @@ def ask_clock_reading(parent: QWidget, session: Session) -> None:
 
     def enter(text: str) -> None:
         new = replace(
-            timing, readings=(*others, Reading(index, parse_time(text))) if text else others
+            timing, readings=(*others, ClockReading(index, parse_time(text))) if text else others
         )
         session.editor.edit("Clock reading", lambda review: replace(review, timing=new))
 

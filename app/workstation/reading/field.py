@@ -12,7 +12,7 @@ from app.widgets import theme
 from app.widgets.controls import label, row
 from app.widgets.dialogs import Question
 from app.workstation.reading.overlays import tag
-from app.workstation.reading.previews import fitted
+from app.workstation.reading.previews import fitted_box
 from app.workstation.reading.still import Still
 from app.workstation.state.session import Session
 from core.errors import VillusError
@@ -86,7 +86,7 @@ class _Sheet(Still):
         """From the frame's pixels to the widget's."""
         if (image := self.view.image) is None:
             return QTransform()
-        target = fitted(image, QRectF(self.rect()))
+        target = fitted_box(image, QRectF(self.rect()))
         scale = target.width() / image.width()
         return QTransform(scale, 0, 0, scale, target.x(), target.y())
 

@@ -25,7 +25,7 @@ CLIP_MS = 160
 CLIP_EACH_SIDE = 6
 
 
-def fitted(image: QImage, cell: QRectF) -> QRectF:
+def fitted_box(image: QImage, cell: QRectF) -> QRectF:
     """Where a picture lies when it is as large as fits, in the middle of a cell."""
     size = QSizeF(image.size()).scaled(cell.size(), Qt.AspectRatioMode.KeepAspectRatio)
     target = QRectF(QPointF(), size)
@@ -38,7 +38,7 @@ def draw_fitted(painter: QPainter, cell: QRectF, image: QImage | None) -> None:
     painter.fillRect(cell, QColor(theme.BLACK if image else theme.RAISED))
     if image:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(fitted(image, cell), image)
+        painter.drawImage(fitted_box(image, cell), image)
 
 
 class HoverPreview(QWidget):

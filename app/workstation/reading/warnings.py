@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.widgets.controls import column
 from app.workstation.actions import Act, Actions
-from app.workstation.analysis.queue import AnalysisQueue, Source
+from app.workstation.analysis.queue import AnalysisQueue, StudyAddress
 from app.workstation.notices import Notice
 from app.workstation.state.session import Session
 from core.analysis import Status
@@ -15,7 +15,7 @@ class Warnings(QWidget):
     def __init__(self, session: Session, queue: AnalysisQueue, actions: Actions) -> None:
         super().__init__()
         self._session, self._queue = session, queue
-        self._source = Source.of(session.study)
+        self._source = StudyAddress.of(session.study)
         self.unsaved = Notice()
         self.unreachable = Notice("Try again", self._retry)
         self.unanalysed = Notice("Try again", self._retry)

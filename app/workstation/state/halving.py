@@ -17,7 +17,7 @@ HINTS = 2
 
 
 @dataclass(frozen=True)
-class Search:
+class LandmarkSearch:
     """For the first frame, from ``start`` up to ``stop``, that is past a landmark."""
 
     landmark: Landmark
@@ -29,7 +29,7 @@ class Search:
     """The frames that they passed over."""
 
     @classmethod
-    def between(cls, landmarks: Landmarks, landmark: Landmark, frame_count: int) -> Search:
+    def between(cls, landmarks: Landmarks, landmark: Landmark, frame_count: int) -> LandmarkSearch:
         """The stretch that the other landmarks leave for one."""
         order = list(Landmark).index
         marked = landmarks.marked.items()
@@ -47,7 +47,7 @@ class Search:
     def found(self) -> int | None:
         return self.past if len(self.left) == 1 else None
 
-    def chosen(self, sheet: Sequence[int], index: int) -> Search:
+    def chosen(self, sheet: Sequence[int], index: int) -> LandmarkSearch:
         """After the reader has said that this is the sheet's first picture that is past."""
         passed = frozenset(each for each in (*self.before, *sheet) if each < index)
         return replace(self, past=index, before=passed)

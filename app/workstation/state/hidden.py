@@ -36,7 +36,7 @@ class HiddenStretch:
         """The frames that the reader is shown of it."""
         if self.cause is Cause.UNREADABLE:
             return [self.start]
-        return spread((self.start, self.stop), 12 if self.stop - self.start >= _LONG else 4)
+        return middle_frames((self.start, self.stop), 12 if self.stop - self.start >= _LONG else 4)
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def hidden_in(analysis: Analysis, transit: Transit) -> Hidden:
     )
 
 
-def spread(span: Span, count: int) -> list[int]:
+def middle_frames(span: Span, count: int) -> list[int]:
     """The middle frame of each of some equal parts."""
     start, stop = span
     return sorted({start + (2 * part + 1) * (stop - start) // (2 * count) for part in range(count)})

@@ -21,7 +21,7 @@ def capture(session: Session, picture: Picture) -> Finding | None:
     return finding if made else None
 
 
-def change(
+def change_finding(
     session: Session, finding: Finding, description: str, how: Callable[[Finding], Finding]
 ) -> None:
     """Change a finding as it stands when the edit's turn comes."""

@@ -21,7 +21,7 @@ from app.workstation.unit.settings.model import ModelPage
 from app.workstation.unit.watching import InboxWatch
 from app.workstation.unit.working import Working
 from app.workstation.worklist.page import WorklistPage
-from core.records import SUFFIX, Card, Step, back_up_unit, restore_unit, write_table
+from core.records import SUFFIX, BackupStep, Card, back_up_unit, restore_unit, write_table
 from core.words import counted
 
 _BACKUPS = "Villus backups (*.zip)"
@@ -132,7 +132,7 @@ class UnitCommands(QObject):
             job.ended.connect(self._worklist.resume_analyses)
 
     def _work(
-        self, title: str, work: Callable[[], Iterator[Step]], outcome: Callable[[int], str]
+        self, title: str, work: Callable[[], Iterator[BackupStep]], outcome: Callable[[int], str]
     ) -> Job:
         job = Working(self._window, title, work, outcome).job
         job.ended.connect(self._worklist.refresh)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from app.jobs import plain_words
 from app.settings import settings
-from app.workstation.analysis.queue import Source
+from app.workstation.analysis.queue import StudyAddress
 from app.workstation.worklist.opening import enlist
 from core.errors import VillusError
 from core.files import write_file
@@ -62,7 +62,7 @@ class Inbox:
         """By name, why a file or folder could not be listed."""
         return {name: each.problem for name, each in sorted(self._taken.items()) if each.problem}
 
-    def collect(self) -> Iterator[Source]:
+    def collect(self) -> Iterator[StudyAddress]:
         """Put on the worklist what has become whole since the last call."""
         if not self.folder.is_dir():
             raise VillusError(f"The inbox {self.folder} cannot be reached. Check the network.")
@@ -110,13 +110,13 @@ class Inbox:
             self._unchanged_since[name] = stamp, now
         return stamp == was and now - since >= QUIET_SECONDS
 
-    def _take(self, name: str) -> list[Source]:
+    def _take(self, name: str) -> list[StudyAddress]:
         path = self.folder / name
         shallow, (deep, _) = _stamp(path, deep=False), self._unchanged_since.pop(name)
         results = _listed(path)
         if away := next((each for each in results if isinstance(each, UnitAway)), None):
             raise away  # no fault of the file's, so it is tried again
-        sources = [each for each in results if isinstance(each, Source)]
+        sources = [each for each in results if isinstance(each, StudyAddress)]
         problem = " ".join(str(each) for each in results if isinstance(each, VillusError))
         fingerprints = [each.fingerprint for each in sources]
         if earlier := self._taken.get(name):
@@ -133,7 +133,7 @@ def _stamp(path: Path, *, deep: bool) -> str:
     return f"{len(stats)} {sum(s.st_size for s in stats)} {sum(s.st_mtime_ns for s in stats)}"
 
 
-def _listed(path: Path) -> list[Source | VillusError]:
+def _listed(path: Path) -> list[StudyAddress | VillusError]:
     try:
         kind = kind_of(path, try_ffmpeg=False) if path.is_file() else None
         if kind is Kind.STILL or (kind is Kind.DICOM and open_study(path).frame_count == 1):

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPlainTextEdit
 from app.jobs import Job
 from app.widgets.controls import label, named
 from app.widgets.dialogs import Question
-from app.workstation.analysis.queue import AnalysisQueue, Source
+from app.workstation.analysis.queue import AnalysisQueue, StudyAddress
 from app.workstation.notices import Notice
 from app.workstation.unit.inbox import Inbox, inbox_folder
 from core.words import counted
@@ -48,7 +48,7 @@ class InboxWatch(QObject):
             on_failure=self._failed,
         )
 
-    def _looked(self, _last: Source | None) -> None:
+    def _looked(self, _last: StudyAddress | None) -> None:
         self._problems = self._inbox.problems if self._inbox else {}
         count = len(self._problems)
         self.notice.button.show()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QWidget
 from app.jobs import Job
 from app.widgets.controls import label, named
 from app.widgets.dialogs import Question
-from core.records import Step
+from core.records import BackupStep
 
 
 class Working(Question):
@@ -17,7 +17,7 @@ class Working(Question):
         self,
         parent: QWidget,
         title: str,
-        work: Callable[[], Iterator[Step]],
+        work: Callable[[], Iterator[BackupStep]],
         outcome: Callable[[int], str],
     ) -> None:
         """``outcome`` says what was done, given the number of steps that had no problem."""
@@ -35,7 +35,7 @@ class Working(Question):
             work, owner=self, on_progress=self._advance, on_done=self._done, on_failure=self._end
         )
 
-    def _advance(self, step: Step) -> None:
+    def _advance(self, step: BackupStep) -> None:
         self._steps = step.done
         self.bar.setRange(0, step.total)
         self.bar.setValue(step.done)

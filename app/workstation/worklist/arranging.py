@@ -53,7 +53,7 @@ def _in_date(word: str, when: date | None) -> bool:
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedRow:
     row: Row
     follows: bool
     """The study above it is the same patient's."""
@@ -70,12 +70,12 @@ def most_pressing(row: Row) -> tuple[bool, bool, int]:
 
 def arrange(
     patients: Sequence[PatientStudies], wanted: Filter, order: Order, *, reverse: bool = False
-) -> list[Listed]:
+) -> list[ListedRow]:
     """A patient's studies stay together, at the place of the first of them."""
     admitted = [(row, each) for each in patients for row in each.rows if wanted.admits(row)]
     admitted.sort(key=lambda pair: order(pair[0]), reverse=reverse)
-    groups: dict[int, list[Listed]] = {}
+    groups: dict[int, list[ListedRow]] = {}
     for row, patient in admitted:
         group = groups.setdefault(id(patient), [])
-        group.append(Listed(row, bool(group), patient.mismatched))
+        group.append(ListedRow(row, bool(group), patient.mismatched))
     return [each for group in groups.values() for each in group]

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.widgets.controls import label
 from app.widgets.dialogs import Question, ask_files, ask_folder
-from app.workstation.analysis.queue import Source
+from app.workstation.analysis.queue import StudyAddress
 from app.workstation.worklist.table import source_of
 from core.records import Row
 
@@ -18,8 +18,8 @@ def is_in_place(row: Row) -> bool:
     return bool(row.card.path) and Path(row.card.path).exists()
 
 
-def ask_where(parent: QWidget, row: Row, then: Callable[[Source], object]) -> None:
-    """The ``Source`` keeps the fingerprint, so another study is refused when it is opened."""
+def ask_where(parent: QWidget, row: Row, then: Callable[[StudyAddress], object]) -> None:
+    """The ``StudyAddress`` keeps the fingerprint, so another study is refused when it is opened."""
     card = row.card
 
     def find(ask: Callable[[QWidget, str], list[Path]]) -> None:

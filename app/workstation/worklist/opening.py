@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from app.workstation.analysis.queue import Source
+from app.workstation.analysis.queue import StudyAddress
 from core.errors import VillusError
 from core.home import home, private_folder
 from core.records import Record, open_record
@@ -11,7 +11,7 @@ from core.review import Reader
 from core.study import SeveralClips, find_studies, study_clock
 
 
-def open_for_reading(source: Source, reader: Reader) -> Record | SeveralClips:
+def open_for_reading(source: StudyAddress, reader: Reader) -> Record | SeveralClips:
     try:
         study = source.open()
     except SeveralClips as question:
@@ -26,10 +26,10 @@ def open_for_reading(source: Source, reader: Reader) -> Record | SeveralClips:
 def open_demo(reader: Reader) -> Record | SeveralClips:
     from core.synthetic.demo import demo_study
 
-    return open_for_reading(Source(demo_study(private_folder(home() / "demo"))), reader)
+    return open_for_reading(StudyAddress(demo_study(private_folder(home() / "demo"))), reader)
 
 
-def enlist(paths: Sequence[Path]) -> Iterator[Source | VillusError]:
+def enlist(paths: Sequence[Path]) -> Iterator[StudyAddress | VillusError]:
     """Put studies on the worklist. One that cannot be opened does not stop the rest."""
     for path in paths:
         try:
@@ -39,8 +39,8 @@ def enlist(paths: Sequence[Path]) -> Iterator[Source | VillusError]:
             continue
         for found in studies:
             try:
-                study = Source(found).open()
+                study = StudyAddress(found).open()
                 with open_record(study, read_only=True) as record:
-                    yield Source.of(study.with_drawn(record.review.drawn_fields))
+                    yield StudyAddress.of(study.with_drawn(record.review.drawn_fields))
             except VillusError as error:
                 yield error

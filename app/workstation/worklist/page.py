@@ -16,7 +16,7 @@ from app.workstation.actions import Act, Actions
 from app.workstation.analysis.queue import AnalysisQueue
 from app.workstation.arrows import ArrowsToList
 from app.workstation.notices import Notice
-from app.workstation.worklist.arranging import Listed, most_pressing
+from app.workstation.worklist.arranging import ListedRow, most_pressing
 from app.workstation.worklist.filters import Filters
 from app.workstation.worklist.locating import ask_where, is_in_place
 from app.workstation.worklist.row_menu import RowMenu
@@ -98,7 +98,7 @@ class WorklistPage(QWidget):
         return self._item.row if self._item else None
 
     @property
-    def _item(self) -> Listed | None:
+    def _item(self) -> ListedRow | None:
         rows = self.table.selectionModel().selectedRows()
         return self.model.listed[rows[0].row()] if rows else None
 

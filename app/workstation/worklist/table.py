@@ -10,8 +10,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 
 from app.widgets import theme
-from app.workstation.analysis.queue import AnalysisQueue, Source
-from app.workstation.worklist.arranging import Filter, Listed, Order, arrange, most_pressing
+from app.workstation.analysis.queue import AnalysisQueue, StudyAddress
+from app.workstation.worklist.arranging import Filter, ListedRow, Order, arrange, most_pressing
 from core.records import PatientStudies, Row, State
 from core.report.dates import day
 from core.words import counted, joined, listed
@@ -56,16 +56,16 @@ _STATE_COLOURS = {
 }
 
 
-def source_of(row: Row) -> Source:
+def source_of(row: Row) -> StudyAddress:
     card = row.card
-    return Source(Path(card.path), card.join, card.fingerprint, card.drawn_fields)
+    return StudyAddress(Path(card.path), card.join, card.fingerprint, card.drawn_fields)
 
 
 class Worklist(QAbstractTableModel):
     def __init__(self, queue: AnalysisQueue) -> None:
         super().__init__()
         self.patients: Sequence[PatientStudies] = ()
-        self.listed: list[Listed] = []
+        self.listed: list[ListedRow] = []
         self._queue = queue
         self._filter = Filter()
         self._order = (int(Column.WAITING), Qt.SortOrder.AscendingOrder)
@@ -83,7 +83,7 @@ class Worklist(QAbstractTableModel):
         self._filter = wanted
         self._arrange()
 
-    def problem(self, item: Listed) -> str:
+    def problem(self, item: ListedRow) -> str:
         """What a reader should know before opening a study; empty if all is well."""
         card = item.row.card
         mismatch = (
@@ -125,7 +125,7 @@ class Worklist(QAbstractTableModel):
                 return f"<p>{html.escape(words)}</p>" if words else None
         return None
 
-    def _text(self, item: Listed, column: Column) -> str:
+    def _text(self, item: ListedRow, column: Column) -> str:
         row, card = item.row, item.row.card
         match column:
             case Column.PATIENT:
@@ -175,7 +175,7 @@ class Worklist(QAbstractTableModel):
             self.dataChanged.emit(self.index(0, Column.STATE), self.index(last, Column.STATE))
 
 
-def _colour(item: Listed, column: Column) -> str:
+def _colour(item: ListedRow, column: Column) -> str:
     row = item.row
     match column:
         case Column.PATIENT if row.card.patient.name and not item.follows:

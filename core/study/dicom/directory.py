@@ -22,6 +22,6 @@ def listed_pictures(directory: Path) -> list[str]:
     return []
 
 
-def plain_name(name: str) -> str:
+def plain_path(name: str) -> str:
     """A path without what systems change in mounting or copying a disc."""
     return _ADDED_BY_COPYING.sub("", name.upper())

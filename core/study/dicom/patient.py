@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.study.dicom.header import Header
 from core.study.dicom.times import date_of
-from core.study.source import Patient
+from core.study.source import DicomPatient
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,9 +35,9 @@ class Identity:
         return Identity(self.study, tuple(a or b for a, b in pairs))
 
 
-def patient_of(header: Header) -> Patient:
+def patient_of(header: Header) -> DicomPatient:
     sex = header.text("PatientSex").upper()
-    return Patient(
+    return DicomPatient(
         name=_name(header),
         id=header.text("PatientID"),
         birth_date=date_of(header, "PatientBirthDate"),

@@ -18,7 +18,7 @@ from core.study.errors import Foreign, check_count, check_size
 from core.study.file_clip import FileClip
 from core.study.listing import Group
 from core.study.released import Point
-from core.study.source import Cursor, Patient, SinglePictures, Source, shortfall
+from core.study.source import Cursor, DicomPatient, SinglePictures, Source, shortfall
 from core.study.stored import StoredFile
 from core.study.video.file import VideoFile
 from core.study.video.streams import open_video
@@ -50,7 +50,7 @@ def _check_formats(root: Path, instances: list[Instance]) -> None:
                 check_decodable(header)
 
 
-def _patient(root: Path, instances: list[Instance]) -> Patient | None:
+def _patient(root: Path, instances: list[Instance]) -> DicomPatient | None:
     """From the first of the files that say most."""
     fullest = max(instances, key=lambda i: sum(map(bool, i.identity.details)) if i.identity else -1)
     header = fullest.clip or read_header(root / fullest.file.name)

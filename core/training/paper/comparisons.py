@@ -51,7 +51,7 @@ class _Regions:
     groups: Array
 
 
-def compare(measured: Measurements, on_progress: OnProgress = quietly) -> list[Table]:
+def comparison_tables(measured: Measurements, on_progress: OnProgress = quietly) -> list[Table]:
     """Train each classifier on each feature, and try it on the uncurled regions of other folds."""
     title = "Hookworm regions: RUSBoost against an SVM"
     regions = _regions(measured)

@@ -16,7 +16,7 @@ from core.methods.paper.synopsis.descriptors import DESCRIPTORS
 from core.progress import OnProgress, quietly
 from core.training.evaluation.trial import Trial
 from core.training.metrics import Confusion, auc, estimate
-from core.training.paper.comparisons import compare
+from core.training.paper.comparisons import comparison_tables
 from core.training.paper.measurements import Measurements, measure
 from core.training.paper.train import TOO_FEW, as_trial, cross_validate, try_out
 from core.training.tables import Cell, Table
@@ -52,7 +52,7 @@ def evaluate_paper(
     tables = [
         Table("The papers' method: what was measured", (), (), basis),
         *hookworm_tables(measured, outcomes),
-        *compare(measured, on_progress),
+        *comparison_tables(measured, on_progress),
         *synopsis_tables(measured, outcomes),
     ]
     return tables, as_trial(measured, outcomes)

@@ -37,7 +37,7 @@ TOO_FEW = "A label needs several frames with it and without it, each in two fold
 def train(samples: Sequence[Sample], folder: Path, on_progress: OnProgress = quietly) -> list[str]:
     """Write a model trained on all the samples. Gives what its user should know of it."""
     measured = measure(samples, on_progress)
-    method = fit(measured, on_progress)
+    method = fit_paper(measured, on_progress)
     if not method.labels:
         raise VillusError(f"No label can be learnt from these frames. {TOO_FEW}")
     outcomes = cross_validate(measured, on_progress)
@@ -51,7 +51,7 @@ def train(samples: Sequence[Sample], folder: Path, on_progress: OnProgress = qui
     return notes
 
 
-def fit(measured: Measurements, on_progress: OnProgress = quietly) -> PaperMethod:
+def fit_paper(measured: Measurements, on_progress: OnProgress = quietly) -> PaperMethod:
     """Everything that is learnt or tuned is so here, from these frames alone."""
     folds = np.unique(measured.folds, return_inverse=True)[1] % FOLDS
     fitted = each(
@@ -68,7 +68,7 @@ def cross_validate(measured: Measurements, on_progress: OnProgress = quietly) ->
     for done, fold in enumerate(folds if len(folds) > 1 else ()):
         on_progress("Holding out each fold", done, len(folds))
         unseen = measured.folds == fold
-        outcomes[unseen] = try_out(fit(measured[~unseen]), measured[unseen])
+        outcomes[unseen] = try_out(fit_paper(measured[~unseen]), measured[unseen])
     on_progress("Holding out each fold", len(folds), len(folds))
     return outcomes
 

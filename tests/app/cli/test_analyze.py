@@ -6,7 +6,7 @@ import pytest
 
 from core.methods import load_method
 from core.records import open_record
-from core.study import Reading, Timing, open_study
+from core.study import ClockReading, Timing, open_study
 from tests.methods import ThresholdMethod
 from tests.studies import damage_packet, make_stills, make_video, numbered_picture
 
@@ -57,7 +57,7 @@ class TestWithAKnownMethod:
 
     def test_a_rate_does_not_replace_the_readers_clock_readings(self, villus, tmp_path):
         study = open_study(make_video(tmp_path / "a.mp4", 3))
-        timing = Timing((Reading(0, 60), Reading(2, 64)))
+        timing = Timing((ClockReading(0, 60), ClockReading(2, 64)))
         with open_record(study) as record:
             record.edit(lambda review, timing=timing: replace(review, timing=timing))
         assert "this run only" in villus("analyze", study.path, "--fps", 2).err

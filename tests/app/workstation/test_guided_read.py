@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 
 from app.workstation.actions import Act
 from app.workstation.panels.card import badge_area
-from app.workstation.state.halving import PICTURES, Search
+from app.workstation.state.halving import PICTURES, LandmarkSearch
 from app.workstation.state.hidden import Cause, hidden_in
 from app.workstation.state.steps import Step
 from core.analysis import Status
@@ -36,7 +36,9 @@ def test_five_clicks_find_any_frame_of_fifty_thousand(landmark, truth, seed):
     random = np.random.default_rng(seed)
     analysis.rows["visibility"] = random.random(50_000)
     analysis.rows["colour"] = random.integers(0, 255, (10, 3)).repeat(5000, axis=0)
-    found, clicks = halve(Search(landmark, 0, 50_000), lambda index: index >= truth, analysis)
+    found, clicks = halve(
+        LandmarkSearch(landmark, 0, 50_000), lambda index: index >= truth, analysis
+    )
     assert found == truth
     assert clicks <= 5
 
@@ -44,7 +46,7 @@ def test_five_clicks_find_any_frame_of_fifty_thousand(landmark, truth, seed):
 def test_a_change_of_colour_saves_a_click():
     analysis = analysis_of(50_000)
     analysis.rows["colour"] = np.where(np.arange(50_000)[:, None] < 31_234, (180, 90, 50), 90)
-    search = Search(Landmark.CAECAL, 0, 50_000)
+    search = LandmarkSearch(Landmark.CAECAL, 0, 50_000)
     assert halve(search, lambda index: index >= 31_234, analysis) == (31_234, 3)
     assert halve(search, lambda index: index >= 31_234)[1] == 4
 
@@ -53,7 +55,7 @@ def test_the_first_passage_is_found_though_the_capsule_falls_back():
     def is_past(index):
         return 6000 <= index < 7500 or index >= 9000
 
-    assert halve(Search(Landmark.DUODENAL, 0, 50_000), is_past)[0] == 6000
+    assert halve(LandmarkSearch(Landmark.DUODENAL, 0, 50_000), is_past)[0] == 6000
 
 
 def test_hidden_stretches_are_those_of_the_small_bowel_with_their_cause():

@@ -16,7 +16,7 @@ from core.analysis import MethodName, analyse, stored_analysis
 from core.analysis.cluster import cluster_examiner, require_private
 from core.errors import VillusError
 from core.methods import load_method
-from core.methods.order import Order
+from core.methods.order import WorkOrder
 from core.study import open_study
 from tests.studies import make_video, numbered_picture
 
@@ -58,7 +58,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_result_of_a_local_run(tmp_path)
         doomed, _ = (stack.enter_context(dask(*words, home=theirs)) for _ in range(2))
         with Client(address, timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
-        with cluster_examiner(address, Order.of) as examiner:
+        with cluster_examiner(address, WorkOrder.of) as examiner:
             steps = analyse(study, method, examiner=examiner)
             assert next(step for step in steps if step.done).done < study.frame_count
             doomed.kill()
@@ -93,7 +93,7 @@ def test_a_cluster_set_up_as_the_manual_says_works_over_tls(tmp_path, monkeypatc
 
 def test_a_worker_that_finds_another_study_or_model_refuses_the_work(tmp_path):
     study = open_study(make_video(tmp_path / "a.mp4", 3))
-    order = Order.of(study, load_method(MethodName.PAPER))
+    order = WorkOrder.of(study, load_method(MethodName.PAPER))
     with pytest.raises(VillusError, match="another model"):
         replace(order, version="older").load()
     make_video(study.path, 3, first=50)

@@ -18,7 +18,7 @@ from core.review import (
     Review,
     Verdict,
 )
-from core.study import Reading, Timing
+from core.study import ClockReading, Timing
 from tests.methods import analysis_of
 from tests.reports import FRAMES, READ, decided, edited, finding, with_hookworm
 
@@ -79,7 +79,7 @@ def test_transit_times_and_indices_come_from_the_landmarks(case):
 
 def test_counting_frames_gives_no_transit_time_for_excerpts(case):
     assert gather(edited(case, excerpts=True)).journey.small_bowel_s is None
-    clock = Timing((Reading(20, 600), Reading(110, 4200)))
+    clock = Timing((ClockReading(20, 600), ClockReading(110, 4200)))
     assert gather(edited(case, excerpts=True, timing=clock)).journey.small_bowel_s == 3600
 
 

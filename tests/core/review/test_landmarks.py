@@ -5,7 +5,7 @@ import pytest
 
 from core.errors import VillusError
 from core.review import Landmark, Landmarks, Review, Transit
-from core.study import Clock, Reading, Timing
+from core.study import Clock, ClockReading, Timing
 
 SECONDS = np.arange(101) / 2
 
@@ -55,5 +55,5 @@ def test_without_study_time_there_are_no_transit_times():
 def test_excerpts_have_transit_times_only_from_clock_readings():
     review = Review(timing=Timing(rate=2), excerpts=True, landmarks=Landmarks(2, 10))
     assert review.transit(Clock(SECONDS, "")).gastric_seconds is None
-    read = replace(review, timing=Timing((Reading(0, 0), Reading(100, 50))))
+    read = replace(review, timing=Timing((ClockReading(0, 0), ClockReading(100, 50))))
     assert read.transit(Clock(SECONDS, "")).gastric_seconds == 4

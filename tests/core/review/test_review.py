@@ -4,7 +4,7 @@ import pytest
 
 from core.review import Order, Reader, Refused, Role, Viewed, conflicts, next_unseen
 from core.review.deriving import signed_review
-from core.study import Reading, Timing
+from core.study import ClockReading, Timing
 from tests.methods import event
 from tests.reviews import (
     CONFIRMED,
@@ -154,7 +154,7 @@ def test_when_two_computers_each_sign_both_versions_are_kept_and_the_next_follow
         ({"patient": {"birth_date": date(196, 3, 4)}}, "cannot be in 196"),
         ({"details": {"study_date": date(1926, 3, 4)}}, "cannot be in 1926"),
         ({"details": {"study_date": date(2003, 3, 4)}}, "before the date of birth"),
-        ({"timing": Timing((Reading(3, 99 * 3600),))}, "48 hours"),
+        ({"timing": Timing((ClockReading(3, 99 * 3600),))}, "48 hours"),
     ],
 )
 def test_a_date_or_time_that_cannot_be_true_is_refused(changes, reason):

@@ -3,7 +3,7 @@
 from PIL import Image
 
 from core.study import open_study
-from core.study.stored import digest_of, file_digest
+from core.study.stored import digest_of_pieces, file_digest
 from tests.studies import make_dicom, make_video
 
 
@@ -22,4 +22,4 @@ def test_a_folders_fingerprint_is_what_it_has_always_been(tmp_path):
 
 def test_a_clips_fingerprint_comes_from_its_files_digest_alone(tmp_path):
     for path in (make_video(tmp_path / "a.mp4", 3), make_dicom(tmp_path / "a.dcm", 3)):
-        assert open_study(path).fingerprint == digest_of([file_digest(path).encode()])
+        assert open_study(path).fingerprint == digest_of_pieces([file_digest(path).encode()])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.errors import VillusError
-from core.study import CAPSULES, Reading, Timing, clock_without_files, open_study, study_clock
+from core.study import CAPSULES, ClockReading, Timing, clock_without_files, open_study, study_clock
 from core.study.time import format_time, parse_time
 from tests.studies import make_dicom, make_video
 
@@ -48,7 +48,12 @@ def test_file_timestamps_start_at_nought_and_keep_their_gaps(name, codec, tmp_pa
 
 
 def test_times_between_readings_are_approximate_and_none_crosses_a_gap(clips):
-    readings = (Reading(2, 100), Reading(6, 108), Reading(12, 900), Reading(14, 901))
+    readings = (
+        ClockReading(2, 100),
+        ClockReading(6, 108),
+        ClockReading(12, 900),
+        ClockReading(14, 901),
+    )
     clock = study_clock(clips, Timing(readings))
     assert np.flatnonzero(~np.isnan(clock.seconds)).tolist() == [2, 3, 4, 5, 6, 12, 13, 14]
     assert [clock.describe(i) for i in (2, 3, 9)] == ["00:01:40", "~00:01:42", "frame 10"]
@@ -63,7 +68,7 @@ def test_a_rate_says_nothing_of_the_clips_after_the_first(clips, timing):
 
 
 def test_a_wall_clock_may_pass_midnight(video):
-    readings = (Reading(0, parse_time("23:59:58")), Reading(9, parse_time("0.00.07")))
+    readings = (ClockReading(0, parse_time("23:59:58")), ClockReading(9, parse_time("0.00.07")))
     assert study_clock(video, Timing(readings)).duration == 9
 
 
@@ -73,8 +78,8 @@ def test_a_wall_clock_may_pass_midnight(video):
         {"rate": 0},
         {"rate": float("nan")},
         {"capsule": "PillCam"},
-        {"readings": (Reading(0, 60), Reading(5, 30))},
-        {"readings": (Reading(3, 60), Reading(3, 70))},
+        {"readings": (ClockReading(0, 60), ClockReading(5, 30))},
+        {"readings": (ClockReading(3, 60), ClockReading(3, 70))},
     ],
 )
 def test_what_cannot_be_true_is_refused(said):
@@ -110,11 +115,15 @@ def test_the_burnt_in_clock_is_approximate_only_across_a_gap(video):
 
 
 def test_a_typed_reading_that_fits_the_burnt_in_clock_adds_to_it(video):
-    clock = study_clock(video, Timing((Reading(0, 58), Reading(6, 62), Reading(8, 73))), BURNT_IN)
+    clock = study_clock(
+        video, Timing((ClockReading(0, 58), ClockReading(6, 62), ClockReading(8, 73))), BURNT_IN
+    )
     assert clock.seconds.tolist() == [58, 60, 60, 60.5, 61, 61, 62, 71, 73, 73]
 
 
-@pytest.mark.parametrize("typed", [(Reading(1, 500), Reading(5, 508)), (Reading(3, 504),)])
+@pytest.mark.parametrize(
+    "typed", [(ClockReading(1, 500), ClockReading(5, 508)), (ClockReading(3, 504),)]
+)
 def test_a_typed_reading_that_contradicts_the_burnt_in_clock_sets_it_aside(video, typed):
     clock = study_clock(video, Timing(typed), BURNT_IN)
     assert (clock.at(3), clock.at(9)) == (504, None)

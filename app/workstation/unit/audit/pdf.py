@@ -7,7 +7,7 @@ from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, Qt
 from PySide6.QtGui import QColor, QPageLayout, QPageSize, QPainter, QPdfWriter
 
 from app.widgets import theme
-from app.workstation.unit.audit.sheet import PAPER, WIDTH, Sheet, sheet_height
+from app.workstation.unit.audit.sheet import PAPER, WIDTH, AuditSheet, sheet_height
 from core.files import write_file
 from core.records import Audit
 from core.review import Letterhead
@@ -49,5 +49,5 @@ def write_audit(
             shortened = painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideRight, WIDTH)
             painter.drawText(QPointF(0, baseline), shortened)
         painter.translate(0, _HEAD)
-        Sheet(painter, PAPER, audit, quarters)
+        AuditSheet(painter, PAPER, audit, quarters)
     write_file(path, bytes(file.data().data()))

@@ -52,7 +52,7 @@ def _bound(measure: Measure) -> float:
     return measure.at_least or measure.under or 0
 
 
-class Sheet:
+class AuditSheet:
     """Making one draws it."""
 
     def __init__(

@@ -16,7 +16,7 @@ from app.widgets.dialogs import ask_where_to_save
 from app.widgets.fields import Choice, TypedLine
 from app.widgets.typed import parse_study_date
 from app.workstation.unit.audit.pdf import CAVEAT, write_audit
-from app.workstation.unit.audit.sheet import SCREEN, WIDTH, Sheet, sheet_height
+from app.workstation.unit.audit.sheet import SCREEN, WIDTH, AuditSheet, sheet_height
 from app.workstation.worklist.arranging import Period, periods
 from core.errors import VillusError
 from core.records import Audit, audit, by_quarter, worklist
@@ -104,7 +104,7 @@ class AuditWindow(QDialog):
         drawing.setDevicePixelRatio(scale)
         drawing.fill(self.palette().window().color())
         with QPainter(drawing) as painter:
-            links = Sheet(painter, SCREEN, figures.audit, figures.quarters).links
+            links = AuditSheet(painter, SCREEN, figures.audit, figures.quarters).links
         self.sheet.setPixmap(drawing)
         while self.links:
             self.links.popitem()[1].deleteLater()

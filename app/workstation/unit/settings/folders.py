@@ -14,7 +14,7 @@ from app.workstation.unit.inbox import inbox_folder, record_folders, set_inbox_f
 from app.workstation.unit.working import Working
 from core.errors import VillusError
 from core.home import unit_folder
-from core.records import Step, choose_unit, move_into_unit, reviews_to_move
+from core.records import BackupStep, choose_unit, move_into_unit, reviews_to_move
 from core.words import counted
 
 
@@ -120,10 +120,10 @@ def offer_to_move(parent: QWidget) -> None:
 
 
 def move_reviews(parent: QWidget) -> Working:
-    def steps() -> Iterator[Step]:
+    def steps() -> Iterator[BackupStep]:
         total = len(reviews_to_move())
         for done, outcome in enumerate(move_into_unit(), 1):
-            yield Step(done, total, str(outcome) if isinstance(outcome, VillusError) else "")
+            yield BackupStep(done, total, str(outcome) if isinstance(outcome, VillusError) else "")
 
     title = "Moving reviews into the unit’s folder"
     return Working(parent, title, steps, lambda count: f"Moved {counted(count, 'review')}.")

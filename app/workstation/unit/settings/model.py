@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 from app.widgets import fields
 from app.widgets.controls import STRETCH, Part, column, label, push_button, row
 from app.widgets.dialogs import ask_folder
-from app.workstation.analysis.queue import adopt
+from app.workstation.analysis.queue import adopt_model
 from core.analysis import MethodName
 from core.errors import VillusError
 from core.home import home
@@ -54,7 +54,7 @@ class ModelPage(QWidget):
     def save(self) -> Callable[[], object] | None:
         method = next(name for name, button in self.methods.items() if button.isChecked())
         choice = Choice(method, self.model.value())
-        return None if choice == _stored() else partial(adopt, choice)
+        return None if choice == _stored() else partial(adopt_model, choice)
 
     def _browse(self) -> None:
         for folder in ask_folder(self, "Choose a model’s folder"):

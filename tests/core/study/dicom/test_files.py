@@ -5,7 +5,7 @@ import pytest
 from pydicom import Dataset, FileMetaDataset, uid
 
 from core.errors import VillusError
-from core.study import Patient, Timing, find_studies, open_study, study_clock
+from core.study import DicomPatient, Timing, find_studies, open_study, study_clock
 from tests.studies import indices_in, make_dicom, numbered_picture
 
 
@@ -48,7 +48,7 @@ def test_the_patient_comes_from_the_file(tmp_path):
         StudyDate="20250301",
         AccessionNumber="99",
     )
-    assert open_study(path).patient == Patient(
+    assert open_study(path).patient == DicomPatient(
         "山田^太郎", "A7", date(1960, 2, 29), "M", date(2025, 3, 1), "1.2.3.4", "99"
     )
 
