@@ -12,6 +12,7 @@ for name in (
     "lettering",
     "starting",
     "window",
+    "whole_read",
     "reading",
     "records",
     "worklist",

@@ -73,17 +73,22 @@ def make_study(folder, pictures, kind, size, frames):
 
 
 def repeat(clip, path, times):
-    with av.open(clip) as source, av.open(path, "w") as output:
-        original = source.streams.video[0]
-        stream = output.add_stream_from_template(original)
-        for turn in range(times):
-            with av.open(clip) as again:
-                for packet in again.demux(video=0):
+    return end_to_end([clip] * times, path)
+
+
+def end_to_end(clips, path):
+    """Copy clips that were encoded alike into one video, without decoding them."""
+    with av.open(clips[0]) as first, av.open(path, "w") as output:
+        stream, passed = output.add_stream_from_template(first.streams.video[0]), 0
+        for clip in clips:
+            with av.open(clip) as source:
+                for packet in source.demux(video=0):
                     if packet.size:
-                        packet.pts += turn * original.duration
-                        packet.dts += turn * original.duration
+                        packet.pts += passed
+                        packet.dts += passed
                         packet.stream = stream
                         output.mux(packet)
+                passed += source.streams.video[0].duration
     return path
 
 
