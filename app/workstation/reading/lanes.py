@@ -77,9 +77,9 @@ class Lanes:
         self._strip(MUCOSA, columns.mean(overview.colour), ~pending)
         for label, row in LABEL_ROWS.items():
             self._painter.fillRect(self._rectangle(row), QColor(theme.GROUND))
-            self._strip(row, theme.EDGE, columns.share(overview.unknown[label]))
             cameras = overview.lanes[label]
             for camera, part in enumerate(row.divided(len(cameras))):
+                self._strip(part, theme.EDGE, columns.share(overview.unknown[label][camera]))
                 shown = cameras[camera]
                 if label in DISEASES:
                     strength = self._events(label, camera, shown)

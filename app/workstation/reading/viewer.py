@@ -208,7 +208,7 @@ class Viewer(QWidget):
         if camera := session.name_camera(tile.camera):
             chosen = tile.camera == session.look.camera
             words.append((camera, theme.ACCENT if chosen else theme.MUTED))
-        if unassessed := UNASSESSED.get(session.suggestions.status(index)):
+        if unassessed := UNASSESSED.get(session.suggestions.status(index, tile.camera)):
             words.append((unassessed, theme.MUTED))
         for row, (word, colour) in enumerate(words):
             tag(painter, tile.cell.topLeft() + QPointF(8, 8 + 22 * row), word, colour)
@@ -218,7 +218,7 @@ class Viewer(QWidget):
         session, index, cell = self._session, tile.picture.index, tile.cell
         if len(self.tiles) <= 2:
             words = joined(session.describe(index), session.name_camera(tile.camera))
-            words = joined(words, UNASSESSED.get(session.suggestions.status(index)))
+            words = joined(words, UNASSESSED.get(session.suggestions.status(index, tile.camera)))
             next_row = (each.cell.top() for each in self.tiles if each.cell.top() > cell.top())
             below = min(tile.target(Zoom()).bottom() + 2, min(next_row, default=self.height()) - 18)
             painter.setClipping(False)

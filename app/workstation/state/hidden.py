@@ -53,29 +53,34 @@ class Hidden:
 def hidden_in(analysis: Analysis, transit: Transit) -> Hidden:
     """Within the small bowel once that is marked, and until then from the stomach on."""
     start, stop = transit.small_bowel or (transit.landmarks.gastric or 0, len(analysis.rows))
-    rows = analysis.rows[start:stop]
-    status = rows["status"]
+    frames = slice(start, stop)
+    # With two cameras, a frame is hidden only if it is hidden from both.
+    seen = [
+        np.where(analysis.assessable(camera)[frames], rows["visibility"][frames], np.nan)
+        for camera, rows in enumerate(analysis.camera_rows)
+    ]
+    visibility = np.fmax.reduce(seen)
     causes = {
-        Cause.DEBRIS: (status == Status.OK) & (rows["visibility"] < HALF_HIDDEN),
-        Cause.BLANK: status == Status.NOT_ASSESSABLE,
-        Cause.OUTSIDE: (status == Status.OUTSIDE) & (transit.small_bowel is not None),
+        Cause.DEBRIS: visibility < HALF_HIDDEN,
+        Cause.BLANK: analysis.frames_that_are(Status.NOT_ASSESSABLE)[frames],
+        Cause.OUTSIDE: analysis.frames_that_are(Status.OUTSIDE)[frames] & bool(transit.small_bowel),
     }
     obscured: Mask = np.logical_or.reduce(list(causes.values()))
-    unreadable = status == Status.UNREADABLE
+    unreadable = analysis.frames_that_are(Status.UNREADABLE)[frames]
     found = [HiddenStretch(start + a, start + b, Cause.UNREADABLE) for a, b in spans_of(unreadable)]
-    if not analysis.stills and len(rows) >= SHORTEST:
+    if not analysis.stills and len(visibility) >= SHORTEST:
         mostly = np.convolve(obscured, np.ones(_SMOOTHING), "same") > _SMOOTHING / 2
         for a, b in spans_of(mostly):
             if b - a >= SHORTEST:
-                counts = {cause: int(frames[a:b].sum()) for cause, frames in causes.items()}
+                counts = {cause: int(mask[a:b].sum()) for cause, mask in causes.items()}
                 found.append(
                     HiddenStretch(start + a, start + b, max(counts, key=counts.__getitem__))
                 )
     return Hidden(
         tuple(sorted(found, key=lambda each: each.start - each.stop)),
-        float((obscured | unreadable).mean()) if len(rows) else 0,
+        float((obscured | unreadable).mean()) if len(visibility) else 0,
         transit.small_bowel is not None,
-        not np.isnan(rows["visibility"]).all(),
+        not np.isnan(visibility).all(),
     )
 
 

@@ -18,13 +18,23 @@ class Overview:
     """Each is (cameras, frames)."""
     statuses: dict[Status, Array]
     unknown: dict[Label, Array]
-    """The frames of each lane that were examined, but of which it can say nothing."""
+    """The frames that were examined, but of which a lane can say nothing, as (cameras, frames)."""
 
     @classmethod
     def of(cls, analysis: Analysis, synopsis: Synopsis, first_gastric: int | None) -> Overview:
-        skipped = ~(analysis.frames_that_are(Status.OK) | analysis.frames_that_are(Status.PENDING))
-        skipped[: first_gastric or 0] = True
-        unscored = np.isnan(analysis.rows["scores"]) & analysis.frames_that_are(Status.OK)[:, None]
+        cameras = list(enumerate(analysis.camera_rows))
+        assessed = np.array([analysis.assessable(camera) for camera, _ in cameras])
+        assessed[:, : first_gastric or 0] = False
+        examined = ~analysis.frames_that_are(Status.PENDING)
+
+        def unknown(label: Label) -> Array:
+            """A disease that is scored anywhere was looked for on every frame."""
+            scored = np.array([~np.isnan(rows["scores"][:, label.column]) for _, rows in cameras])
+            unjudged: Array = examined & ~(
+                assessed & (scored if label in CONTENTS else scored.any())
+            )
+            return unjudged
+
         return cls(
             np.ascontiguousarray(analysis.rows["colour"]),
             {
@@ -32,8 +42,7 @@ class Overview:
                 for label in LANES
             },
             {status: analysis.frames_that_are(status) for status in Status},
-            dict.fromkeys(LANES, skipped)
-            | {label: skipped | unscored[:, label.column] for label in CONTENTS},
+            {label: unknown(label) for label in LANES},
         )
 
     @classmethod
@@ -43,7 +52,7 @@ class Overview:
             np.zeros((frame_count, 3), np.uint8),
             dict.fromkeys(LANES, nothing[None]),
             dict.fromkeys(Status, nothing) | {Status.PENDING: ~nothing},
-            dict.fromkeys(LANES, nothing),
+            dict.fromkeys(LANES, nothing[None]),
         )
 
 

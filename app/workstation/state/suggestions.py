@@ -82,9 +82,10 @@ class Suggestions(QObject):
         """Whether ``events`` has yet to show an edit."""
         return self._editor.waiting or _judged_apart(self._judged, self._editor.record.review)
 
-    def status(self, index: int) -> Status:
-        summary = self.summary
-        return Status(summary.analysis.rows["status"][index]) if summary else Status.PENDING
+    def status(self, index: int, camera: int = 0) -> Status:
+        if self.summary is None:
+            return Status.PENDING
+        return Status(self.summary.analysis.camera_rows[camera]["status"][index])
 
     def labels(
         self, index: int, among: Sequence[Label] = DISEASES, *, camera: int | None = None
@@ -100,7 +101,7 @@ class Suggestions(QObject):
     def candidates(self, index: int) -> list[Candidate]:
         """Those that are outlined on a frame, best first."""
         found = self.summary.analysis.candidates(index) if self.summary else ()
-        return [each for each in found if each.label in self.labels(index)]
+        return [each for each in found if each.label in self.labels(index, camera=each.camera)]
 
     def show_stored(self) -> None:
         """For when no analysis runs here whose progress could be followed."""
