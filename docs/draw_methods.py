@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import cv2
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,9 +12,9 @@ from core.methods.paper.hookworm import SIZE
 from core.methods.paper.hookworm.tubes import find_tubes
 from core.methods.paper.hookworm.uncurling import average_intensity
 from core.methods.paper.method import PaperMethod
+from core.methods.paper.pictures import hookworm_stages, synopsis_stages
 from core.methods.paper.synopsis import descriptors
 from core.study import Frame
-from core.study.inpainting import without_rim
 from core.synthetic.journey import BUBBLES, FRAMES, WORMS, Journey
 from resources import MODELS
 
@@ -35,17 +34,9 @@ def hookworm(frame: Frame, method: PaperMethod) -> None:
     figure, panels = plt.subplots(2, 4, figsize=(10, 5.4), layout="constrained")
     axes = panels.ravel()
 
-    def polarities(planes: Array) -> Array:
-        return planes[0, ..., None] * [1, 0.62, 0] + planes[1, ..., None] * [0.2, 0.55, 1]
-
-    response = (stages.response / np.quantile(stages.response, 0.998)).clip(0, 1)
     show(axes[0], view, "Field of view")
-    show(axes[1], stages.enhanced.clip(0, 1) * field, "1. Enhanced")
-    show(axes[2], polarities(response * field).clip(0, 1), "2. Bright and dark response")
-    show(axes[3], polarities(stages.regions).clip(0, 1), "3. Tubular regions")
-    show(axes[4], stages.edges * 0.6, "4. Edges and centre lines")
-    for line in stages.tubes.centre_lines:
-        axes[4].plot(*line.T, color="#e69f00", linewidth=1.2)
+    for number, (name, picture) in enumerate(hookworm_stages(frame).items(), 1):
+        show(axes[number], picture, f"{number}. {name}")
     regions = method.detector.detect(frame)[1]
     best = frame.field.from_frame(regions[0].centre_line, SIZE)
     strips = stages.strips[[abs(stages.tubes.centre_lines - best).sum(axis=(1, 2)).argmin()]]
@@ -59,24 +50,16 @@ def hookworm(frame: Frame, method: PaperMethod) -> None:
 
 
 def synopsis_descriptors(frame: Frame) -> None:
-    field = frame.field.mask(descriptors.SIZE)
-    view, _ = without_rim(frame.view(descriptors.SIZE), field)
-    colour, edge, _ = (descriptors.describe(frame)[at] for at in descriptors.DESCRIPTORS.values())
-    palette = colour.reshape(-1, 4)[:, :3].copy()
-    luv = cv2.cvtColor(view.astype(np.float32) / 255, cv2.COLOR_RGB2Luv)
-    nearest = np.linalg.norm(luv[:, :, None] - palette, axis=-1).argmin(axis=-1)
-    rebuilt = cv2.cvtColor(palette[nearest], cv2.COLOR_Luv2RGB) * field[..., None]
-    grey = cv2.cvtColor(view, cv2.COLOR_RGB2GRAY).astype(np.float32)
-    fine, coarse = np.split(np.array(descriptors.gabor_responses(grey)) * field, 2)
+    colours, edges, textures = synopsis_stages(frame).items()
     figure, axes = plt.subplots(
         1, 4, figsize=(10, 2.6), width_ratios=[2, 2, 2, 3], layout="constrained"
     )
     show(axes[0], frame.view(SIZE), "Field of view")
-    show(axes[1], rebuilt.clip(0, 1), "Six dominant colours")
-    axes[2].imshow(edge.reshape(16, 5), cmap="gray", aspect="auto")
-    axes[2].set(title="Edge histogram", ylabel="16 parts of the view", yticks=[], box_aspect=1)
+    show(axes[1], *colours[::-1])
+    axes[2].imshow(edges[1], aspect="auto", extent=(-0.5, 4.5, 16, 0))
+    axes[2].set(title=edges[0], ylabel="16 parts of the view", yticks=[], box_aspect=1)
     axes[2].set_xticks(range(5), ["90°", "0°", "45°", "135°", "none"])
-    show(axes[3], np.block([list(fine), list(coarse)]), "Six Gabor responses")
+    show(axes[3], *textures[::-1])
     figure.savefig(IMAGES / "methods-descriptors.png", dpi=90)
 
 

@@ -2,13 +2,13 @@
 
 python -m docs.draw_reading [FOLDER]
 
-FOLDER keeps the demo and its analysis for the next run.
+FOLDER keeps the demo and its analysis for the next run. The review is begun afresh.
 """
 
 import os
+import shutil
 import sys
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
@@ -17,8 +17,9 @@ from PySide6.QtWidgets import QApplication
 from app.jobs import stop_all
 from app.workstation.actions import Act
 from app.workstation.application import prepare
+from app.workstation.state.steps import Step
+from core import review
 from core.labels import Label
-from core.review import Review
 from core.synthetic import journey
 from tests.workstation import Reader, pixels_of, until, wait
 
@@ -39,47 +40,40 @@ def draw(reader):
         within = [event for event in found if event.label is label and event.best in frames]
         return max(within, key=lambda event: event.confidence).best if within else frames.start + 9
 
-    reader.window.reader = "Demo reader"
-    reader.window.status.show_reader(reader.window.reader)
+    reader.window.reader = review.Reader("Demo reader")
     reader.window.open_demo()
     until(lambda: reader.window.session, 600)
     until(lambda: not reader.window.queue.waiting, 1800)
-    reader.analysed().editor.note(lambda review: replace(Review(), timing=review.timing))
-    reader.editor.note(
-        lambda review: review.with_viewed(reader.reader, range(journey.WORMS[2].start))
-    )
-    reader.settle().trail.reload()
-
-    reader.press(Act.DETAILS)
+    reader.analysed().press(Act.DETAILS)
     save("reading-details.jpg", reader.question)
-    reader.answer("Later").press(Act.FIRST, Act.GASTRIC)
-    reader.go_to(journey.DUODENUM + 1).press(Act.DUODENAL)
-    reader.go_to(journey.CAECUM + 1).press(Act.CAECAL)
-    for frames in journey.WORMS[:2]:
-        index = surest(Label.HOOKWORM, frames)
-        reader.click(reader.timeline.viewport(), reader.on_timeline(index, Label.HOOKWORM))
-        reader.press(Act.CONFIRM)
+    reader.answer("Later").press(Act.NEXT_STEP).find_landmarks(journey.STOMACH)
+    reader.playback.go_to(journey.DUODENUM + 20)
+    save("reading-landmarks.jpg", reader.arrangement)
+    reader.find_landmarks(journey.DUODENUM, journey.CAECUM)
+
+    reader.guide.go_to(Step.EVENTS)
+    reader.settle().press(Act.CONFIRM, Act.CONFIRM)
+    save("reading-sheet.jpg", reader.arrangement)
+
+    reader.press(Act.SHEET)
     reader.go_to(surest(Label.HOOKWORM, journey.WORMS[2]) + 1)
     save("workstation.png")
 
-    reader.window.resize(1280, 700)
-    reader.press(Act.WORMS)
-    reader.panels.worms.order.setCurrentText("Surest first")
-    reader.press(Act.NEXT_UNDECIDED)
-    save("reading-worms.jpg", reader.arrangement)
-
-    reader.go_to(surest(Label.BLEEDING, journey.BLOOD[0]) + 1).press(Act.CAPTURE).type("Bleeding")
-    reader.press("Tab").type("P2")
-    reader.press("Tab").type("Fresh blood in the lumen.")
-    reader.press("Esc", Act.ARROW)
+    reader.go_to(surest(Label.BLEEDING, journey.BLOOD[0]) + 1)
+    reader.press(Act.FINDINGS, "Down", Act.ARROW)
     side = journey.SIZE
     reader.drag(reader.viewer, *(reader.on_frame(side * at, side * at) for at in (0.22, 0.4)))
+    reader.panels.findings.form.potential.setFocus()
+    reader.type("P2")
+    reader.press("Tab", "End", "Esc")
     save("reading-finding.jpg", reader.arrangement)
 
 
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["VILLUS_HOME"] = sys.argv[1] if len(sys.argv) > 1 else scratch
+        for journal in Path(os.environ["VILLUS_HOME"]).glob("studies/*/journal*"):
+            shutil.rmtree(journal) if journal.is_dir() else journal.unlink()
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
         prepare(application := QApplication([]))

@@ -100,6 +100,7 @@ class Act(Enum):
     COLOURS = Entry(Menu.VIEW, "Red, blue or white light", "V", "colours", True)
     MAGNIFIER = Entry(Menu.VIEW, "Magnifier", "L", "magnifier", True)
     ATLAS = Entry(Menu.VIEW, "Atlas of signed findings…", "Shift+A", "atlas")
+    REASONS = Entry(Menu.VIEW, "Why was this flagged?…", "W")
     RESET_DISPLAY = Entry(Menu.VIEW, "Reset picture and zoom", "0")
     TIMELINE_IN = Entry(Menu.VIEW, "Zoom the timeline in", "T", repeats=True, divides=True)
     TIMELINE_OUT = Entry(Menu.VIEW, "Zoom the timeline out", "Shift+T", repeats=True)

@@ -18,6 +18,7 @@ class Inspector(QWidget):
         super().__init__()
         self._session = session
         self.title, self.detail = Line("heading"), Line("small")
+        self.why = actions.button(Act.REASONS, "Why?", keyed=True)
         self.clip = ContextClip(session)
         self.sightings = Sightings(session)
         self.explanation = Explanation(session)
@@ -41,22 +42,22 @@ class Inspector(QWidget):
         keys = key_table((act.key, act.caption) for act in _HINTS)
         self._hints.setLayout(column(STRETCH, row(STRETCH, keys, STRETCH), STRETCH))
         parts = (
-            self.title,
+            row(self.title, self.why, grow=self.title),
             self.detail,
-            5,
+            2,
             self.clip,
             self.sightings,
             self._buttons,
             self._hints,
             self.explanation,
         )
-        layout = column(*parts, gap=0, margins=(10, 6, 10, 6), grow=self.clip)
+        layout = column(*parts, gap=0, margins=(10, 3, 10, 2), grow=self.clip)
         layout.setStretchFactor(self._hints, 1)
         layout.addStretch()
         self.setLayout(layout)
 
     def show_event(self, judged: Judged | None, selected: int) -> None:
-        for part in (self.title, self.detail, self.clip, self._buttons):
+        for part in (self.title, self.why, self.detail, self.clip, self._buttons):
             part.setVisible(judged is not None)
         self._hints.setVisible(judged is None)
         self._judged = judged

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from functools import partial
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.jobs import Job
 from app.widgets.controls import STRETCH, Line, column, label, row
 from app.widgets.dialogs import Question
-from app.workstation.reading.previews import draw_fitted
+from app.workstation.reading.previews import FixedPicture
 from app.workstation.state.display import to_image
 from app.workstation.state.session import Session
 from core.arrays import Pixels
@@ -28,7 +28,7 @@ SIDE = 190
 class Atlas(Question):
     def __init__(self, parent: QWidget, session: Session, kind: str, own: QImage | None) -> None:
         super().__init__(parent, f"Atlas: {kind}")
-        self.examples: list[_Picture] = []
+        self.examples: list[FixedPicture] = []
         self._grid = QGridLayout()
         self._grid.setAlignment(Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft)
         self.outcome = label("Looking through the signed reports…", "muted", wrap=True)
@@ -42,12 +42,12 @@ class Atlas(Question):
             on_done=self._finish,
             on_failure=self.outcome.setText,
         )
-        shown = column(label("This study", "muted"), _Picture(own, 340, "This study"), STRETCH)
+        shown = column(label("This study", "muted"), FixedPicture(own, 340, "This study"), STRETCH)
         self.ask(row(shown, sheet, gap=18), answers={"Close": None})
 
     def _add(self, example: tuple[QImage, str]) -> None:
         image, facts = example
-        picture, caption = _Picture(image, SIDE, facts or "An example"), Line("small")
+        picture, caption = FixedPicture(image, SIDE, facts or "An example"), Line("small")
         caption.setText(facts)
         caption.setFixedWidth(SIDE)
         self._grid.addLayout(column(picture, caption, gap=2), *divmod(len(self.examples), COLUMNS))
@@ -59,17 +59,6 @@ class Atlas(Question):
             if self.examples
             else "No signed report has such a finding yet. The atlas grows as the unit signs."
         )
-
-
-class _Picture(QWidget):
-    def __init__(self, image: QImage | None, side: int, name: str) -> None:
-        super().__init__(accessibleName=name)
-        self.setFixedSize(QSize(side, side))
-        self._image = image
-
-    def paintEvent(self, _event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            draw_fitted(painter, QRectF(self.rect()), self._image)
 
 
 def _examples(kind: str, apart_from: str) -> Iterator[tuple[QImage, str]]:

@@ -20,6 +20,7 @@ from app.workstation.reading.guide import Guide
 from app.workstation.reading.guide_strip import GuideStrip
 from app.workstation.reading.header import Header
 from app.workstation.reading.previews import HoverPreview
+from app.workstation.reading.reasons import Reasons
 from app.workstation.reading.timeline import Timeline
 from app.workstation.reading.transport import Transport
 from app.workstation.reading.viewer import Viewer
@@ -28,7 +29,7 @@ from app.workstation.state import navigation
 from app.workstation.state.display import Colours, Display
 from app.workstation.state.session import Session
 from app.workstation.state.steps import Steps
-from core.review import Shape
+from core.review import Judged, Shape
 
 TOOLS = {Act.ARROW: Shape.ARROW, Act.CIRCLE: Shape.CIRCLE}
 
@@ -91,6 +92,7 @@ class ReadingPage(QWidget):
                 Act.OVERLAYS: lambda: session.set_look(overlays=not session.look.overlays),
                 Act.MAGNIFIER: lambda: session.set_look(magnifier=not session.look.magnifier),
                 Act.COLOURS: self._change_colours,
+                Act.REASONS: self._show_reasons,
                 Act.ATLAS: self._show_atlas,
                 Act.ZOOM_IN: partial(self.viewer.zoom_by, 1),
                 Act.ZOOM_OUT: partial(self.viewer.zoom_by, -1),
@@ -127,6 +129,13 @@ class ReadingPage(QWidget):
         elif picture := self.session.hold():
             own = picture.views[self.session.look.camera].image
             Atlas(self, self.session, panel.type_of(item), own)
+
+    def _show_reasons(self) -> None:
+        summary, item = self.session.suggestions.summary, self.panels.deciding.cards.current
+        if summary and isinstance(item, Judged):
+            Reasons(self, self.session, summary, item.event)
+        else:
+            self.session.said.emit("Choose an event first.")
 
     def _reset_display(self) -> None:
         self.session.set_look(display=Display(), magnifier=False)

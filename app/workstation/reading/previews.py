@@ -41,6 +41,19 @@ def draw_fitted(painter: QPainter, cell: QRectF, image: QImage | None) -> None:
         painter.drawImage(fitted_box(image, cell), image)
 
 
+class FixedPicture(QWidget):
+    """A picture that is at hand, in a square."""
+
+    def __init__(self, image: QImage | None, side: int, name: str) -> None:
+        super().__init__(accessibleName=name)
+        self.setFixedSize(side, side)
+        self._image = image
+
+    def paintEvent(self, _event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            draw_fitted(painter, QRectF(self.rect()), self._image)
+
+
 class HoverPreview(QWidget):
     SIDE = 190
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from app.workstation.actions import Act
 from app.workstation.state.overview import Columns
+from core.analysis import MethodName
 from core.labels import Label
 from core.report.overlay import rgb
 from tests.benchmarks.analysis import repeat
@@ -61,6 +62,20 @@ def test_clicking_a_candidate_shows_its_strip_and_curve(read):
     assert explanation.strip.image.shape == (25, 75, 3)
     assert len(explanation.curve.getData()[0]) == 25
     assert not reader.press(Act.STEP).panels.events.inspector.explanation.isVisible()
+
+
+@pytest.mark.parametrize(
+    ("label", "stage"), [(Label.HOOKWORM, "Tubular regions"), (Label.POLYP, "Edge histogram")]
+)
+def test_why_shows_the_stages_of_the_papers_method(read, method, label, stage):
+    def votes(rows):
+        rows["symbols"][5, label.column] = 0b101
+
+    method.name = MethodName.PAPER
+    why = read({label: {5: 0.9}}, adjust=votes).press(Act.NEXT_UNDECIDED, Act.REASONS).question
+    until(lambda: stage in why.stages)
+    assert ("colour and texture said yes" in why.words.text()) == (label is Label.POLYP)
+    why.close()
 
 
 def test_one_frame_in_a_hundred_thousand_is_visible_and_clickable(read, tmp_path):

@@ -52,6 +52,11 @@ def encode(answers: Mask) -> Array:
     return (answers @ (1 << np.arange(answers.shape[1])[::-1])).astype(np.uint8)
 
 
+def answers_in(symbol: int, count: int) -> list[bool]:
+    """The answers that ``encode`` made a symbol of."""
+    return [bit == "1" for bit in f"{symbol:0{count}b}"]
+
+
 def viterbi(evidence: Array, transitions: Array, start: Array) -> Mask:
     """The likeliest path of two states, given each frame's log likelihood ratio."""
     if not len(evidence):
