@@ -11,8 +11,10 @@ from PySide6.QtWidgets import QApplication
 from app.widgets.dialogs import Question
 from app.workstation.actions import Act
 from app.workstation.analysis.queue import StudyAddress
+from app.workstation.readers.current import current_reader, keep_current_reader
 from app.workstation.reading.lanes import LABEL_ROWS, MUCOSA
 from app.workstation.window import Window
+from core import review
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -47,7 +49,9 @@ def pixels_of(widget, scale=1):
 
 
 class Reader:
-    def __init__(self, size=(1366, 700)):
+    def __init__(self, size=(1366, 700), *, first_run=False):
+        if not (first_run or current_reader()):
+            keep_current_reader(review.Reader.logged_in())
         self.window = Window()
         self.window.showNormal()
         self.window.setGeometry(0, 0, *size)

@@ -53,7 +53,7 @@ def save_listed(parent: QWidget, card: Card) -> None:
         Job(partial(save, path), owner=parent, on_done=say, on_failure=say)
 
 
-def import_listed(paths: Sequence[Path], reader: Reader) -> Iterator[BackupStep]:
+def import_listed(paths: Sequence[Path], reader: Reader | None) -> Iterator[BackupStep]:
     """Import each saved review into the listed study that it is of."""
     for done, path in enumerate(paths, 1):
         problem = ""

@@ -38,8 +38,9 @@ class StatusBar(QStatusBar):
         queue.changed.connect(self._show_analysis)
         self._show_analysis()
 
-    def show_reader(self, reader: Reader) -> None:
-        self.reader.setText(f"Reader: {reader.caption}".replace("&", "&&"))
+    def show_reader(self, reader: Reader | None) -> None:
+        words = f"Reader: {reader.caption}" if reader else "Who is reading?"
+        self.reader.setText(words.replace("&", "&&"))
 
     def follow(self, session: Session | None) -> None:
         self._session = session

@@ -62,6 +62,7 @@ class Window(QMainWindow):
         self._opening: Job | None = None
 
         self.worklist.chosen.connect(self.open)
+        self.worklist.menu.reader_wanted.connect(self._as_reader)
         self.unit.worklist_wanted.connect(self.leave)
         self.queue.progressed.connect(self._progressed)
         self.queue.failed.connect(self._analysis_failed)
@@ -81,12 +82,15 @@ class Window(QMainWindow):
         return QApplication.activeModalWidget() is not None
 
     def open(self, source: StudyAddress) -> None:
-        self._open(
-            partial(opening.open_for_reading, source, self.reader), f"Opening {source.path.name}…"
-        )
+        if not (self.reader or source.fingerprint) and source.path.is_file():
+            self.enlist([source.path])  # the analysis need not wait for the reader's name
+        work, words = partial(opening.open_for_reading, source), f"Opening {source.path.name}…"
+        self._as_reader(lambda reader: self._open(partial(work, reader), words))
 
     def open_demo(self) -> None:
-        self._open(partial(opening.open_demo, self.reader), "Preparing the demo…")
+        """It shows no patient, so it can be tried without giving a name."""
+        reader = self.reader or Reader.logged_in()
+        self._open(partial(opening.open_demo, reader), "Preparing the demo…")
 
     def enlist(self, paths: Sequence[Path]) -> None:
         """Put studies on the worklist, and analyse them in turn."""
@@ -251,6 +255,19 @@ class Window(QMainWindow):
             source = StudyAddress.of(self.session.study)
             self.queue.remove(source)
             self.open(source)
+
+    def _as_reader(self, then: Callable[[Reader], object]) -> None:
+        """Go on under the reader's name, asking for it if nobody has given one yet."""
+
+        def named(reader: Reader) -> None:
+            self.reader = reader
+            self.status.show_reader(reader)
+            then(reader)
+
+        if self.reader:
+            then(self.reader)
+        else:
+            ReaderQuestion(self, named)
 
     def _change_reader(self, reader: Reader) -> None:
         """The open study is opened again: a record is open for one reader."""

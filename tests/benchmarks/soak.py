@@ -18,6 +18,8 @@ from PySide6.QtWidgets import QApplication, QMainWindow
 from app.cli import main as villus
 from app.workstation.actions import Act
 from app.workstation.analysis.queue import StudyAddress
+from app.workstation.readers.current import set_current_reader
+from tests.reviews import PHYSICIAN
 from tests.studies import make_video
 from tests.workstation import until, wait
 
@@ -69,6 +71,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         home = Path(name, "home")
         os.environ["VILLUS_HOME"] = str(home)
+        set_current_reader(PHYSICIAN)
         paths = [make_video(Path(name, f"{each}.mp4"), 8, first=each) for each in range(count)]
         QApplication.exec = lambda *_: soak(paths)
         assert villus([]) == 0 and not (home / "villus.log").exists(), _log(home)

@@ -27,8 +27,10 @@ from app.jobs import stop_all
 from app.workstation.actions import Act
 from app.workstation.analysis.queue import StudyAddress
 from app.workstation.application import prepare
+from app.workstation.readers.current import set_current_reader
 from app.workstation.window import Window
 from core.study import open_study
+from tests.reviews import PHYSICIAN
 from tests.workstation import until, wait
 
 
@@ -53,7 +55,10 @@ def build(folder, frames, analysed):
                 for start in range(0, int(analysed * study.frame_count) - len(rows) + 1, len(rows))
             ]
         )
-    with open_record(study) as record:  # read before, so that no question covers the picture
+    set_current_reader(PHYSICIAN)
+    with open_record(
+        study, PHYSICIAN
+    ) as record:  # read before, so that no question covers the picture
         record.edit(lambda review: review.with_viewed([0]))
 
 

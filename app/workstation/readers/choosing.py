@@ -51,8 +51,9 @@ class ReaderQuestion(Question):
             self._group.addButton(button)
             table.addWidget(button, place, 0)
             table.addWidget(label(_DUTIES[role], "muted"), place, 1)
-        self._fill(current_reader())
-        self.people.setCurrentRow(0)
+        if reader := current_reader():
+            self._fill(reader)
+            self.people.setCurrentRow(0)
         self.people.currentRowChanged.connect(self._picked)
         self.people.itemDoubleClicked.connect(lambda: self.buttons["Read"].click())
         self.name.textEdited.connect(self._typed)
@@ -63,7 +64,7 @@ class ReaderQuestion(Question):
             table,
             answers={"Cancel": None, "Read": self._choose},
         )
-        self.people.setVisible(len(self._known) > 1)
+        self.people.setVisible(any(each != reader for each in self._known))
         self.adjustSize()
         self.name.setFocus()
 

@@ -8,15 +8,20 @@ from core.review import Reader, Role
 _NAME, _ROLE, _KNOWN = "reader", "role", "readers"
 
 
-def current_reader() -> Reader:
+def current_reader() -> Reader | None:
+    """None until someone has said who they are."""
     stored = settings()
-    reader = _reader(str(stored.value(_ROLE, Role.PHYSICIAN)), str(stored.value(_NAME, "")))
-    return reader or Reader.logged_in()
+    return _reader(str(stored.value(_ROLE, Role.PHYSICIAN)), str(stored.value(_NAME, "")))
+
+
+def reading_blind() -> bool:
+    reader = current_reader()
+    return reader is not None and reader.role.blind
 
 
 def known_readers() -> list[Reader]:
     """Each person once, in the role that they last chose, with the current reader first."""
-    return _each_once([current_reader(), *_listed()])
+    return _each_once(filter(None, [current_reader(), *_listed()]))
 
 
 def set_current_reader(reader: Reader) -> None:
@@ -24,11 +29,11 @@ def set_current_reader(reader: Reader) -> None:
     keep_current_reader(reader)
 
 
-def keep_current_reader(reader: Reader) -> None:
+def keep_current_reader(reader: Reader | None) -> None:
     """Once this is stored, no restored backup can put another person in their place."""
     stored = settings()
-    stored.setValue(_NAME, reader.name)
-    stored.setValue(_ROLE, str(reader.role))
+    stored.setValue(_NAME, reader.name if reader else "")
+    stored.setValue(_ROLE, str(reader.role) if reader else "")
 
 
 def set_known_readers(readers: Iterable[Reader]) -> None:

@@ -14,7 +14,7 @@ from app.widgets.dialogs import Question, ask_files, ask_where_to_save, tell
 from app.workstation import filing
 from app.workstation.actions import Act
 from app.workstation.analysis.queue import AnalysisQueue
-from app.workstation.readers.current import current_reader, keep_current_reader
+from app.workstation.readers.current import current_reader, keep_current_reader, reading_blind
 from app.workstation.unit.audit.window import AuditWindow
 from app.workstation.unit.settings.folders import UnitFolderPage, offer_to_move
 from app.workstation.unit.settings.model import ModelPage
@@ -78,7 +78,7 @@ class UnitCommands(QObject):
         self.inbox.look()
 
     def _unless_blind(self, show: Callable[[], object]) -> None:
-        if current_reader().role.blind:
+        if reading_blind():
             words = "It tells what others found, which would spoil a blind read."
             tell(self._window, "Change reader first", words)
         else:

@@ -11,16 +11,17 @@ from app.widgets.controls import label, named
 from app.widgets.dialogs import Question, tell
 from app.widgets.fields import changed
 from app.widgets.typed import plain_text
-from app.workstation.readers.current import current_reader
 from core.errors import VillusError
 from core.records import Card, open_by_id, refile
 from core.review import Patient, Reader, Review
 
 
 class RefileQuestion(Question):
-    def __init__(self, parent: QWidget, card: Card, done: Callable[[], object]) -> None:
+    def __init__(
+        self, parent: QWidget, card: Card, reader: Reader, done: Callable[[], object]
+    ) -> None:
         super().__init__(parent, "Correct the patient")
-        self._page, self._card, self._done = parent, card, done
+        self._page, self._card, self._reader, self._done = parent, card, reader, done
         self.form = PatientForm()
         # The study's own date and accession are corrected in the open study.
         for caption in self.form.findChildren(QLabel):
@@ -47,7 +48,7 @@ class RefileQuestion(Question):
         if self._card.summary.signed and not reason:
             raise VillusError("Amending a signed report needs a reason. Type one.")
         Job(
-            partial(_refile, self._card, current_reader(), patient, reason),
+            partial(_refile, self._card, self._reader, patient, reason),
             owner=self._page,
             on_done=lambda _: self._done(),
             on_failure=partial(tell, self._page, "The patient was not corrected"),

@@ -14,11 +14,11 @@ from app.jobs import Job
 from app.widgets.dialogs import ask_where_to_save, tell
 from app.workstation import filing
 from app.workstation.actions import Act, Actions
-from app.workstation.readers.current import current_reader
+from app.workstation.readers.current import reading_blind
 from app.workstation.worklist.refiling import RefileQuestion
 from core.files import write_file
 from core.records import Card, Row, State, open_by_id
-from core.review import Refused
+from core.review import Reader, Refused
 from core.study.outputs import Output, check_outputs
 
 _OUTCOMES = {"Not known": None, "Passed": False, "Retained": True}
@@ -27,6 +27,8 @@ _OUTCOMES = {"Not known": None, "Passed": False, "Retained": True}
 class RowMenu(QMenu):
     done = Signal()
     """The record has changed."""
+    reader_wanted = Signal(object)
+    """An edit waits to be called with the ``Reader`` whose name it will carry."""
 
     def __init__(self, page: QWidget, actions: Actions, row: Callable[[], Row | None]) -> None:
         super().__init__(page)
@@ -58,7 +60,7 @@ class RowMenu(QMenu):
         self._row = row = self._selected()
         if row:
             # A blind reader neither sees the report's read nor adds to it.
-            sighted, signed = not current_reader().role.blind, row.state is State.SIGNED
+            sighted, signed = not reading_blind(), row.state is State.SIGNED
             self.urgent.setChecked(row.card.summary.urgent)
             self.urgent.setEnabled(sighted and not signed)
             for retained, action in self.outcomes.items():
@@ -71,16 +73,14 @@ class RowMenu(QMenu):
         self._set(card, urgent=not card.summary.urgent)
 
     def _set(self, card: Card, **changes: Any) -> None:
-        reader = current_reader()
-
-        def work() -> None:
+        def work(reader: Reader) -> None:
             with open_by_id(card.fingerprint, reader, read_only=False) as record:
                 record.edit(lambda review: replace(review, **changes))
 
-        self._run(work, "Nothing was changed")
+        self.reader_wanted.emit(lambda who: self._run(partial(work, who), "Nothing was changed"))
 
     def _refile(self, card: Card) -> None:
-        RefileQuestion(self._page, card, self.done.emit)
+        self.reader_wanted.emit(partial(RefileQuestion, self._page, card, done=self.done.emit))
 
     def _save_report(self, card: Card) -> None:
         name = f"{Path(card.name).stem}-report.pdf"

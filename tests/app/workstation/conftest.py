@@ -56,7 +56,7 @@ def themed(qapp):
 def readers(qtbot, themed):
     """Makes readers, each with a window. A test fails if closing them leaves a thread behind."""
     made = []
-    yield lambda: made.append(Reader()) or made[-1]
+    yield lambda **options: made.append(Reader(**options)) or made[-1]
     for reader in made:
         reader.window.close()
         until(reader.window.isHidden)

@@ -15,11 +15,13 @@ from PySide6.QtWidgets import QApplication
 
 from app.report.sign_dialog import SignDialog
 from app.workstation.actions import Act
+from app.workstation.readers.current import set_current_reader
 from core.labels import Label
 from core.records import PDF, State, open_record, worklist
 from core.study import open_study
 from core.synthetic.demo import write_demo
 from core.synthetic.journey import WORMS
+from tests.reviews import PHYSICIAN
 from tests.workstation import until
 
 
@@ -84,6 +86,7 @@ def test_a_real_window_takes_real_keys_and_quits_cleanly(display, worms):
         with open_record(open_study(worms), read_only=True) as record:
             return record.review.findings
 
+    set_current_reader(PHYSICIAN)
     command = [sys.executable, "-m", "app", worms]
     root = Path(__file__).parents[3]
     with subprocess.Popen(command, env=display, cwd=root, stderr=subprocess.PIPE) as villus:

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.widgets.controls import STRETCH, column, label, named, push_button, row
 from app.widgets.fields import Choice
-from app.workstation.readers.current import known_readers, set_known_readers
+from app.workstation.readers.current import current_reader, known_readers, set_known_readers
 from core.review import Reader, Role
 
 
@@ -27,8 +27,8 @@ class ReadersPage(QWidget):
         super().__init__()
         self.people: list[Person] = []
         self._rows = column()
-        for place, reader in enumerate(known_readers()):
-            self._add(Person(reader, reading=place == 0))
+        for reader in known_readers():
+            self._add(Person(reader, reading=reader == current_reader()))
         self.add = push_button("Add a reader")
         self.add.clicked.connect(lambda: self._add(Person(Reader(""))))
         words = (

@@ -2,7 +2,6 @@ import csv
 
 from app.workstation.actions import Act
 from app.workstation.readers.current import current_reader, known_readers
-from core.review import Reader
 from tests.reviews import NURSE
 from tests.unit import become, cells, command, filed, finished, picking
 from tests.workstation import until
@@ -26,9 +25,9 @@ def test_a_backup_restores_onto_an_empty_computer(reader, readers, tmp_path, mon
     assert "checked" in finished(command(become(reader, NURSE), Act.BACK_UP_UNIT))
 
     monkeypatch.setenv("VILLUS_HOME", str(tmp_path / "new"))
-    new = readers()
+    new = readers(first_run=True)
     assert cells(new) == []
     assert "is restored" in finished(command(new, Act.RESTORE_UNIT))
     assert cells(new) == ["Ana"]
     assert NURSE in known_readers()
-    assert current_reader() == new.window.reader == Reader.logged_in()
+    assert current_reader() is new.window.reader is None
