@@ -79,11 +79,12 @@ class ScoreSheet[Score: (Lewis, Cecdai)](QWidget):
         self._compare()
 
     def show_proposal(self, case: Case) -> None:
-        self._proposal = proposal = case.proposals[self.caption]
+        proposal: Proposal[Score] = case.proposals[self.caption]
+        self._proposal = proposal
         self.facts.ask_for(case, proposal.unanswered if self._score else ())
         form = proposal.form
         self._proposed.setText(f"The findings give {self._in_words(form)}." if form else "")
-        assumed = (
+        assumed: list[str] = (
             ["Where a fact is missing, the mildest is assumed."] if proposal.unanswered else []
         )
         self._working.setText("\n".join([*proposal.working, *assumed]))

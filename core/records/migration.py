@@ -58,7 +58,7 @@ def entries_of(file: format1.File, keep: Keep | None) -> tuple[list[Entry], int]
     rows, unreadable = file.rows()
     said = {(row.field, row.key): row.value for row in rows}
     pre_reader = str(said.get(("details", "pre_reader")) or "")
-    entries = []
+    entries: list[Entry] = []
     for row in rows:
         try:
             entries += _entries_of_row(row, rows, pre_reader)

@@ -1,15 +1,15 @@
 """Which of the files in a folder and below it make up studies, and in what order."""
 
 import os
-import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from core.study.errors import check_count, reaching
+from core.study.group import Group
 from core.study.kinds import Kind, by_kind
 from core.study.names import natural, with_decimals_in_order
 from core.study.source import Listed
@@ -63,24 +63,6 @@ class Folder:
             yield from folder.files_below()
 
 
-@dataclass(frozen=True)
-class Group:
-    """Files that are opened together: one video, one folder's stills, or all the DICOM files."""
-
-    kind: Kind
-    files: list[Listed]
-    nearby: list[Listed] = field(default_factory=list)
-    """Further DICOM files, which belong with these only if they are of the same study."""
-    missing: int = 0
-    """How many pictures a DICOMDIR lists that are not there."""
-
-    def path(self, root: Path) -> Path:
-        """The video, or the nearest folder that holds all the files."""
-        if self.kind is Kind.VIDEO:
-            return root / self.files[0].name
-        return root / common_folder(self.files)
-
-
 def read_folder(path: Path) -> Folder:
     with reaching(path):
         return Folder.read(path)
@@ -116,11 +98,6 @@ def chosen_kind(found: dict[Kind, list[Listed]]) -> tuple[Kind, list[Listed]]:
         if not held or (len(files) > len(held) and _bytes(files) > _bytes(held)):
             chosen = kind
     return chosen, found[chosen]
-
-
-def common_folder(files: list[Listed]) -> str:
-    """The nearest folder that holds all the files; empty for the root."""
-    return posixpath.commonpath({file.name.rpartition("/")[0] for file in files})
 
 
 def _without_strays(found: dict[Kind, list[Listed]]) -> dict[Kind, list[Listed]]:

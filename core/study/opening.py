@@ -6,8 +6,9 @@ from pathlib import Path
 from core.errors import VillusError
 from core.study.errors import Foreign, SeveralClips, reaching
 from core.study.first_release import DicomRuns, as_released, released_files
+from core.study.group import Group
 from core.study.kinds import Kind, kind_of
-from core.study.listing import DIRECTORY, Folder, Group, groups_in, read_folder
+from core.study.listing import DIRECTORY, Folder, groups_in, read_folder
 from core.study.source import Listed, Source
 from core.study.stills.sources import still_sources
 from core.study.stored import StoredFile

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from app.widgets import theme
-from app.workstation.reading.overlays import tag
-from app.workstation.reading.previews import draw_fitted
+from app.workstation.drawing.overlays import tag
+from app.workstation.drawing.previews import draw_fitted
 from app.workstation.state.pictures import Request
 from core.review import Verdict
 from core.words import joined

@@ -4,10 +4,10 @@ from PySide6.QtWidgets import QWidget
 
 from app.widgets.controls import STRETCH, Line, column, grid, row
 from app.workstation.actions import Act, Actions, key_table
+from app.workstation.drawing.previews import ContextClip
 from app.workstation.panels.card import VERDICTS
 from app.workstation.panels.explanation import Explanation
 from app.workstation.panels.sightings import Sightings
-from app.workstation.reading.previews import ContextClip
 from app.workstation.state.session import Session
 from core.review import Judged
 from core.words import counted, joined

@@ -7,9 +7,9 @@ from dataclasses import replace
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QMouseEvent, QPaintEvent, QResizeEvent, QWheelEvent
 
+from app.workstation.drawing.previews import CLIP_MS
 from app.workstation.panels.card import CAPTION_HEIGHT, Card, badge_area
 from app.workstation.panels.card_list import CardList
-from app.workstation.reading.previews import CLIP_MS
 from app.workstation.state.pictures import Pictures, Request
 from core.review import SKIM_RATE
 

@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTransform
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.widgets import theme
-from app.workstation.reading.overlays import draw_strokes
-from app.workstation.reading.previews import draw_fitted, fitted_box
+from app.workstation.drawing.overlays import draw_strokes
+from app.workstation.drawing.previews import draw_fitted, fitted_box
 from app.workstation.state.pictures import Pictures, Request, View
 from core.report.overlay import strokes
 from core.review import Mark, Picture

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from app.jobs import Job
 from app.widgets.controls import STRETCH, Line, column, label, row
 from app.widgets.dialogs import Question
-from app.workstation.reading.previews import FixedPicture
+from app.workstation.drawing.previews import FixedPicture
 from app.workstation.state.display import to_image
 from app.workstation.state.session import Session
 from core.arrays import Pixels

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from app.widgets import theme
 from app.widgets.controls import label, row
 from app.widgets.dialogs import Question
-from app.workstation.reading.overlays import tag
-from app.workstation.reading.previews import fitted_box
+from app.workstation.drawing.overlays import tag
+from app.workstation.drawing.previews import fitted_box
 from app.workstation.reading.still import Still
 from app.workstation.state.session import Session
 from core.errors import VillusError

@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QRes
 from PySide6.QtWidgets import QWidget
 
 from app.widgets import theme
-from app.workstation.reading.previews import draw_fitted
+from app.workstation.drawing.previews import draw_fitted
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 

@@ -10,6 +10,7 @@ from app.widgets.controls import column
 from app.widgets.dialogs import ask_text
 from app.workstation.actions import Act, Actions
 from app.workstation.analysis.queue import AnalysisQueue
+from app.workstation.drawing.previews import HoverPreview
 from app.workstation.notices import Toast
 from app.workstation.panels.stack import Panels
 from app.workstation.reading.arrangement import Arrangement
@@ -19,7 +20,6 @@ from app.workstation.reading.filmstrip import Filmstrip
 from app.workstation.reading.guide import Guide
 from app.workstation.reading.guide_strip import GuideStrip
 from app.workstation.reading.header import Header
-from app.workstation.reading.previews import HoverPreview
 from app.workstation.reading.reasons import Reasons
 from app.workstation.reading.timeline import Timeline
 from app.workstation.reading.transport import Transport

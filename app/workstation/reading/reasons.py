@@ -13,7 +13,7 @@ from app.jobs import Job
 from app.widgets import theme
 from app.widgets.controls import STRETCH, column, label, named, row
 from app.widgets.dialogs import Question
-from app.workstation.reading.previews import FixedPicture
+from app.workstation.drawing.previews import FixedPicture
 from app.workstation.state.display import to_image
 from app.workstation.state.session import Session
 from app.workstation.state.suggestions import Summary

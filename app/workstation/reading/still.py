@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from app.widgets.controls import slider
-from app.workstation.reading.previews import draw_fitted
+from app.workstation.drawing.previews import draw_fitted
 from app.workstation.state.pictures import Request, View
 from app.workstation.state.session import Session
 

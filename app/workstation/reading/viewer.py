@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEve
 from PySide6.QtWidgets import QApplication, QWidget
 
 from app.widgets import theme
+from app.workstation.drawing.overlays import draw_spotlight, draw_strokes, tag
 from app.workstation.reading.magnifier import draw_magnifier
-from app.workstation.reading.overlays import draw_spotlight, draw_strokes, tag
 from app.workstation.reading.tiles import Tile, Zoom, cells
 from app.workstation.state.display import Colours, Display, to_image
 from app.workstation.state.session import Session

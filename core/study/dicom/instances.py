@@ -12,7 +12,7 @@ from core.study.dicom import times
 from core.study.dicom.header import Header, read_header
 from core.study.dicom.patient import Identity
 from core.study.dicom.released_order import ReleasedPlace, released_place, released_runs
-from core.study.listing import common_folder
+from core.study.group import common_folder
 from core.study.released import Run
 from core.study.source import Listed
 

@@ -16,7 +16,7 @@ from core.study.dicom.patient import Identity, patient_of
 from core.study.dicom.pixels import PixelData
 from core.study.errors import Foreign, check_count, check_size
 from core.study.file_clip import FileClip
-from core.study.listing import Group
+from core.study.group import Group
 from core.study.released import Point
 from core.study.source import Cursor, DicomPatient, SinglePictures, Source, shortfall
 from core.study.stored import StoredFile

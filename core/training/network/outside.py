@@ -30,7 +30,7 @@ def read_photographs(folder: Path) -> list[Pixels]:
 def outside_view(photographs: Sequence[Pixels], rng: np.random.Generator) -> Pixels:
     """One view from outside the body, often as warm and dim at the rim as the gut is."""
     drawn = not photographs or rng.random() < 0.12
-    view = _room(rng) if drawn else _cropped(photographs[rng.integers(len(photographs))], rng)
+    view = _room(rng) if drawn else _cropped(photographs[int(rng.integers(len(photographs)))], rng)
     if rng.random() < 0.2:
         view = _with_face(view, rng)
     if rng.random() < 0.2:
@@ -64,7 +64,8 @@ def _room(rng: np.random.Generator) -> Pixels:
     """Overlapping panels with straight edges, which the gut never has."""
     view = np.full((SIZE, SIZE, 3), rng.uniform(30, 240, 3), np.uint8)
     for _ in range(rng.integers(4, 30)):
-        panel = rng.uniform(0, SIZE, 2), rng.exponential(60, 2) + 3, rng.normal(0, 12)
+        centre, size = rng.uniform(0, SIZE, 2).tolist(), (rng.exponential(60, 2) + 3).tolist()
+        panel = centre, size, rng.normal(0, 12)
         colour = rng.uniform(15, 240) * np.exp(rng.normal((0.1, 0, -0.1), 0.2))
         corners = np.rint(cv2.boxPoints(panel)).astype(np.int32)
         cv2.fillConvexPoly(view, corners, colour.tolist(), cv2.LINE_AA)

@@ -109,7 +109,7 @@ class Scene:
         move = cv2.getRotationMatrix2D(
             middle.tolist(), rng.uniform(0, 360), rng.uniform(0.65, 1.25)
         )
-        move[:, 2] += at - middle
+        move[:, 2] = move[:, 2] + at - middle
         donor, cut = (cv2.warpAffine(part, move, (SIZE, SIZE)) for part in (donor, cut))
         seam = ((cut > 0.02) & (cut < 0.6) & (self.field > 0)).view(np.uint8)
         here, there = (np.add(cv2.mean(part, seam)[:3], _DARK) for part in (self.view, donor))

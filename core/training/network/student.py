@@ -71,7 +71,8 @@ class Student(nn.Module):
 
     def forward(self, views: Tensor) -> Answer:
         levels = self.backbone(normalised(views))
-        return Answer(*self.head(*levels), levels[2])
+        patches, worms, features = self.head(*levels)
+        return Answer(patches, worms, features, levels[2])
 
     def rates(self, rate: float) -> dict[nn.Module, float]:
         """How fast each part learns."""

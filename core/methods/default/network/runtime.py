@@ -75,7 +75,7 @@ class Network:
 
 def _mean(looks: list[Reading]) -> Reading:
     logits = (np.mean(part, axis=0) for part in zip(*(look[:4] for look in looks), strict=True))
-    return Reading(*logits, *looks[0][4:])
+    return Reading._make((*logits, *looks[0][4:]))
 
 
 def _session(path: Path) -> Any:

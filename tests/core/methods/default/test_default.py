@@ -16,18 +16,18 @@ from core.calibration import log_odds_of
 from core.errors import VillusError
 from core.labels import DISEASES, Label, columns
 from core.labels import WORMS as WORM_LABELS
+from core.manifests import seen
+from core.manifests.frames import read_frames
+from core.manifests.manifest import read_manifests, sequences
 from core.methods.default.lanes import CLEAR, finding_lane
 from core.methods.default.method import load_default
+from core.progress import quietly
 from core.study import Frame
 from core.synthetic.journey import BLOOD, FRAMES, WORMS, Journey
 from core.synthetic.worms import Worm, draw_worm
-from core.manifests import seen
 from core.training.evaluate import HELD_OUT_FOLDER
 from core.training.evaluation.trial import try_method
-from core.manifests.frames import read_frames
-from core.manifests.manifest import read_manifests, sequences
 from core.training.metrics import auc
-from core.progress import quietly
 from resources import MODELS
 from tests.pictures import distances, straight_line
 

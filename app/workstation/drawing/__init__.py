@@ -1,0 +1,1 @@
+"""Small pictures and marks that both the viewer and the panels draw."""
