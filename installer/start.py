@@ -188,8 +188,8 @@ def extras_for(words: list[str]) -> set[str]:
     if words[:1] in (["train"], ["evaluate"]) and not {"-h", "--help"} & set(words):
         if {"paper", "--method=paper"} & set(words):
             extras.add("fit")  # evaluating the papers' method may cross-validate it
-        elif words[0] == "train":
-            extras.add("train")
+        else:
+            extras.add(words[0])
     if any(word.startswith("--scheduler") for word in words):
         extras.add("cluster")
     return extras
@@ -218,6 +218,8 @@ def install(extras: set[str]) -> bool:
     pip = [program("python"), "-m", "pip", "install", "--disable-pip-version-check"]
     if not succeeds([*pip, "--prefer-binary", "--editable", target]):
         return False
+    # pip leaves an editable project uncompiled, which would slow its first start.
+    succeeds([program("python"), "-m", "compileall", "-qq", "app", "core", "resources"])
     note.write_text(json.dumps({**done, "project": project, "extras": wanted}), encoding="utf-8")
     return True
 

@@ -90,6 +90,8 @@ def evaluate(
 ) -> None:
     """Print a method's accuracy on groups that it was not trained on."""
     _require_source_installation()
+    if not all(map(find_spec, ("imblearn", "matplotlib", "skimage"))):
+        raise VillusError("Evaluating needs the 'evaluate' extra: pip install '.[evaluate]'.")
     from core.analysis.method import MethodName
     from core.manifests.manifest import read_manifests
     from core.study.outputs import Output, check_outputs

@@ -163,7 +163,7 @@ def test_only_training_installs_torch_or_hmmlearn(monkeypatch):
     assert start.extras_for(["demo"]) == set()
     assert start.extras_for(["test"]) == {"test"}
     assert start.extras_for(["train", "frames.csv", "--method", "paper"]) == {"fit"}
-    assert start.extras_for(["evaluate", "frames.csv"]) == set()
+    assert start.extras_for(["evaluate", "frames.csv"]) == {"evaluate"}
     assert start.extras_for(["evaluate", "frames.csv", "--method=paper"]) == {"fit"}
     assert start.extras_for(["train", "frames.csv"]) == {"train"}
 

@@ -43,7 +43,7 @@ def manifest(capsule, tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def trained(manifest):
-    """A run from the shipped model that is stopped in the network's training, and then run again."""
+    """A run from the shipped model, stopped in the network's training and then run again."""
     from core.training.default.train import train
 
     def stop(task, done, total):
