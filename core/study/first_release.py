@@ -14,7 +14,7 @@ import numpy as np
 
 from core.arrays import Array
 from core.study.file_clip import FileClip
-from core.study.kinds import Kind
+from core.study.kinds import FileKind
 from core.study.listing import DIRECTORY, Folder, chosen_kind
 from core.study.names import natural
 from core.study.released import GONE, Point, Released, Run
@@ -34,16 +34,16 @@ def released_files(folder: Folder, dicom_runs: DicomRuns | None) -> list[Run]:
     files = folder.files
     if folder.folders and (folder.root / DIRECTORY).is_file():
         files = sorted([*files, *folder.files_below()], key=lambda file: natural(file.name))
-    found: dict[Kind, list[Listed]] = {kind: [] for kind in Kind}
+    found: dict[FileKind, list[Listed]] = {kind: [] for kind in FileKind}
     for file in files:
         if kind := _kind_of(folder.root, file.name):
             found[kind].append(file)
     kind, chosen = chosen_kind(found)
     if not chosen:  # It tried a single file of any name as a video.
         return list(files) if len(files) == 1 else []
-    if kind is Kind.DICOM:
+    if kind is FileKind.DICOM:
         return dicom_runs(chosen) if dicom_runs else []
-    return [chosen] if kind is Kind.STILL else list(chosen)
+    return [chosen] if kind is FileKind.STILL else list(chosen)
 
 
 def as_released(
@@ -155,16 +155,16 @@ def _fingerprint(root: Path, runs: list[Run]) -> str:
     return digest_of_pieces(digest.encode() for digest in digests)
 
 
-def _kind_of(root: Path, name: str) -> Kind | None:
+def _kind_of(root: Path, name: str) -> FileKind | None:
     lowered = name.lower()
     if lowered.endswith(_STILLS):
-        return Kind.STILL
+        return FileKind.STILL
     if lowered.endswith(_VIDEOS):
-        return Kind.VIDEO
+        return FileKind.VIDEO
     if lowered.endswith(".dcm"):
-        return Kind.DICOM
+        return FileKind.DICOM
     try:
         with (root / name).open("rb") as file:
-            return Kind.DICOM if file.read(132)[128:] == b"DICM" else None
+            return FileKind.DICOM if file.read(132)[128:] == b"DICM" else None
     except PermissionError:
         return None

@@ -4,15 +4,15 @@ import posixpath
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from core.study.kinds import Kind
+from core.study.kinds import FileKind
 from core.study.source import Listed
 
 
 @dataclass(frozen=True)
-class Group:
+class FileGroup:
     """Files that are opened together: one video, one folder's stills, or all the DICOM files."""
 
-    kind: Kind
+    kind: FileKind
     files: list[Listed]
     nearby: list[Listed] = field(default_factory=list)
     """Further DICOM files, which belong with these only if they are of the same study."""
@@ -21,7 +21,7 @@ class Group:
 
     def path(self, root: Path) -> Path:
         """The video, or the nearest folder that holds all the files."""
-        if self.kind is Kind.VIDEO:
+        if self.kind is FileKind.VIDEO:
             return root / self.files[0].name
         return root / common_folder(self.files)
 

@@ -15,17 +15,19 @@ from core.study.stored import spread
 from core.study.video.file import is_video
 
 
-class Kind(Enum):
+class FileKind(Enum):
     VIDEO = auto()
     DICOM = auto()
     STILL = auto()
 
 
 _BY_SUFFIX = {
-    **dict.fromkeys(("jpg", "jpeg", "jfif", "png", "bmp", "tif", "tiff", "webp"), Kind.STILL),
-    **dict.fromkeys(("avi", "mp4", "m4v", "mov", "mkv", "mpg", "mpeg", "wmv", "asf"), Kind.VIDEO),
-    **dict.fromkeys(("m2ts", "mts", "vob", "webm"), Kind.VIDEO),
-    "dcm": Kind.DICOM,
+    **dict.fromkeys(("jpg", "jpeg", "jfif", "png", "bmp", "tif", "tiff", "webp"), FileKind.STILL),
+    **dict.fromkeys(
+        ("avi", "mp4", "m4v", "mov", "mkv", "mpg", "mpeg", "wmv", "asf"), FileKind.VIDEO
+    ),
+    **dict.fromkeys(("m2ts", "mts", "vob", "webm"), FileKind.VIDEO),
+    "dcm": FileKind.DICOM,
 }
 _COPIES_AND_PREVIEWS = (
     "~",
@@ -40,7 +42,7 @@ _COPIES_AND_PREVIEWS = (
 )
 _PICTURE = re.compile(
     rb"\xff\xd8\xff|\x89PNG|BM....\0\0\0\0|II[*+]\0|MM\0[*+]|RIFF....WEBP|GIF8[79]a"
-    rb"|\0\0\0\x0cjP  |\xff\x4f\xff\x51|....ftypavif|P[56]\s+[#0-9]",
+    rb"|\0\0\0\x0cjP  |\xff\x4f\xff\x51|....ftypavif|P[56]\n(#[^\n]*\n)*\d+\s\d+\s\d+\s",
     re.DOTALL,
 )
 _DICOM = re.compile(rb".{128}DICM|(\x02\0|\x08\0|\0\x08).{4,400}1\.2\.840\.10008\.", re.DOTALL)
@@ -50,40 +52,49 @@ _HEAD = 512
 _FEW_FILES = 64
 
 
-def kind_of(path: Path, *, try_ffmpeg: bool = True) -> Kind | None:
+def kind_of_head(head: bytes) -> FileKind | None:
+    """DICOM or a still, from a file's first bytes. Only FFmpeg can tell a video."""
+    if _DICOM.match(head):
+        return FileKind.DICOM
+    return FileKind.STILL if _PICTURE.match(head) else None
+
+
+def kind_of(path: Path, *, try_ffmpeg: bool = True) -> FileKind | None:
     """Without ``try_ffmpeg``, which is slow, a video is known only by its suffix."""
     named = _BY_SUFFIX.get(_suffix(path.name))
     try:
         with path.open("rb") as file:
             head = file.read(_HEAD)
-            if _DICOM.match(head):
-                return Kind.DICOM
-            if _PICTURE.match(head):
-                may_move = try_ffmpeg and named is not Kind.STILL
-                is_motion_jpeg = may_move and (head + file.read(1 << 20)).count(_NEXT_JPEG) > 1
-                return Kind.VIDEO if is_motion_jpeg else Kind.STILL
-        return Kind.VIDEO if named is Kind.VIDEO or (try_ffmpeg and is_video(path)) else named
+            kind = kind_of_head(head)
+            if kind is FileKind.STILL and try_ffmpeg and named is not FileKind.STILL:
+                is_motion_jpeg = (head + file.read(1 << 20)).count(_NEXT_JPEG) > 1
+                return FileKind.VIDEO if is_motion_jpeg else kind
+        if kind:
+            return kind
+        return (
+            FileKind.VIDEO if named is FileKind.VIDEO or (try_ffmpeg and is_video(path)) else named
+        )
     except PermissionError:  # Such as the system's own files on a drive.
         return named
 
 
 def by_kind(
     folder: Path, files: Sequence[Listed], *, try_ffmpeg: bool = True
-) -> dict[Kind, list[Listed]]:
+) -> dict[FileKind, list[Listed]]:
     """The files of each kind, in the order given."""
     alike = defaultdict(list)
     for file in files:
         if not file.name.lower().endswith(_COPIES_AND_PREVIEWS):
             alike[_suffix(file.name)].append(file.name)
-    kinds: dict[str, Kind | None] = {}
+    kinds: dict[str, FileKind | None] = {}
     for suffix, names in alike.items():
         kinds |= _kinds(folder, names, _BY_SUFFIX.get(suffix), try_ffmpeg)
-    return {kind: [file for file in files if kinds.get(file.name) is kind] for kind in Kind}
+    return {kind: [file for file in files if kinds.get(file.name) is kind] for kind in FileKind}
 
 
 def _kinds(
-    folder: Path, names: list[str], named: Kind | None, try_ffmpeg: bool
-) -> dict[str, Kind | None]:
+    folder: Path, names: list[str], named: FileKind | None, try_ffmpeg: bool
+) -> dict[str, FileKind | None]:
     """Of many files with one suffix, a few are opened to see whether the suffix is true."""
     if len(names) > _FEW_FILES:
         sampled = {
@@ -91,7 +102,7 @@ def _kinds(
         }
         if named and sampled == {named}:
             return dict.fromkeys(names, named)
-        try_ffmpeg = try_ffmpeg and Kind.VIDEO in sampled
+        try_ffmpeg = try_ffmpeg and FileKind.VIDEO in sampled
     return {name: kind_of(folder / name, try_ffmpeg=try_ffmpeg) for name in names}
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Self
 
 from core.study.errors import check_count, reaching
-from core.study.group import Group
-from core.study.kinds import Kind, by_kind
+from core.study.group import FileGroup
+from core.study.kinds import FileKind, by_kind
 from core.study.names import natural, with_decimals_in_order
 from core.study.source import Listed
 
@@ -68,7 +68,7 @@ def read_folder(path: Path) -> Folder:
         return Folder.read(path)
 
 
-def groups_in(folder: Folder) -> list[Group]:
+def file_groups_in(folder: Folder) -> list[FileGroup]:
     """A folder's own files if they are a study, or else what the folders below it hold."""
     with reaching(folder.root):
         if disc := _disc(folder):
@@ -76,23 +76,23 @@ def groups_in(folder: Folder) -> list[Group]:
         kind, files = chosen_kind(_without_strays(by_kind(folder.root, folder.files)))
         if not files:
             return _groups_below(folder)
-        if kind is Kind.DICOM:
-            return [Group(kind, files, _dicom_below(folder))]
+        if kind is FileKind.DICOM:
+            return [FileGroup(kind, files, _dicom_below(folder))]
         files = with_decimals_in_order(files)
-        if kind is Kind.VIDEO:
-            return [Group(kind, [file]) for file in files]
+        if kind is FileKind.VIDEO:
+            return [FileGroup(kind, [file]) for file in files]
         if len(files) <= _LOGOS and _dicom_below(folder):
             return _groups_below(folder)
-        return [Group(kind, files)]
+        return [FileGroup(kind, files)]
 
 
-def chosen_kind(found: dict[Kind, list[Listed]]) -> tuple[Kind, list[Listed]]:
+def chosen_kind(found: dict[FileKind, list[Listed]]) -> tuple[FileKind, list[Listed]]:
     """The kind of a folder's study, and its files. Those of the other kinds are strays.
 
     Videos come first, then DICOM, then stills, unless a later kind has both more files and more
     bytes: a video's snapshots are not the study, and nor is one clip among 50,000 stills.
     """
-    chosen = Kind.VIDEO
+    chosen = FileKind.VIDEO
     for kind, files in found.items():
         held = found[chosen]
         if not held or (len(files) > len(held) and _bytes(files) > _bytes(held)):
@@ -100,33 +100,33 @@ def chosen_kind(found: dict[Kind, list[Listed]]) -> tuple[Kind, list[Listed]]:
     return chosen, found[chosen]
 
 
-def _without_strays(found: dict[Kind, list[Listed]]) -> dict[Kind, list[Listed]]:
+def _without_strays(found: dict[FileKind, list[Listed]]) -> dict[FileKind, list[Listed]]:
     """Leaves out a DICOMDIR that was of no use, and the GIF icons among other pictures."""
-    stills = found[Kind.STILL]
+    stills = found[FileKind.STILL]
     return found | {
-        Kind.DICOM: [file for file in found[Kind.DICOM] if not _is_directory(file)],
-        Kind.STILL: [file for file in stills if file.name[-4:].lower() != ".gif"] or stills,
+        FileKind.DICOM: [file for file in found[FileKind.DICOM] if not _is_directory(file)],
+        FileKind.STILL: [file for file in stills if file.name[-4:].lower() != ".gif"] or stills,
     }
 
 
-def _groups_below(folder: Folder) -> list[Group]:
-    groups = [group for below in folder.sub_folders() for group in groups_in(below)]
+def _groups_below(folder: Folder) -> list[FileGroup]:
+    groups = [group for below in folder.sub_folders() for group in file_groups_in(below)]
     check_count(folder.root, sum(len(group.files) for group in groups))
-    dicom = [group for group in groups if group.kind is Kind.DICOM]
+    dicom = [group for group in groups if group.kind is FileKind.DICOM]
     if not dicom:
         return groups
-    merged = Group(
-        Kind.DICOM,
+    merged = FileGroup(
+        FileKind.DICOM,
         [file for group in dicom for file in group.files],
         [file for group in dicom for file in group.nearby],
         sum(group.missing for group in dicom),
     )
-    videos = [group for group in groups if group.kind is Kind.VIDEO]
-    stills = [g for g in groups if g.kind is Kind.STILL and len(g.files) > _VIEWER_PICTURES]
+    videos = [group for group in groups if group.kind is FileKind.VIDEO]
+    stills = [g for g in groups if g.kind is FileKind.STILL and len(g.files) > _VIEWER_PICTURES]
     return [merged, *videos, *stills]
 
 
-def _disc(folder: Folder) -> Group | None:
+def _disc(folder: Folder) -> FileGroup | None:
     """The files that the folder's DICOMDIR lists. None if it has none that is of use."""
     if (directory := next(filter(_is_directory, folder.files), None)) is None:
         return None
@@ -140,7 +140,7 @@ def _disc(folder: Folder) -> Group | None:
     if not files:
         return None
     missing = listed - {plain_path(file.name) for file in files}
-    return Group(Kind.DICOM, files, _dicom_among(folder.root, others), len(missing))
+    return FileGroup(FileKind.DICOM, files, _dicom_among(folder.root, others), len(missing))
 
 
 def _dicom_below(folder: Folder) -> list[Listed]:
@@ -149,7 +149,7 @@ def _dicom_below(folder: Folder) -> list[Listed]:
 
 def _dicom_among(root: Path, files: list[Listed]) -> list[Listed]:
     """Without what Villus exported, which has the study's UID but is no part of the recording."""
-    found = _without_strays(by_kind(root, files, try_ffmpeg=False))[Kind.DICOM]
+    found = _without_strays(by_kind(root, files, try_ffmpeg=False))[FileKind.DICOM]
     return [file for file in found if not _is_export(root / file.name)]
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from core.errors import VillusError
 from core.study.errors import Foreign, SeveralClips, reaching
 from core.study.first_release import DicomRuns, as_released, released_files
-from core.study.group import Group
-from core.study.kinds import Kind, kind_of
-from core.study.listing import DIRECTORY, Folder, groups_in, read_folder
+from core.study.group import FileGroup
+from core.study.kinds import FileKind, kind_of
+from core.study.listing import DIRECTORY, Folder, file_groups_in, read_folder
 from core.study.source import Listed, Source
 from core.study.stills.sources import still_sources
 from core.study.stored import StoredFile
@@ -23,16 +23,16 @@ def find_studies(path: Path, *, join: bool = False) -> list[Path]:
     with reaching(path):
         if join or not path.is_dir():
             return [path]
-    groups = groups_in(read_folder(path))
+    groups = file_groups_in(read_folder(path))
     found = []
     for group in groups:
-        if group.kind is Kind.DICOM:
+        if group.kind is FileKind.DICOM:
             from core.study.dicom.instances import study_paths
 
             found += study_paths(path, group.files) or [group.path(path)]
         else:
             found.append(group.path(path))
-    is_video = bool(groups) and groups[0].kind is Kind.VIDEO
+    is_video = bool(groups) and groups[0].kind is FileKind.VIDEO
     return found if len(found) > 1 or is_video else [path]
 
 
@@ -48,22 +48,22 @@ def open_study(path: Path, *, join: bool = False) -> Study:
         if path.is_file():
             files = [Listed(path.name, path.stat().st_size)]
             # FFmpeg has the last word on a file that is not recognised.
-            group = Group(kind_of(path) or Kind.VIDEO, files)
+            group = FileGroup(kind_of(path) or FileKind.VIDEO, files)
             return _study(path, Folder(path.parent, "", files, []), [group])
         if path.exists():
             raise Foreign(path)
     raise VillusError(f"{path} does not exist. Check the name, and that its drive is connected.")
 
 
-def _groups(folder: Folder, join: bool) -> list[Group]:
-    groups = groups_in(folder)
+def _groups(folder: Folder, join: bool) -> list[FileGroup]:
+    groups = file_groups_in(folder)
     if not groups:
         raise VillusError(
             f"{folder.root} holds no video, picture or DICOM file. Choose the folder that does, or "
             "if this is a vendor's own format, export video from the vendor's program."
         )
     paths = tuple(group.path(folder.root) for group in groups)
-    if len(groups) > 1 and groups[0].kind is Kind.DICOM:
+    if len(groups) > 1 and groups[0].kind is FileKind.DICOM:
         raise VillusError(
             f"{folder.root} holds DICOM files in {paths[0].name} and other pictures in "
             f"{paths[1].name}, and these are never joined. Open one of the two."
@@ -73,7 +73,7 @@ def _groups(folder: Folder, join: bool) -> list[Group]:
     return groups
 
 
-def _study(path: Path, folder: Folder, groups: list[Group]) -> Study:
+def _study(path: Path, folder: Folder, groups: list[FileGroup]) -> Study:
     root = folder.root
     for group in groups:
         if len(group.files) == 1 and not group.files[0].size:
@@ -81,7 +81,7 @@ def _study(path: Path, folder: Folder, groups: list[Group]) -> Study:
                 f"{root / group.files[0].name} is empty. Export or copy the study again."
             )
     dicom_runs: DicomRuns | None = None
-    if groups[0].kind is Kind.DICOM:
+    if groups[0].kind is FileKind.DICOM:
         from core.study.dicom.instances import Instances
         from core.study.dicom.sources import dicom_sources
 
@@ -93,7 +93,7 @@ def _study(path: Path, folder: Folder, groups: list[Group]) -> Study:
     return Study(path, sources, fingerprint=fingerprint, released=released)
 
 
-def _sources(root: Path, group: Group) -> list[Source]:
-    if group.kind is Kind.VIDEO:
+def _sources(root: Path, group: FileGroup) -> list[Source]:
+    if group.kind is FileKind.VIDEO:
         return [open_video(VideoFile(StoredFile.at(group.path(root))))]
     return still_sources(root, group.files)

@@ -11,6 +11,7 @@ from PIL import Image
 from core.errors import VillusError
 from core.home import studies_folder, study_folder, unit_folder
 from core.pictures import WRITTEN_BY_VILLUS
+from core.study.kinds import kind_of_head
 from core.study.opening import open_study
 
 _HEAD = 16_384
@@ -64,7 +65,7 @@ def check_output_folder(folder: Path, *, inputs: Iterable[Path] = ()) -> None:
 
 def holds_pictures(file: Path) -> bool:
     """Whether a file is a picture, a video or DICOM, and so could be part of a study."""
-    return _named_as_pictures(file) or head_of(file)[128:132] == b"DICM"
+    return _named_as_pictures(file) or kind_of_head(head_of(file)) is not None
 
 
 def head_of(file: Path) -> bytes:

@@ -17,7 +17,7 @@ from core.home import home, unit_folder
 from core.records import UnitAway, delete_records, open_by_id
 from core.records.folders import files_in
 from core.study import open_study
-from core.study.kinds import Kind, kind_of
+from core.study.kinds import FileKind, kind_of
 
 QUIET_SECONDS = 60
 """A file or folder that has not changed for this long is taken to be whole."""
@@ -136,7 +136,7 @@ def _stamp(path: Path, *, deep: bool) -> str:
 def _listed(path: Path) -> list[StudyAddress | VillusError]:
     try:
         kind = kind_of(path, try_ffmpeg=False) if path.is_file() else None
-        if kind is Kind.STILL or (kind is Kind.DICOM and open_study(path).frame_count == 1):
+        if kind is FileKind.STILL or (kind is FileKind.DICOM and open_study(path).frame_count == 1):
             return [VillusError("It is one picture. Put a study’s pictures in a folder.")]
         return list(enlist([path]))
     except VillusError as error:

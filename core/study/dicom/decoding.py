@@ -43,7 +43,7 @@ class FrameDecoder:
     def decode(self, data: bytes) -> Pixels | None:
         """None if the frame is damaged, or its colours are of a kind that cannot be shown."""
         try:
-            return self._header.shape.show(self._decode(data))
+            return self._header.geometry.show(self._decode(data))
         except Exception:  # pydicom and its plug-ins raise a dozen kinds on damaged files.
             return None
 

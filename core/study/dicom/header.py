@@ -16,7 +16,7 @@ from pydicom.uid import UID
 
 from core.study.dicom.storage import Deflated, Storage
 from core.study.errors import reaching
-from core.study.shape import Shape
+from core.study.geometry import Geometry
 
 _PIXEL_DATA = 0x7FE00010
 _LONGEST_DEFLATED_HEADER = 16 << 20
@@ -72,9 +72,9 @@ class Header:
         return self.value("Columns", int) or 0, self.value("Rows", int) or 0
 
     @property
-    def shape(self) -> Shape:
+    def geometry(self) -> Geometry:
         """Pixel Aspect Ratio gives a pixel's height and then its width."""
-        return Shape(self.size, self.value("PixelAspectRatio", lambda r: r[1] / r[0]) or 1.0)
+        return Geometry(self.size, self.value("PixelAspectRatio", lambda r: r[1] / r[0]) or 1.0)
 
     @property
     def frame_count(self) -> int:

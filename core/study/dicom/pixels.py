@@ -9,7 +9,7 @@ from pydicom import uid
 from core.arrays import Pixels
 from core.study.dicom.decoding import FrameDecoder
 from core.study.dicom.header import Header
-from core.study.dicom.storage import Span
+from core.study.dicom.storage import ByteRange
 from core.study.errors import LONGEST_SIDE, MOST_FRAMES, reaching
 
 _OPENINGS = (b"\xff\xd8\xff", b"\xff\x4f\xff", b"\0\0\0\x0cjP")
@@ -65,9 +65,9 @@ class PixelData:
         return width * height * samples * (header.value("BitsAllocated", int) or 8) // 8
 
     @cached_property
-    def _fragments(self) -> list[Span]:
+    def _fragments(self) -> list[ByteRange]:
         """As far as the file goes. pydicom's own walk gives up the lot at the first fault."""
-        found: list[Span] = []
+        found: list[ByteRange] = []
         path, start, size = self._header.path, self._header.pixels.start, self._storage.size() or 0
         with reaching(path), path.open("rb", buffering=0) as file:
             while start + _ITEM.size < size and len(found) <= 4 * MOST_FRAMES:
@@ -81,12 +81,12 @@ class PixelData:
         return found[1:]  # The first is the table of offsets.
 
     @cached_property
-    def _frames(self) -> list[list[Span]]:
+    def _frames(self) -> list[list[ByteRange]]:
         """Each frame's fragments. Where it has several, its first opens with JPEG's marker."""
         header = self._header
         if header.frame_count == len(self._fragments) or header.syntax == uid.RLELossless:
             return [[fragment] for fragment in self._fragments]
-        frames: list[list[Span]] = []
+        frames: list[list[ByteRange]] = []
         with reaching(header.path), header.path.open("rb", buffering=0) as file:
             for fragment in self._fragments:
                 file.seek(fragment[0])

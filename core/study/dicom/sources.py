@@ -16,7 +16,7 @@ from core.study.dicom.patient import Identity, patient_of
 from core.study.dicom.pixels import PixelData
 from core.study.errors import Foreign, check_count, check_size
 from core.study.file_clip import FileClip
-from core.study.group import Group
+from core.study.group import FileGroup
 from core.study.released import Point
 from core.study.source import Cursor, DicomPatient, SinglePictures, Source, shortfall
 from core.study.stored import StoredFile
@@ -24,7 +24,7 @@ from core.study.video.file import VideoFile
 from core.study.video.streams import open_video
 
 
-def dicom_sources(instances: Instances, group: Group) -> list[Source]:
+def dicom_sources(instances: Instances, group: FileGroup) -> list[Source]:
     """A source for each run of single frames, and one for each file of several."""
     root = instances.root
     ordered = instances.of_one_study(group.files, group.nearby)
@@ -98,13 +98,13 @@ class _MultiFrame(FileClip):
         return np.arange(min(self.frame_count, self._header.frame_count))
 
     def from_released(self, index: int, point: Point) -> Point:
-        return self._header.shape.from_released(point)
+        return self._header.geometry.from_released(point)
 
 
 class _SingleFrames(SinglePictures):
     def __init__(self, root: Path, instances: list[Instance]) -> None:
         super().__init__(root, [instance.file for instance in instances])
-        self._identities = [instance.identity for instance in instances]
+        self._identities = {instance.identity for instance in instances}
         moments = np.array([each.began if each.identity else None for each in instances], float)
         known = moments[~np.isnan(moments)]
         # Times that stand still or run backwards are those of an export.
@@ -114,10 +114,10 @@ class _SingleFrames(SinglePictures):
     def read(self, index: int, *, remember: bool = False) -> Pixels | None:
         header = read_header(self.file(index))
         # Another patient's file may have been put in its place since the study was opened.
-        if header is None or Identity.of(header) != self._identities[index]:
+        if header is None or Identity.of(header) not in self._identities:
             return None
         return PixelData(header).read(0)
 
     def from_released(self, index: int, point: Point) -> Point:
         header = read_header(self.file(index))
-        return header.shape.from_released(point) if header else point
+        return header.geometry.from_released(point) if header else point

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 
 from core.study.errors import reaching
 
-type Span = tuple[int, int]
+type ByteRange = tuple[int, int]
 """Where some bytes start, and how many they are."""
 
 _BOOKMARK_EVERY = 4 << 20
@@ -35,7 +35,7 @@ class Storage:
             file.seek(start)
             return file.read(length)
 
-    def open_joined(self, spans: list[Span]) -> BinaryIO:
+    def open_joined(self, spans: list[ByteRange]) -> BinaryIO:
         """Some stretches of it, as a file of their own."""
         return io.BufferedReader(_Joined(self.path.open("rb", buffering=0), spans))
 
@@ -81,7 +81,7 @@ class Deflated(Storage):
 
 
 class _Joined(io.RawIOBase):
-    def __init__(self, file: BinaryIO, spans: list[Span]) -> None:
+    def __init__(self, file: BinaryIO, spans: list[ByteRange]) -> None:
         self._file, self._spans = file, spans
         self._starts = list(accumulate((length for _, length in spans), initial=0))
         self._place = 0

@@ -11,8 +11,8 @@ from PIL import ExifTags, Image, ImageOps
 from core.arrays import Array, Pixels
 from core.study.depth import bits_in_use, to_rgb
 from core.study.errors import LONGEST_SIDE
+from core.study.geometry import Geometry
 from core.study.jpeg import decode_jpeg
-from core.study.shape import Shape
 from core.study.stored import spread
 
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "JPEG2000", "AVIF", "PPM")
@@ -21,7 +21,7 @@ _TAGS = ExifTags.Base
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
+class StoredPicture:
     """A picture the right way up, at the depth at which it is stored."""
 
     values: Array
@@ -34,8 +34,10 @@ class Samples:
 
     @property
     def bits(self) -> int:
-        """As the file states, or else as many as its values need."""
-        return self.stated_bits or bits_in_use(self._colours)
+        """As the file states, if its values fit in so many, or else as many as they need."""
+        if self.stated_bits and int(self._colours.max()) < 1 << self.stated_bits:
+            return self.stated_bits
+        return bits_in_use(self._colours)
 
     def pixels(self, bits: int) -> Pixels:
         """8-bit RGB, shown over black."""
@@ -58,30 +60,30 @@ def open_picture(file: BinaryIO) -> Image.Image:
     return Image.open(file, formats=_FORMATS)
 
 
-def decode(image: Image.Image, file: BinaryIO) -> Samples:
+def decode(image: Image.Image, file: BinaryIO) -> StoredPicture:
     """The current page of an image that was opened from ``file``."""
     if max(image.size) > LONGEST_SIDE:
         raise ValueError("the picture is too large")
     is_jpeg = image.format in ("JPEG", "MPO") and image.mode in ("L", "RGB")
     if is_jpeg and (pixels := decode_jpeg(_whole(file))) is not None:
-        return Samples(_upright(pixels, image))
+        return StoredPicture(_upright(pixels, image))
     if _is_deep_colour(image, file):
-        return Samples(_deep_colour(image, file), _stated_bits(image))
+        return StoredPicture(_deep_colour(image, file), _stated_bits(image))
     upright = ImageOps.exif_transpose(image)
     if image.mode == "F":
         values = np.nan_to_num(np.asarray(upright))
         full_scale = 65535 if values.max() <= 1 else 1
-        return Samples((values * full_scale).clip(0, 65535).astype(np.uint16))
+        return StoredPicture((values * full_scale).clip(0, 65535).astype(np.uint16))
     if image.mode.startswith("I"):
-        return Samples(np.asarray(upright), _stated_bits(image))
+        return StoredPicture(np.asarray(upright), _stated_bits(image))
     mode = "RGBA" if upright.has_transparency_data else "RGB"
-    return Samples(np.array(upright if upright.mode == mode else upright.convert(mode)))
+    return StoredPicture(np.array(upright if upright.mode == mode else upright.convert(mode)))
 
 
-def shared_bits(read: Callable[[int], Samples | None], count: int) -> int:
+def shared_bits(read: Callable[[int], StoredPicture | None], count: int) -> int:
     """The depth of a run of pictures, going by a few, so that a dark one is not brightened."""
     sampled = filter(None, map(read, spread(count, 8)))
-    return max((samples.bits for samples in sampled if samples.is_deep), default=8)
+    return max((picture.bits for picture in sampled if picture.is_deep), default=8)
 
 
 def _is_deep_colour(image: Image.Image, file: BinaryIO) -> bool:
@@ -119,7 +121,7 @@ def _stated_bits(image: Image.Image) -> int | None:
 
 
 def _upright(values: Array, image: Image.Image) -> Array:
-    return Shape(image.size).turned_by_exif(image.getexif().get(_TAGS.Orientation)).show(values)
+    return Geometry(image.size).turned_by_exif(image.getexif().get(_TAGS.Orientation)).show(values)
 
 
 def _whole(file: BinaryIO) -> bytes:

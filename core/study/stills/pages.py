@@ -14,7 +14,7 @@ from core.study.errors import MOST_FRAMES, check_count, reaching
 from core.study.file_clip import FileClip
 from core.study.released import GONE
 from core.study.source import Cursor
-from core.study.stills.decoding import Samples, decode, open_picture, shared_bits
+from core.study.stills.decoding import StoredPicture, decode, open_picture, shared_bits
 from core.study.stored import StoredFile
 
 _THUMBNAIL_OR_MASK = 0b101
@@ -34,7 +34,7 @@ class Pages(FileClip):
     @cached_property
     def bits(self) -> int:
         with closing(_PageCursor(self)) as cursor:
-            return shared_bits(cursor.samples, self.frame_count)
+            return shared_bits(cursor.picture, self.frame_count)
 
     def released_indices(self) -> Array:
         """The first release showed the first page alone."""
@@ -77,11 +77,11 @@ class _PageCursor:
         self._opened: tuple[Image.Image, BinaryIO] | None = None
 
     def read(self, index: int, *, remember: bool = False) -> Pixels | None:
-        if (samples := self.samples(index)) is None:
+        if (picture := self.picture(index)) is None:
             return None
-        return samples.pixels(max(samples.bits, self._clip.bits) if samples.is_deep else 8)
+        return picture.pixels(max(picture.bits, self._clip.bits) if picture.is_deep else 8)
 
-    def samples(self, index: int) -> Samples | None:
+    def picture(self, index: int) -> StoredPicture | None:
         stored = self._clip.stored
         stored.check()
         try:

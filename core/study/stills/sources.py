@@ -12,7 +12,7 @@ from PIL import Image
 from core.arrays import Pixels
 from core.study.errors import LONGEST_SIDE, Foreign, StudyUnavailable, check_size, reaching
 from core.study.source import Listed, SinglePictures, Source
-from core.study.stills.decoding import Samples, decode, open_picture, shared_bits
+from core.study.stills.decoding import StoredPicture, decode, open_picture, shared_bits
 from core.study.stills.pages import Pages, open_pages
 from core.study.stored import CHANGED, spread
 
@@ -27,15 +27,15 @@ class Stills(SinglePictures):
     """Files of one picture each."""
 
     def read(self, index: int, *, remember: bool = False) -> Pixels | None:
-        if (samples := self._samples(index)) is None:
+        if (picture := self._picture(index)) is None:
             return None
-        return samples.pixels(max(samples.bits, self._bits) if samples.is_deep else 8)
+        return picture.pixels(max(picture.bits, self._bits) if picture.is_deep else 8)
 
     @cached_property
     def _bits(self) -> int:
-        return shared_bits(self._samples, self.frame_count)
+        return shared_bits(self._picture, self.frame_count)
 
-    def _samples(self, index: int) -> Samples | None:
+    def _picture(self, index: int) -> StoredPicture | None:
         path, size = self.file(index), self.files[index].size
         if size > _LARGEST_FILE:
             return None

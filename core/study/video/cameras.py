@@ -26,7 +26,7 @@ class TwoCameras(FileClip):
         self.frame_count = len(self._pairs)
         self.missing_frames = max(left.missing_frames, right.missing_frames)
         (width, height), (other_width, other_height) = (
-            video.track.shape.shown_size for video in self._videos
+            video.track.geometry.shown_size for video in self._videos
         )
         self.panes = (0, 0, width, height), (width, 0, width + other_width, other_height)
 

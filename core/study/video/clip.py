@@ -54,8 +54,8 @@ class Video(FileClip):
         return indices if same else np.full(len(indices), GONE)
 
     def from_released(self, index: int, point: Point) -> Point:
-        x, y = self._first.shape.from_released(point)
-        then, now = self._first.shape.shown_size, self.track.shape.shown_size
+        x, y = self._first.geometry.from_released(point)
+        then, now = self._first.geometry.shown_size, self.track.geometry.shown_size
         if then == now:
             return x, y
         return x * now[0] / max(1, then[0]), y * now[1] / max(1, then[1])

@@ -40,12 +40,12 @@ def new_decoder(stream: VideoStream, primers: Iterable[Packet] = ()) -> VideoCod
         decoder.pix_fmt = described.pix_fmt
     with suppress(ValueError):  # PyAV gives only tags that are text. Decoders heed no others.
         decoder.codec_tag = described.codec_tag
-    # Unless told to explode, decoders paint over damage and say nothing.
+    # Without "explode", decoders conceal damage and report no error.
     decoder.options = {"err_detect": "crccheck+explode", **SIZE_GUARD}
     if decoder.name == "h264":
-        # This one flags what it painted over, and would explode at a sound open group that is
-        # reached by a seek. Unless strict, it guesses how deep the reordering is, and drops a
-        # frame when it has guessed too low.
+        # This one flags the pictures that it concealed. It would reject a sound open group
+        # after a seek if told to explode. Unless strict, it guesses how deep the reordering is,
+        # and drops a frame when it has guessed too low.
         decoder.options |= {"err_detect": "crccheck", "strict": "strict"}
     if is_interlaced_mpeg2(described):
         # Its count of the blocks that are missing goes wrong at frames that are coded in halves.

@@ -87,6 +87,6 @@ class VideoCursor:
         except av.FFmpegError:
             return None
         # A picture that was RGB already is still the decoder's, which paints the next over it.
-        return self._track.shape.show(
+        return self._track.geometry.show(
             np.asarray(rgb.to_ndarray(copy=rgb is picture or None), np.uint8)
         )

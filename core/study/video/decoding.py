@@ -55,8 +55,8 @@ class Decoder:
             if group <= faulty < len(table.keys) - 1 and self._starts.of(group):
                 again = max(group, self._starts.group_for(done))
                 done = max(done, (yield from self._run(again, done, int(table.keys[faulty + 1]))))
-            # Or in a frame that leans on the group before. Starting afresh at its own group tells,
-            # and gives what a jump to that group gives.
+            # Or the fault lies in a frame that depends on the group before. Starting afresh at its
+            # own group shows which, and gives the same pictures as a jump to that group.
             group = max(group + 1, table.group_of(done))
             if group < len(table.keys) and table.group_starts[group] > done:
                 yield int(table.group_starts[group]) - 1, None

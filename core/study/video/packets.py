@@ -37,7 +37,7 @@ def container_of(stream: VideoStream) -> InputContainer:
     return stream.container
 
 
-def kind_of(stream: VideoStream) -> str:
+def format_of(stream: VideoStream) -> str:
     """FFmpeg's name for the file's format: mov (MP4 too), avi, matroska, asf, mpeg and so on."""
     return stream.container.format.name.split(",")[0]
 
@@ -76,13 +76,13 @@ class PacketTable:
     """Each palette or new header that the container hands over, and the position from which it
     holds. FFmpeg hands each over once, so a seek would lose it."""
     lead_in: int = 0
-    """How many packets at the start may lean on frames that were cut off."""
+    """How many packets at the start may depend on frames that were cut off."""
     cut_short: bool = False
 
     @classmethod
     def from_index(cls, stream: VideoStream, file_size: int) -> Self | None:
         """From the file's own index, if it has one. That spares reading the whole file."""
-        kind = kind_of(stream)
+        kind = format_of(stream)
         if kind not in ("mov", "avi"):
             return None
         skip = _AVI_CHUNK_HEADER if kind == "avi" else 0
@@ -95,7 +95,7 @@ class PacketTable:
 
     @classmethod
     def from_reading(cls, stream: VideoStream) -> Self:
-        kind, units = kind_of(stream), Units(stream.cctx)
+        kind, units = format_of(stream), Units(stream.cctx)
         side_data = []
 
         def row(position: int, packet: Packet) -> _Row:

@@ -63,7 +63,7 @@ def _repeats(seeker: Seeker) -> list[int]:
     if key is None:
         return []
     trial = Trial(new_decoder(seeker.stream))
-    # Twice, since a B-frame is passed over unless it has two frames to lean on.
+    # Twice, since a B-frame is passed over unless it has two frames to depend on.
     if not trial.decode(-1, key) + trial.decode(-1, key):
         return []
     silent: set[int | None] = set()
@@ -93,7 +93,7 @@ def _possible_repeats(seeker: Seeker, tiny: Array) -> Iterator[tuple[int, Packet
 
 
 def _lead_in(seeker: Seeker) -> tuple[int, list[int]]:
-    """Where the packets end that lean on what was cut off, and which of them give no picture."""
+    """Where the packets end that depend on what was cut off, and which of them give no picture."""
     codec, rows = seeker.stream.cctx, seeker.table.rows
     trial = Trial(new_decoder(seeker.stream))
     packets: dict[int, Packet] = {}
@@ -120,7 +120,7 @@ def _lead_in(seeker: Seeker) -> tuple[int, list[int]]:
     trailing = codec.has_b_frames and first_trailing(key, chain([first], pictures))
     end = trailing or key + 1
     dropped = [position for position in range(end) if position not in shown]
-    # After packets that lean on what was cut off, a decoder may reject sound leading frames.
+    # After packets that depend on what was cut off, a decoder may reject sound leading frames.
     rejected = {position for position in trial.rejected if not 0 < key < position}
     if any(
         _is_damaged(seeker, position, packets[position], position in rejected, key)

@@ -17,7 +17,7 @@ from core.study.video.seeking import Seeker
 
 LOOK_AHEAD = 2 * DEEPEST_REORDERING
 MANY_REFERENCES = ("h264", "hevc", "vvc")
-"""In these codecs a picture may lean on one from before a whole picture, unless that is marked.
+"""In these codecs a picture may depend on one from before a whole picture, unless that is marked.
 Their decoders show nothing until the picture is right."""
 
 
@@ -132,7 +132,7 @@ def first_trailing(key: int, pictures: Iterable[VideoFrame]) -> int | None:
 
 
 def is_whole_picture(picture: VideoFrame, codec: str) -> bool:
-    """Whether the decoder says that neither it nor those after it lean on an earlier one."""
+    """Whether the decoder says that neither it nor those after it depend on an earlier one."""
     return picture.key_frame or (
         picture.pict_type == PictureType.I and codec not in MANY_REFERENCES
     )

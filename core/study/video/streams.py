@@ -36,5 +36,5 @@ def _cameras(tracks: list[Track]) -> list[Track]:
     # One picture beside several is a thumbnail, however few they are.
     least = max(_LEAST_FRAMES * longest, 2 if longest > 1 else 1)
     long = [track for track in tracks if track.table.frame_count >= least]
-    largest = max((prod(track.shape.size) for track in long), default=0)
-    return [track for track in long if prod(track.shape.size) >= _LEAST_PIXELS * largest]
+    largest = max((prod(track.geometry.size) for track in long), default=0)
+    return [track for track in long if prod(track.geometry.size) >= _LEAST_PIXELS * largest]

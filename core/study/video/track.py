@@ -11,7 +11,7 @@ from av.video.stream import VideoStream
 
 from core.arrays import Array
 from core.study.errors import check_count, check_size
-from core.study.shape import Shape
+from core.study.geometry import Geometry
 from core.study.source import shortfall
 from core.study.video.codec import Trial, new_decoder
 from core.study.video.file import VideoFile
@@ -30,7 +30,7 @@ class Track:
     number: int
     """Which of the file's video streams it is."""
     table: PacketTable
-    shape: Shape
+    geometry: Geometry
     missing_frames: int
     listed: Array
     """Which packets the container means to be shown, whether or not they give a picture."""
@@ -53,7 +53,7 @@ class Track:
         missing = shortfall(listed.frame_count, promised_frames(file, stream, listed))
         seeker = Seeker(file, stream, listed)
         table = replace(without_pictureless(seeker), cut_short=missing > 0)
-        return cls(file, number, table, _shape(seeker), missing, listed.rows["shown"])
+        return cls(file, number, table, _geometry(seeker), missing, listed.rows["shown"])
 
     @cached_property
     def times(self) -> Array | None:
@@ -86,10 +86,10 @@ def _with_palettes(stream: VideoStream, table: PacketTable) -> PacketTable:
     return replace(table, side_data=tuple(palettes))
 
 
-def _shape(seeker: Seeker) -> Shape:
+def _geometry(seeker: Seeker) -> Geometry:
     """As the container says, or else the first picture."""
     stream, codec = seeker.stream, seeker.stream.cctx
-    shape = Shape((codec.width, codec.height), float(stream.sample_aspect_ratio or 1))
+    geometry = Geometry((codec.width, codec.height), float(stream.sample_aspect_ratio or 1))
     matrix = codec.coded_side_data.get("display_matrix")
     if matrix is None and len(seeker.table.rows):
         key = int(seeker.table.rows["key"].argmax())
@@ -97,5 +97,5 @@ def _shape(seeker: Seeker) -> Shape:
         for picture in Trial(new_decoder(stream)).pictures(enumerate(packets)):
             matrix = bytes(picture.side_data.get("DISPLAYMATRIX") or b"")
     if matrix and len(matrix) == _MATRIX.size:
-        return shape.turned_by(_MATRIX.unpack(matrix))
-    return shape
+        return geometry.turned_by(_MATRIX.unpack(matrix))
+    return geometry

@@ -9,7 +9,7 @@ import random
 import pytest
 
 from core.errors import VillusError
-from core.study import Timing, open_study, study_clock
+from core.study import StudyUnavailable, Timing, open_study, study_clock
 from tests.studies import make_dicom, make_pages, make_stills, make_streams, make_video
 
 MAKERS = {
@@ -68,6 +68,7 @@ def test_a_mutated_file_is_read_or_refused(name, tmp_path, capfd):
             study = open_study(path)
         except VillusError as error:
             assert "\n" not in str(error)
+            assert not isinstance(error, StudyUnavailable), "damage was blamed on the drive"
             continue
         with study.reader() as reader:
             frames = list(reader.frames())

@@ -16,7 +16,7 @@ _MOST_STRETCH = 4
 
 
 @dataclass(frozen=True)
-class Shape:
+class Geometry:
     """What is done to a stored picture, in this order."""
 
     size: tuple[int, int]
