@@ -10,7 +10,7 @@ import numpy as np
 
 from core.arrays import Array, Mask, Pixels
 from core.study.field import around, crop
-from core.study.frame import Frame
+from core.study.frame import NO_FIELD, Frame
 from core.study.lettering.lines import Ink, Line, find_lines
 from core.study.lettering.networks import ALPHABET, STEP, read_strip
 from core.study.source import Source
@@ -23,9 +23,11 @@ IN_STEP = 2
 UNCHANGED = 0.2
 """Lettering has not changed while no pixel moves by this share of its contrast."""
 SAMPLES = 9
+"""How many frames of a clip are searched for its clock."""
 FURTHEST_DECODED = 30
 """Far enough past a key frame for a clock to be seen running."""
 MOST_LINES = 24
+"""A frame of bubbles has many rows of thin strokes. No more than these are read."""
 
 _CLOCK = re.compile(r"(?<![^ ])([01]\d|2[0-3]):([0-5]\d):([0-5]\d) ")
 
@@ -132,7 +134,8 @@ def _search(frame: Frame) -> list[_Found]:
 
 def _lines(frame: Frame, pixels: Pixels) -> Iterator[list[Line]]:
     """The lines in each place where a clock may be, the likeliest place first."""
-    left, top, right, bottom = around(field.box for field in frame.fields if field.box[2] > 1)
+    fields = [field for field in frame.fields if field != NO_FIELD]
+    left, top, right, bottom = around(field.box for field in fields)
     size = min(right - left, bottom - top)
     x, y = 0, 0
     if frame.box != (0, 0, *pixels.shape[1::-1]):
@@ -141,12 +144,11 @@ def _lines(frame: Frame, pixels: Pixels) -> Iterator[list[Line]]:
         x, y = max(left - near, 0), max(top - near, 0)
         pixels = crop(pixels, (x, y, right + near, bottom + near))
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    margin, corners = np.ones(grey.shape, bool), np.ones(grey.shape, bool)
-    for field in frame.fields:
+    margin, ends = np.ones(grey.shape, bool), np.ones(grey.shape, bool)
+    for field in fields:
         box = (field.box[0] - x, field.box[1] - y, field.box[2] - x, field.box[3] - y)
-        if min(box) >= 0:
-            crop(margin, box)[field.mask_in_box()] = False
-            crop(corners, box)[size // 6 : -size // 6] = False
+        crop(margin, box)[field.mask_in_box()] = False
+        crop(ends, box)[size // 6 : -size // 6] = False
 
     def lines(where: Mask, ink: Ink, faintest: int) -> list[Line]:
         found = find_lines(pixels, where, ink, size=size, faintest=faintest)
@@ -157,7 +159,7 @@ def _lines(frame: Frame, pixels: Pixels) -> Iterator[list[Line]]:
 
     light_margin = np.count_nonzero((grey > 128) & margin) > 0.3 * np.count_nonzero(margin)
     yield lines(margin, Ink.LIGHT, 35) + (lines(margin, Ink.DARK, 50) if light_margin else [])
-    yield lines(corners, Ink.OVER_GUT, 60)
+    yield lines(ends, Ink.OVER_GUT, 60)
 
 
 def _holds_when_cut_otherwise(found: _Found, pixels: Pixels) -> bool:

@@ -7,10 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from core.arrays import Array, Mask
+from core.spans import spans_of
 
 DAY = 24 * 3600
 LONGEST_STANDSTILL = 64
-"""A time that stands on more frames than this, and on all of a clip, is not a clock."""
+"""A time that stands on more frames than this, and on nearly all of a clip, is not a clock."""
+CLEAR_MAJORITY = 3
+"""Readings are believed against others if they are so many times as many."""
 _HOUR = 3600
 
 
@@ -36,7 +39,7 @@ def past_midnight(times: Array) -> Array:
 
 
 def _believable(times: Array) -> Mask:
-    if len(times) > LONGEST_STANDSTILL and not np.ptp(times):
+    if len(times) > LONGEST_STANDSTILL and np.mean(times == np.median(times)) > 0.95:
         return np.zeros(len(times), bool)
     kept = np.ones(len(times), bool) if (np.diff(times) >= 0).all() else _in_order(times)
     places = np.flatnonzero(kept)
@@ -53,7 +56,26 @@ def _in_order(times: Array) -> Mask:
     kept[_longest_rise(times.tolist())] = True
     run = np.cumsum(np.diff(times, prepend=times[0]) != 0)
     back = np.flatnonzero(np.diff(times) < 0)
-    return kept & ~np.isin(run, [run[back], run[back + 1]])
+    return kept & ~np.isin(run, [run[back], run[back + 1]]) & ~_rivalled(times, kept)
+
+
+def _rivalled(times: Array, kept: Mask) -> Mask:
+    """The kept readings that do not clearly outnumber a running stretch that contradicts them.
+
+    A misread minute runs on in good order for as long as the true one that follows it.
+    """
+    places = np.flatnonzero(kept)
+    rising, rivalled = times[places], np.zeros(len(times), bool)
+    for start, stop in spans_of(~kept):
+        at = int(places.searchsorted(start))
+        first = min(at, int(rising.searchsorted(times[start:stop].min())))
+        end = max(at, int(rising.searchsorted(times[start:stop].max(), "right")))
+        if np.ptp(times[start:stop]) and end - first < CLEAR_MAJORITY * (stop - start):
+            # The time next to each end fits either side, so it may belong to the misread one.
+            earliest, latest = rising[max(first - 1, 0)], rising[min(end, len(rising) - 1)]
+            doubted = slice(rising.searchsorted(earliest), rising.searchsorted(latest, "right"))
+            rivalled[places[doubted]] = True
+    return rivalled
 
 
 def _longest_rise(times: Sequence[float]) -> list[int]:

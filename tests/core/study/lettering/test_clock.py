@@ -67,6 +67,19 @@ def test_a_date_or_an_id_is_no_clock(text, side):
     assert np.isnan(read_clock(Frame.of(compressed(scaled(pillcam(VIEW, text), side)))))
 
 
+@settings(max_examples=25)
+@given(height=st.integers(1, 90), width=st.integers(1, 200), grain=st.integers(1, 4))
+def test_noise_of_any_size_is_no_clock(height, width, grain):
+    noise = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
+    pixels = noise.repeat(grain, 0).repeat(grain, 1)
+    assert np.isnan(read_clock(Frame.of(pixels)))
+
+
+def test_a_green_clock_is_read_over_mucosa_that_is_just_as_light():
+    still = lettered(scaled(VIEW, 400), ("01:12:08", 20, 40), size=24, ink=GREEN)
+    assert read_clock(Frame.of(compressed(still))) == 4328
+
+
 def test_a_still_with_two_different_times_has_none():
     assert np.isnan(read_clock(Frame.of(pillcam(VIEW, "01:12:08", date="09:30:00"))))
 

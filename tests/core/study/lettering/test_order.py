@@ -41,5 +41,16 @@ def test_sound_readings_are_all_kept(read, clip_starts):
     assert np.array_equal(trusted_times(read, clip_starts), read, equal_nan=True)
 
 
-def test_a_time_that_never_moves_is_no_clock():
-    assert np.isnan(trusted_times(np.full(200, 4000.0))).all()
+@pytest.mark.parametrize("error", [-120, -60, 60, 120])
+def test_a_minute_that_is_misread_throughout_is_dropped(error):
+    true = 3600.0 + np.arange(1200) // 2
+    trusted = trusted_times(true + error * (true // 60 == 65))
+    kept = ~np.isnan(trusted)
+    assert np.array_equal(trusted[kept], true[kept])
+    assert kept.mean() > 0.6
+
+
+def test_a_time_that_stands_still_is_no_clock_though_it_was_once_misread():
+    standing = np.full(200, 36_000.0)
+    standing[150] += 6
+    assert np.isnan(trusted_times(standing)).all()
