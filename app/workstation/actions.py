@@ -72,6 +72,9 @@ class Act(Enum):
     HIDDEN = Entry(Menu.READ, "What the machine could not see", "F6")
     FINDINGS = Entry(Menu.READ, "Findings", "F4")
     CLEANLINESS = Entry(Menu.READ, "Cleanliness", "F7")
+    SIMILAR = Entry(Menu.READ, "Find similar", "Q Ctrl+F", "search", divides=True)
+    SIMILAR_TO_BOX = Entry(Menu.READ, "Find similar to a box", "Shift+Q", checkable=True)
+    OFFER = Entry(Menu.READ, "Show the look-alikes on offer", "Y")
 
     PLAY = Entry(Menu.PLAY, "Play or pause", "Space", "play")
     PLAY_BACK = Entry(Menu.PLAY, "Play backwards", "B Shift+Space", "play-back")
@@ -107,7 +110,7 @@ class Act(Enum):
     PANEL = Entry(Menu.VIEW, "Side panel", "F9", "panel", checkable=True, divides=True)
     TIMELINE = Entry(Menu.VIEW, "Timeline", "F8", checkable=True)
     FULL_SCREEN = Entry(Menu.VIEW, "Full screen", "F11", "full-screen", checkable=True)
-    ESCAPE = Entry(Menu.VIEW, "Leave a field, tool or full screen", "Esc")
+    ESCAPE = Entry(Menu.VIEW, "Leave a field, tool or search", "Esc")
 
     NEXT_UNDECIDED = Entry(Menu.DECIDE, "Next undecided", "N", "next", repeats=True)
     CONFIRM = Entry(Menu.DECIDE, "Confirm", "C", "confirm", divides=True)

@@ -26,10 +26,10 @@ def draw_strokes(
                 painter.drawPolyline(line)
 
 
-def draw_spotlight(painter: QPainter, around: QRectF) -> None:
+def draw_spotlight(painter: QPainter, around: QRectF, margin: int) -> None:
     painter.setPen(QPen(QColor(255, 255, 255, 200), 1, Qt.PenStyle.DashLine))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawRoundedRect(around.adjusted(-14, -14, 14, 14), 8, 8)
+    painter.drawRoundedRect(around.adjusted(-margin, -margin, margin, margin), 8, 8)
 
 
 def tag(painter: QPainter, at: QPointF, text: str, colour: str, *, size: int = 12) -> None:

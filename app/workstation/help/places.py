@@ -18,6 +18,7 @@ PLACES = {
     "app.workstation.panels.hidden": "reading.md#what-the-machine-could-not-see",
     "app.workstation.panels.landmark_sheet": "reading.md#landmarks",
     "app.workstation.panels.landmarks": "reading.md#landmarks",
+    "app.workstation.panels.similar_sheet": "reading.md#what-looks-alike",
     "app.workstation.readers": "unit.md#readers-and-roles",
     "app.workstation.readers.conflicts": "unit.md#conflicts",
     "app.workstation.reading": "reading.md",

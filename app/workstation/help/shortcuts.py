@@ -7,9 +7,9 @@ from app.widgets.dialogs import Question
 from app.workstation.actions import Act, Menu, key_table
 
 _COLUMNS = (
-    (Menu.READ, Menu.DECIDE, Menu.UNIT),
+    (Menu.READ, Menu.DECIDE),
     (Menu.PLAY, "Mouse", Menu.HELP),
-    (Menu.MARK, Menu.STUDY),
+    (Menu.MARK, Menu.STUDY, Menu.UNIT),
     (Menu.VIEW, Menu.EDIT),
 )
 _GESTURES = {

@@ -113,6 +113,13 @@ class DecidingPanel[Item](QWidget):
                 return
         self.say_none_left()
 
+    def resume(self) -> None:
+        """Show the chosen item again if it is still undecided, or else the next that is."""
+        if (item := self.cards.current) is not None and self.is_undecided(item):
+            self.visit(item)
+        else:
+            self.next_undecided()
+
     def is_undecided(self, item: Item) -> bool:
         return self.waits(item) and self.cards.key(item) not in self._unsaved
 

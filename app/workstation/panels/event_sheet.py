@@ -5,6 +5,7 @@ from functools import partial
 from operator import attrgetter
 
 import numpy as np
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 
 from app.widgets.controls import STRETCH, Line, column, frame, label, row
@@ -13,6 +14,7 @@ from app.workstation.panels.card import Card
 from app.workstation.panels.judging import JudgingPanel
 from app.workstation.panels.sheet import Sheet
 from app.workstation.panels.sightings import Sightings, close_up
+from app.workstation.state.look_alikes import AlikeEvents
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from core.labels import WORMS
@@ -178,6 +180,35 @@ class WormGallery(EventSheet):
 
     def lists(self, item: Judged) -> bool:
         return item.label in WORMS
+
+
+class AlikeSheet(EventSheet):
+    """The same sheet, of the events that look like those just rejected."""
+
+    emptied = Signal()
+    """The reader has decided the last of them."""
+    _offer = AlikeEvents(frozenset(), frozenset())
+
+    def show_offer(self, offer: AlikeEvents) -> None:
+        self._offer, self._first = offer, 0
+        self._refresh(afresh=True)
+        self.next_undecided()
+
+    def lists(self, item: Judged) -> bool:
+        return item.id in self._offer.offered
+
+    def tally(self, items: Sequence[Judged]) -> str:
+        rejected = len(self._offer.rejected)
+        like = "the event" if rejected == 1 else f"the {rejected:,} events"
+        return joined(f"Like {like} that you rejected", super().tally(items))
+
+    def say_none_left(self) -> None:
+        """The sheet is about to close."""
+
+    def _refresh(self, *, afresh: bool = False) -> None:
+        super()._refresh(afresh=afresh)
+        if not afresh and self.isVisible() and not any(map(self.waits, self.listed)):
+            self.emptied.emit()
 
 
 def _clip(item: Judged) -> list[Request]:

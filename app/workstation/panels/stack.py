@@ -9,17 +9,21 @@ from app.settings import settings
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.cleanliness import CleanlinessPanel
 from app.workstation.panels.deciding import DecidingPanel
-from app.workstation.panels.event_sheet import EventSheet, WormGallery
+from app.workstation.panels.event_sheet import AlikeSheet, EventSheet, WormGallery
 from app.workstation.panels.events import EventsPanel
 from app.workstation.panels.findings import FindingsPanel
 from app.workstation.panels.hidden import HiddenPanel
+from app.workstation.panels.judging import JudgingPanel
 from app.workstation.panels.landmark_sheet import LandmarkSheet
 from app.workstation.panels.landmarks import ACTS as LANDMARK_ACTS
 from app.workstation.panels.landmarks import LandmarksPanel
+from app.workstation.panels.similar_sheet import SimilarSheet
+from app.workstation.state.look_alikes import LookAlikes, SimilarPlaces
 from app.workstation.state.pictures import Picture
 from app.workstation.state.session import Session
 from app.workstation.state.steps import Steps
 from core.analysis import Candidate
+from core.analysis.evidence import Box
 from core.labels import Label
 from core.review import Landmark, Mark, Verdict
 
@@ -27,13 +31,18 @@ _AS_SHEET = "layout/sheet"
 
 
 class Panels(QStackedWidget):
-    def __init__(self, session: Session, steps: Steps, actions: Actions) -> None:
+    def __init__(
+        self, session: Session, steps: Steps, look_alikes: LookAlikes, actions: Actions
+    ) -> None:
         super().__init__()
         self.setAccessibleName("Side panel")
-        self._session, self._actions = session, actions
+        self._session, self._look_alikes, self._actions = session, look_alikes, actions
         self.events = EventsPanel(session, actions)
         self.sheet = EventSheet(session, actions)
         self.worms = WormGallery(session, actions)
+        self.alike = AlikeSheet(session, actions)
+        self.similar = SimilarSheet(session, actions)
+        self._before_look_alikes: QWidget = self.events
         self.hidden = HiddenPanel(session, steps)
         self.findings = FindingsPanel(session, actions)
         self.landmarks = LandmarksPanel(session, actions)
@@ -46,7 +55,8 @@ class Panels(QStackedWidget):
             Act.HIDDEN: self.hidden,
             Act.CLEANLINESS: self.cleanliness,
         }
-        for panel in (self.events, self.sheet, self.landmark_sheet, *simple.values()):
+        sheets = self.sheet, self.alike, self.similar, self.landmark_sheet
+        for panel in (self.events, *sheets, *simple.values()):
             self.addWidget(panel)
 
         slider = self.events.sensitivity
@@ -68,12 +78,16 @@ class Panels(QStackedWidget):
                 Act.PREVIOUS_PAGE: lambda: self._paged.turn(-1),
                 Act.FEWER: lambda: slider.setValue(slider.value() - 1),
                 Act.MORE: lambda: slider.setValue(slider.value() + 1),
+                Act.SIMILAR: self._find_similar,
+                Act.OFFER: self._take_up_offer,
                 Act.CAPTURE: self._capture,
                 Act.ADD_PICTURE: self.findings.form.pictures.add,
                 Act.DELETE_FINDING: self.findings.delete,
                 Act.NOT_REACHED: self.landmarks.toggle_not_reached,
             }
         )
+        look_alikes.found.connect(self._show_places)
+        self.alike.emptied.connect(self.leave_look_alikes)
         self.landmarks.searching.connect(self.find_landmark)
         self.landmark_sheet.finished.connect(partial(self.bring_up, self.landmarks))
         self.currentChanged.connect(lambda: session.set_look(spotlight=None))
@@ -90,7 +104,11 @@ class Panels(QStackedWidget):
 
     @property
     def shows_sheet(self) -> bool:
-        return isinstance(self.currentWidget(), EventSheet | LandmarkSheet)
+        return isinstance(self.currentWidget(), EventSheet | LandmarkSheet | SimilarSheet)
+
+    @property
+    def shows_look_alikes(self) -> bool:
+        return self.currentWidget() in (self.alike, self.similar)
 
     def out_of_place(self) -> dict[Act, str]:
         """The keys that have no meaning in the panel in front, each with the reason."""
@@ -98,7 +116,7 @@ class Panels(QStackedWidget):
         reasons: dict[Act, str] = {}
         if not isinstance(front, DecidingPanel):
             acts = [Act.REJECT, Act.REFER, Act.RELABEL, Act.MERGE, Act.SPLIT]
-            acts += [Act.CONFIRM] * (front is not self.cleanliness)
+            acts += [Act.CONFIRM] * (front not in (self.cleanliness, self.similar))
             words = f"Go to the events ({Act.EVENTS.key}) or findings ({Act.FINDINGS.key}) first."
             reasons |= dict.fromkeys(acts, words)
         if not isinstance(front, EventSheet):
@@ -119,6 +137,20 @@ class Panels(QStackedWidget):
         self.bring_up(self.landmark_sheet)
         self.landmark_sheet.begin(landmark)
 
+    def find_similar_to_box(self, index: int, box: Box) -> None:
+        self._session.set_look(tool=None, spotlight=(index, box))
+        self._look_alikes.search(index, self.findings.cards.current, box)
+
+    def leave_look_alikes(self) -> None:
+        """Back to the panel, and the frame, from which the reader came."""
+        places, before = self.currentWidget() is self.similar, self._before_look_alikes
+        self.bring_up(before)
+        if places:
+            origin = self.similar.search.origin
+            self._session.go_to(origin.index, origin.camera)
+        elif isinstance(before, JudgingPanel):
+            before.resume()
+
     def explain(self, picture: Picture, candidate: Candidate) -> None:
         self.bring_up(self.events)
         self.events.point_to(picture.index, candidate.label)
@@ -136,7 +168,32 @@ class Panels(QStackedWidget):
 
     @property
     def _paged(self) -> EventSheet:
-        return self.worms if self.currentWidget() is self.worms else self.sheet
+        front = self.currentWidget()
+        return front if isinstance(front, EventSheet) else self.sheet
+
+    def _find_similar(self) -> None:
+        if picture := self._session.hold():
+            self._look_alikes.search(picture.index, self.findings.cards.current)
+
+    def _take_up_offer(self) -> None:
+        offer = self._look_alikes.offer
+        self._look_alikes.withdraw_offer()
+        if isinstance(offer, SimilarPlaces):
+            self._show_places(offer)
+        elif offer:
+            self._bring_up_look_alikes(self.alike)
+            self.alike.show_offer(offer)
+        else:
+            self._session.said.emit(f"No look-alike is on offer. {Act.SIMILAR.key} searches.")
+
+    def _show_places(self, search: SimilarPlaces) -> None:
+        self._bring_up_look_alikes(self.similar)
+        self.similar.show_places(search)
+
+    def _bring_up_look_alikes(self, sheet: QWidget) -> None:
+        if not self.shows_look_alikes:
+            self._before_look_alikes = self.currentWidget()
+        self.bring_up(sheet)
 
     def _switch_events(self) -> None:
         to_sheet = not isinstance(self.currentWidget(), EventSheet)
@@ -144,12 +201,17 @@ class Panels(QStackedWidget):
         self.bring_up(self.preferred)
 
     def _capture(self) -> None:
-        self.bring_up(self.findings)
-        self.findings.capture()
+        if self.currentWidget() is self.similar:
+            self.similar.capture()
+        else:
+            self.bring_up(self.findings)
+            self.findings.capture()
 
     def _confirm(self) -> None:
         if self.currentWidget() is self.cleanliness:
             self.cleanliness.accept_proposal()
+        elif self.currentWidget() is self.similar:
+            self.similar.add_sighting()
         else:
             self.deciding.decide(Verdict.CONFIRMED)
 

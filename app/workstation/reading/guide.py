@@ -21,9 +21,9 @@ class Guide(QObject):
         self._skipped_landmarks = False
         self._steps_of: dict[QWidget | None, Step] = {
             **dict.fromkeys((panels.landmarks, panels.landmark_sheet), Step.LANDMARKS),
-            **dict.fromkeys((panels.events, panels.sheet, panels.worms), Step.EVENTS),
+            **dict.fromkeys((panels.events, panels.sheet, panels.worms, panels.alike), Step.EVENTS),
             panels.hidden: Step.HIDDEN,
-            panels.findings: Step.FINDINGS,
+            **dict.fromkeys((panels.findings, panels.similar), Step.FINDINGS),
             panels.cleanliness: Step.CLEANLINESS,
         }
         actions.bind({Act.NEXT_STEP: self._go_on})

@@ -10,12 +10,13 @@ from app.widgets import theme
 from app.widgets.controls import STRETCH, Line, named, restyle, row
 from app.workstation.actions import Act, Actions
 from app.workstation.reading.guide import Guide
+from app.workstation.state.look_alikes import LookAlikes
 from app.workstation.state.session import Session
 from app.workstation.state.steps import Step, Steps
 from core.labels import WORMS
 from core.report.dates import instant
 from core.review import Role
-from core.words import joined
+from core.words import counted, joined
 
 _ACTS = {
     Step.LANDMARKS: Act.LANDMARKS,
@@ -29,7 +30,14 @@ _ENDINGS = {Role.PHYSICIAN: "Report", Role.PRE_READER: "Hand over"}
 
 
 class GuideStrip(QFrame):
-    def __init__(self, session: Session, steps: Steps, guide: Guide, actions: Actions) -> None:
+    def __init__(
+        self,
+        session: Session,
+        steps: Steps,
+        guide: Guide,
+        look_alikes: LookAlikes,
+        actions: Actions,
+    ) -> None:
         super().__init__()
         self._session, self._steps, self._guide = session, steps, guide
         self.buttons = {step: _step_button(step) for step in Step}
@@ -37,6 +45,8 @@ class GuideStrip(QFrame):
             button.setToolTip(actions[_ACTS[step]].toolTip())
             button.clicked.connect(partial(self._go_to, step))
         self.worms = actions.button(Act.WORMS, "Worms")
+        self._look_alikes = look_alikes
+        self.offer = actions.button(Act.OFFER, "Look-alikes", keyed=True)
         self.next = actions.button(Act.NEXT_STEP, "Next", keyed=True, primary=True)
         self.amend = actions.button(Act.AMEND, "Amend…")
         self.locked = Line("signed")
@@ -44,7 +54,7 @@ class GuideStrip(QFrame):
         self.setLayout(
             row(
                 *(*self.buttons.values(), 8, self.worms, STRETCH),
-                *(self.locked, 8, self.amend, self.next),
+                *(self.locked, 8, self.amend, self.offer, 4, self.next),
                 gap=2,
                 margins=(6, 2, 8, 3),
             )
@@ -53,14 +63,21 @@ class GuideStrip(QFrame):
         guide.changed.connect(self._refresh)
         session.editor.saved.connect(self._refresh)
         session.suggestions.events_changed.connect(self._count_worms)
+        look_alikes.offer_changed.connect(self._show_offer)
         self._refresh()
         self._count_worms()
+        self._show_offer()
 
     def _go_to(self, step: Step, _checked: bool = False) -> None:
         self._guide.go_to(step)
 
     def _count_worms(self) -> None:
         self.worms.setVisible(any(each.label in WORMS for each in self._session.suggestions.events))
+
+    def _show_offer(self) -> None:
+        count = self._look_alikes.offered
+        self.offer.set_caption(counted(count, "look-alike"))
+        self.offer.setVisible(count > 0)
 
     def _refresh(self) -> None:
         review, role = self._session.review, self._session.reader.role

@@ -27,11 +27,16 @@ from app.workstation.reading.viewer import Viewer
 from app.workstation.reading.warnings import Warnings
 from app.workstation.state import navigation
 from app.workstation.state.display import Colours, Display
-from app.workstation.state.session import Session
+from app.workstation.state.look_alikes import LookAlikes
+from app.workstation.state.session import Session, Tool
 from app.workstation.state.steps import Steps
 from core.review import Judged, Shape
 
-TOOLS = {Act.ARROW: Shape.ARROW, Act.CIRCLE: Shape.CIRCLE}
+TOOLS: dict[Act, tuple[Tool, str]] = {
+    Act.ARROW: (Shape.ARROW, "Drag towards what you want to show."),
+    Act.CIRCLE: (Shape.CIRCLE, "Drag outwards from what you want to show."),
+    Act.SIMILAR_TO_BOX: ("box", "Drag a box round what you want to find elsewhere."),
+}
 
 
 class ReadingPage(QWidget):
@@ -43,9 +48,10 @@ class ReadingPage(QWidget):
         self.viewer = Viewer(session)
         self.filmstrip = Filmstrip(session)
         self.steps = Steps(session)
-        self.panels = Panels(session, self.steps, actions)
+        self.look_alikes = LookAlikes(session)
+        self.panels = Panels(session, self.steps, self.look_alikes, actions)
         self.guide = Guide(session, self.steps, self.panels, actions)
-        self.strip = GuideStrip(session, self.steps, self.guide, actions)
+        self.strip = GuideStrip(session, self.steps, self.guide, self.look_alikes, actions)
         head = QWidget()
         head.setLayout(column(self.header, self.strip, gap=0))
         self.transport = Transport(session, actions)
@@ -61,6 +67,7 @@ class ReadingPage(QWidget):
         self.setFocusProxy(self.panels)
 
         self.viewer.marked.connect(self.panels.add_mark)
+        self.viewer.boxed.connect(self.panels.find_similar_to_box)
         self.viewer.candidate_clicked.connect(self.panels.explain)
         self.timeline.hovered.connect(self.preview.show_frame)
         self.timeline.left.connect(self.preview.hide)
@@ -82,7 +89,7 @@ class ReadingPage(QWidget):
 
     def _bind(self) -> None:
         session = self.session
-        self._actions.bind({act: partial(self._pick_up, tool) for act, tool in TOOLS.items()})
+        self._actions.bind({act: partial(self._pick_up, *tool) for act, tool in TOOLS.items()})
         self._actions.bind(
             {
                 Act.UNDO: session.editor.undo,
@@ -141,13 +148,12 @@ class ReadingPage(QWidget):
         self.session.set_look(display=Display(), magnifier=False)
         self.viewer.fit()
 
-    def _pick_up(self, tool: Shape) -> None:
-        taken = self.session.look.tool is not tool
+    def _pick_up(self, tool: Tool, advice: str) -> None:
+        taken = self.session.look.tool != tool
         self.session.playback.pause()
         self.session.set_look(tool=tool if taken else None, overlays=True)
         if taken:
-            how = "towards" if tool is Shape.ARROW else "outwards from"
-            self.session.said.emit(f"Drag {how} what you want to show.")
+            self.session.said.emit(advice)
 
     def _toggle_range(self) -> None:
         begun = self.session.look.range_start is None
@@ -165,6 +171,8 @@ class ReadingPage(QWidget):
             self.session.set_look(tool=None, magnifier=False, range_start=None)
         elif self.guide.choosing:
             self.panels.landmark_sheet.finished.emit()
+        elif self.panels.shows_look_alikes:
+            self.panels.leave_look_alikes()
         elif self.arrangement.immersed and not typing:
             self._actions[Act.FULL_SCREEN].trigger()
 
@@ -174,8 +182,8 @@ class ReadingPage(QWidget):
         self._actions[Act.MAGNIFIER].setChecked(look.magnifier)
         self._actions[Act.COLOURS].setChecked(look.display.colours is not Colours.WHITE)
         self._actions[Act.RANGE].setChecked(look.range_start is not None)
-        for act, tool in TOOLS.items():
-            self._actions[act].setChecked(look.tool is tool)
+        for act, (tool, _) in TOOLS.items():
+            self._actions[act].setChecked(look.tool == tool)
 
     def _show_history(self) -> None:
         editor = self.session.editor

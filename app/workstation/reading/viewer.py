@@ -15,9 +15,10 @@ from app.workstation.state.display import Colours, Display, to_image
 from app.workstation.state.session import Session
 from app.workstation.words import UNASSESSED
 from core.analysis import Candidate
+from core.analysis.evidence import Box
 from core.arrays import Pixels
 from core.report.overlay import pointers, strokes
-from core.review import Mark, Review
+from core.review import Mark, Review, Shape
 from core.words import joined
 
 WHEEL_NOTCH = 120
@@ -31,6 +32,8 @@ REACH = 0.025
 class Viewer(QWidget):
     marked = Signal(int, object)
     """The reader has drawn a ``Mark`` on a frame, in the camera that is now chosen."""
+    boxed = Signal(int, object)
+    """The reader has drawn a ``Box`` to search for, likewise."""
     candidate_clicked = Signal(object, object)
     """A ``Picture``, and the ``Candidate`` on it."""
 
@@ -126,10 +129,11 @@ class Viewer(QWidget):
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        mark, pressed, clicked = self._drawing(), self._pressed, self._dragged_to is None
+        drawn, pressed, clicked = self._drawing(), self._pressed, self._dragged_to is None
         self._pressed = self._dragged_to = None
-        if pressed and mark:
-            self.marked.emit(pressed[0].picture.index, mark)
+        if pressed and drawn:
+            signal = self.marked if isinstance(drawn, Mark) else self.boxed
+            signal.emit(pressed[0].picture.index, drawn)
         elif pressed and clicked and pressed[0].picture in self._playback.screen:
             self._playback.choose(pressed[0].picture)
             if candidate := self._candidate_at(pressed[0], event.position()):
@@ -181,19 +185,23 @@ class Viewer(QWidget):
 
     def _paint_overlays(self, painter: QPainter, tile: Tile, pixels: Pixels) -> None:
         index, summary = tile.picture.index, self._session.suggestions.summary
-        marks = self._marks.get(index, [])
-        if self._pressed and self._pressed[0].view is tile.view and (mark := self._drawing()):
-            marks = [*marks, mark]
+        marks, spotlight = self._marks.get(index, []), self._session.look.spotlight
+        if self._pressed and self._pressed[0].view is tile.view and (drawn := self._drawing()):
+            if isinstance(drawn, Mark):
+                marks = [*marks, drawn]
+            else:
+                spotlight = index, drawn
         shown = pointers(summary.analysis, summary.synopsis, index) if summary else ((), ())
         lines = strokes(pixels.shape, outlines=shown[0], places=shown[1], marks=marks)
-        placing, spotlight = tile.placing(self.zoom), self._session.look.spotlight
+        placing = tile.placing(self.zoom)
         painter.save()
         # What is drawn on the other camera lies outside this view, but may lie inside its cell.
         painter.setClipRect(tile.target(self.zoom), Qt.ClipOperation.IntersectClip)
         draw_strokes(painter, placing, lines, 1.7 if tile.cell.height() > 300 else 1)
         if spotlight and spotlight[0] == index:
             left, top, right, bottom = spotlight[1]
-            draw_spotlight(painter, placing.mapRect(QRectF(left, top, right - left, bottom - top)))
+            box = placing.mapRect(QRectF(left, top, right - left, bottom - top))
+            draw_spotlight(painter, box, margin=0 if self._session.look.tool == "box" else 14)
         painter.restore()
 
     def _paint_words(self, painter: QPainter, tile: Tile) -> None:
@@ -259,12 +267,15 @@ class Viewer(QWidget):
             "" if look.overlays else "Outlines hidden",
         )
 
-    def _drawing(self) -> Mark | None:
+    def _drawing(self) -> Mark | Box | None:
         tool = self._session.look.tool
         if not (tool and self._pressed and self._pressed[0].image) or self._dragged_to is None:
             return None
         tile, start = self._pressed
-        return Mark(tool, *(tile.pixel_at(end, self.zoom) for end in (start, self._dragged_to)))
+        (x0, y0), (x1, y1) = (tile.pixel_at(end, self.zoom) for end in (start, self._dragged_to))
+        if isinstance(tool, Shape):
+            return Mark(tool, (x0, y0), (x1, y1))
+        return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
     def _tile_at(self, point: QPointF) -> Tile | None:
         return next((tile for tile in self.tiles if tile.cell.contains(point)), None)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import attrgetter
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QObject, Signal
@@ -30,6 +30,9 @@ FRAME_BYTES = 100 << 20
 THUMBNAIL_BYTES = 32 << 20
 THUMBNAIL_SIZE = 288
 
+Tool = Shape | Literal["box"]
+"""What the next drag draws: a mark, or a box round something to search for."""
+
 
 @dataclass(frozen=True)
 class Look:
@@ -38,7 +41,7 @@ class Look:
     display: Display = field(default_factory=Display)
     overlays: bool = True
     magnifier: bool = False
-    tool: Shape | None = None
+    tool: Tool | None = None
     range_start: int | None = None
     """Where the range that the next capture ends began."""
     spotlight: tuple[int, Box] | None = None
