@@ -56,9 +56,8 @@ def build(folder, frames, analysed):
             ]
         )
     set_current_reader(PHYSICIAN)
-    with open_record(
-        study, PHYSICIAN
-    ) as record:  # read before, so that no question covers the picture
+    # Read before, so that no question covers the picture.
+    with open_record(study, PHYSICIAN) as record:
         record.edit(lambda review: review.with_viewed([0]))
 
 
