@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from app.hospital.servers import stored_modality
 from app.jobs import Job
 from app.widgets.controls import STRETCH, column, label, named, row
-from app.widgets.typed import parse_study_date, plain_text
+from app.widgets.typed import parse_study_date, typed_text
 from core.errors import VillusError
 from core.hospital.search import Found, Match, Search
 from core.hospital.server import Server
@@ -88,9 +88,9 @@ class LookupDialog(QDialog):
         self.table.clear()
         try:
             search = Search(
-                plain_text(self.name.text()),
-                plain_text(self.patient_id.text()),
-                plain_text(self.accession.text()),
+                typed_text(self.name.text()),
+                typed_text(self.patient_id.text()),
+                typed_text(self.accession.text()),
                 parse_study_date(self.scheduled.text()),
                 stored_modality(),
             )

@@ -10,7 +10,7 @@ from app.jobs import Job
 from app.widgets.controls import STRETCH, label, named, row
 from app.widgets.dialogs import ask_files
 from app.widgets.fields import Form
-from app.widgets.typed import plain_text
+from app.widgets.typed import typed_text
 from core.errors import VillusError
 from core.hospital.server import OWN_TITLE, PLAIN_PORT, TLS_PORT, Server, Tls
 
@@ -84,7 +84,7 @@ class ServerForm(Form):
     def server(self) -> Server:
         """Raises ``VillusError`` if a field cannot be right."""
         return Server(
-            plain_text(self.host.text()),
+            typed_text(self.host.text()),
             self.port.value(),
             self.title.text().strip(),
             self.own_title.text().strip(),

@@ -18,8 +18,8 @@ from app.report.preview import Preview
 from app.report.score_forms import ScoresForm
 from app.report.scrolling import scrolling
 from app.report.signer import Signer
-from app.widgets.controls import Line, column, frame, label, row
-from app.widgets.fields import Changes, Choice, Form, changed, value_at
+from app.widgets.controls import ElidedLine, column, frame, label, row
+from app.widgets.fields import Changes, ChoiceBox, Form, changed, value_at
 from core.errors import VillusError
 from core.report import Case, wording
 from core.report.contents import Contents
@@ -72,8 +72,8 @@ class ReportEditor(QDialog):
         }
         self.preview = Preview()
         self.lock = label(role="warning", wrap=True)
-        self.state, self.status = label(role="chip"), Line("muted")
-        self.version = Choice("Version to show and export", [("Current report", None)])
+        self.state, self.status = label(role="chip"), ElidedLine("muted")
+        self.version = ChoiceBox("Version to show and export", [("Current report", None)])
         self.anonymous = QCheckBox("Anonymous")
         self.anonymous.setToolTip("Without names, ids, dates, typed text, lettering or any face")
         self.withheld = QPushButton(autoDefault=False)

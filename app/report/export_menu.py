@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from app.jobs import Job
 from app.report.choice import Shown
-from app.report.pages import Pages
+from app.report.pages import LaidOutReport
 from app.report.printing import paint_pages, print_pdf
 from app.settings import settings
 from app.widgets.controls import label
@@ -132,7 +132,7 @@ def print_on(printer: QPrinter, shown: Shown) -> Generator[str]:
     if name := printer.outputFileName():
         study = shown.case.study
         check_outputs(Path(name), kind=Output.PDF, inputs=[study.path] if study else [])
-    pages, chosen = Pages(report_page(shown.report())), printer.pageRanges()
+    pages, chosen = LaidOutReport(report_page(shown.report())), printer.pageRanges()
     indices = [i for i in range(len(pages)) if chosen.isEmpty() or chosen.contains(i + 1)]
     if not indices:
         raise VillusError(f"The report has only {counted(len(pages), 'page')}. Choose among them.")

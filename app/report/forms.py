@@ -7,7 +7,7 @@ from app.hospital.patient_form import PatientForm
 from app.report.phrase_button import PhraseButton
 from app.widgets.controls import STRETCH, label, row
 from app.widgets.fields import Form, paragraphs
-from app.widgets.typed import plain_text
+from app.widgets.typed import typed_text
 from core.report import Case
 from core.report.concerns import changes_since
 from core.report.contents import Contents
@@ -32,7 +32,7 @@ class StudyForm(PatientForm):
         self.add_row("Indication", row(indication, self.phrases, grow=indication))
         self.tie(
             "details.indication",
-            lambda: plain_text(indication.text()),
+            lambda: typed_text(indication.text()),
             indication.setText,
             indication.textChanged,
         )

@@ -7,10 +7,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from app.widgets.controls import label
-from app.widgets.fields import Choice
+from app.widgets.fields import ChoiceBox
 from core.report import Case
 from core.report.findings import numbered
-from core.review import Finding, Question, Review
+from core.review import FactQuestion, Finding, Review
 
 _MOST = 8
 """How many wait for an answer at a time."""
@@ -27,10 +27,10 @@ class MissingFacts(QWidget):
         self._rows = QFormLayout(self)
         self._rows.setContentsMargins(0, 4, 0, 8)
         self._rows.addRow(label("Facts that the proposal lacks"))
-        self.boxes: dict[tuple[str, Question], Choice] = {}
+        self.boxes: dict[tuple[str, FactQuestion], ChoiceBox] = {}
         self.hide()
 
-    def ask_for(self, case: Case, missing: Iterable[tuple[Finding, Question]]) -> None:
+    def ask_for(self, case: Case, missing: Iterable[tuple[Finding, FactQuestion]]) -> None:
         wanted = list(dict.fromkeys((finding.id, question) for finding, question in missing))
         for key in wanted[:_MOST]:
             if key not in self.boxes:
@@ -47,8 +47,8 @@ class MissingFacts(QWidget):
                 box.show_value(finding.answer(question))
         self.setVisible(bool(self.boxes))
 
-    def _add(self, id: str, question: Question) -> None:
-        box = Choice("", [("Not given", None), *((each, each) for each in question.answers)])
+    def _add(self, id: str, question: FactQuestion) -> None:
+        box = ChoiceBox("", [("Not given", None), *((each, each) for each in question.answers)])
         box.activated.connect(
             lambda: self.answered.emit(partial(_answered, id, question, box.value()))
         )
@@ -56,5 +56,5 @@ class MissingFacts(QWidget):
         self._rows.addRow(label(role="muted"), box)
 
 
-def _answered(id: str, question: Question, answer: str | None, review: Review) -> Review:
+def _answered(id: str, question: FactQuestion, answer: str | None, review: Review) -> Review:
     return review.with_finding(review.finding(id).with_answer(question, answer))

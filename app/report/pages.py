@@ -59,7 +59,7 @@ class _Slice:
     """The section as it was laid out, if it runs over several pages."""
 
 
-class Pages:
+class LaidOutReport:
     """A report laid out on paper. Use it on the thread that made it."""
 
     def __init__(self, page: Page, heights: dict[str, float] | None = None) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QAbstractScrollArea
 
 from app.jobs import Latest
 from app.report.choice import Shown
-from app.report.pages import Pages
+from app.report.pages import LaidOutReport
 from core.report.html import Album, report_page
 from core.report.page import Page
 from core.report.report import Report
@@ -148,14 +148,14 @@ def _draw(
     else:
         report = wanted.report()
         page = report_page(report, album)
-    pages = Pages(page, heights)
+    pages = LaidOutReport(page, heights)
     around = min(around, len(pages) - 1)
     near = range(max(around - _AHEAD, 0), min(around + _AHEAD + 1, len(pages)))
     images = {index: page_image(pages, index, width) for index in near}
     return _Drawn(wanted, report, page, pages.size, len(pages), images)
 
 
-def page_image(pages: Pages, index: int, width: int) -> QImage:
+def page_image(pages: LaidOutReport, index: int, width: int) -> QImage:
     scale = width / pages.size.width()
     image = QImage((pages.size * scale).toSize(), QImage.Format.Format_RGB32)
     image.fill(Qt.GlobalColor.white)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QBuffer, QIODevice, QLoggingCategory, QMarginsF
 from PySide6.QtGui import QPagedPaintDevice, QPainter, QPdfWriter
 from PySide6.QtWidgets import QApplication
 
-from app.report.pages import PIXELS_AN_INCH, Pages
+from app.report.pages import PIXELS_AN_INCH, LaidOutReport
 from core.errors import VillusError
 from core.report.page import Page
 from core.report.pdf_text import PrintedLine, finish_pdf, needs_true_text
@@ -28,7 +28,7 @@ def ensure_application() -> None:
 def print_pdf(page: Page, *, dated: bool = True) -> bytes:
     """Unless ``dated``, the file does not say when it was made."""
     ensure_application()
-    pages = Pages(page)
+    pages = LaidOutReport(page)
     file = QBuffer()
     file.open(QIODevice.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(file)
@@ -45,7 +45,9 @@ def print_pdf(page: Page, *, dated: bool = True) -> bytes:
     return finish_pdf(pdf, lines, dated=dated) if lines or not dated else pdf
 
 
-def paint_pages(device: QPagedPaintDevice, pages: Pages, indices: Sequence[int]) -> Generator[int]:
+def paint_pages(
+    device: QPagedPaintDevice, pages: LaidOutReport, indices: Sequence[int]
+) -> Generator[int]:
     """Paint pages on a PDF or a printer, each as large as its paper allows, yielding each index."""
     painter = QPainter()
     if not painter.begin(device):
@@ -62,7 +64,7 @@ def paint_pages(device: QPagedPaintDevice, pages: Pages, indices: Sequence[int])
         painter.end()
 
 
-def _lines_to_restate(pages: Pages) -> list[PrintedLine]:
+def _lines_to_restate(pages: LaidOutReport) -> list[PrintedLine]:
     height = pages.paper.sizePoints().height()
     return [
         PrintedLine(

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QPushButton
 
 from app.report.score_sheets import CecdaiSheet, LewisSheet
 from app.widgets.controls import label, row
-from app.widgets.fields import Choice, Form
+from app.widgets.fields import ChoiceBox, Form
 from core.report import Case
 from core.report.contents import Contents
 from core.review import propose_cleanliness
@@ -60,7 +60,7 @@ class ScoresForm(Form):
             (f"{n}: {seen} of the mucosa seen", n) for n, seen in enumerate(CLEANLINESS_GRADES)
         ]
         self.cleanliness = [
-            Choice(f"{third.capitalize()} tertile", [("Not graded", None), *grades])
+            ChoiceBox(f"{third.capitalize()} tertile", [("Not graded", None), *grades])
             for third in TERTILES
         ]
         for box in self.cleanliness:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QWidget
 
 from app.report.missing_facts import MissingFacts
 from app.widgets.controls import STRETCH, column, label, row
-from app.widgets.fields import Choice
+from app.widgets.fields import ChoiceBox
 from core.report import Case
 from core.review import Cecdai, CecdaiHalf, Lewis, LewisRow, Proposal
 from core.review.landmarks import TERTILES
@@ -22,7 +22,7 @@ _LEWIS_TITLES = {
     "ulcer": ("Number", "Extent", "Circumference"),
     "stenosis": ("Number", "Ulceration", "Passage"),
 }
-Answers = dict[str, Choice]
+Answers = dict[str, ChoiceBox]
 """One row of a form: a list for each field of its value."""
 
 
@@ -200,7 +200,7 @@ class _Table(QWidget):
 
     def add_answers(self, caption: str, options: dict[str, list[tuple[str, int]]]) -> Answers:
         answers = {
-            field: Choice(f"{self._title} {caption} {field}".strip(), items)
+            field: ChoiceBox(f"{self._title} {caption} {field}".strip(), items)
             for field, items in options.items()
         }
         self._add_row(label(caption, "muted"), answers.values())

@@ -11,7 +11,7 @@ from app.report.scrolling import scrolling
 from app.report.thumbnails import picture_label, thumbnail
 from app.widgets.controls import STRETCH, Part, choice, column, label, row
 from app.widgets.dialogs import Question
-from app.widgets.typed import plain_text
+from app.widgets.typed import typed_text
 from core.errors import VillusError
 from core.report import Case
 from core.report.dates import instant
@@ -93,7 +93,7 @@ class SettleQuestion(Question):
         return row(picture, words, gap=12, grow=words)
 
     def _settle(self) -> None:
-        types = [plain_text(box.currentText()) for box in self.types]
+        types = [typed_text(box.currentText()) for box in self.types]
         if any(group.checkedId() < 0 for group in self.sides):
             raise VillusError("Choose one side of each.")
         if any(map(is_unnamed, types)):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QPu
 
 from app.report.scrolling import scrolling
 from app.widgets.controls import STRETCH, Part, column, label, named, row
-from app.widgets.typed import plain_text
+from app.widgets.typed import typed_text
 from core.report.concerns import Concern
 from core.report.contents import Contents
 from core.report.signing import Consent
@@ -76,7 +76,7 @@ class SignDialog(QDialog):
 
     @property
     def consent(self) -> Consent:
-        return Consent(plain_text(self.signer.text()), self._acknowledgement, self._concerns)
+        return Consent(typed_text(self.signer.text()), self._acknowledgement, self._concerns)
 
     def _ask_about(self, concern: Concern) -> list[Part]:
         first, _, changes = concern.words.partition("\n")

@@ -35,7 +35,7 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return result
 
 
-class Line(QLabel):
+class ElidedLine(QLabel):
     """One line of text that shortens itself, so that a long name cannot widen the window."""
 
     def __init__(self, role: str = "") -> None:

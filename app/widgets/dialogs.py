@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWid
 
 from app.settings import settings
 from app.widgets.controls import STRETCH, Part, column, label, named, row
-from app.widgets.typed import plain_text
+from app.widgets.typed import typed_text
 from core.errors import VillusError
 
 
@@ -69,7 +69,7 @@ def ask_text(
     Question(parent, title).ask(
         label(words, "muted", wrap=True),
         field,
-        answers={"Cancel": None, "OK": lambda: then(plain_text(field.text()))},
+        answers={"Cancel": None, "OK": lambda: then(typed_text(field.text()))},
     )
     field.selectAll()
     field.setFocus()

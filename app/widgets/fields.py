@@ -10,7 +10,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from app.widgets.controls import column, label, set_options
-from app.widgets.typed import plain_text
+from app.widgets.typed import typed_text
 from core.errors import VillusError
 from core.report.dates import day
 from core.review import Review
@@ -32,7 +32,7 @@ def changed(review: Review, changes: Changes) -> Review:
     return review
 
 
-class Choice(QComboBox):
+class ChoiceBox(QComboBox):
     """A list whose items stand for any values, None among them."""
 
     def __init__(self, name: str, items: Iterable[tuple[str, Any]] = ()) -> None:
@@ -163,19 +163,21 @@ class Form(QWidget):
         line = QLineEdit()
         line.setAccessibleName(caption)
         self.add_row(caption, line)
-        self.tie(key, lambda: plain_text(line.text()), line.setText, line.textEdited)
+        self.tie(key, lambda: typed_text(line.text()), line.setText, line.textEdited)
 
     def add_usual(self, key: str, caption: str, usual: Iterable[str]) -> None:
         """A line that offers the usual answers, and takes any other."""
-        box = Choice(caption, [(each, each) for each in usual])
+        box = ChoiceBox(caption, [(each, each) for each in usual])
         box.setEditable(True)
         box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         box.setCurrentIndex(-1)
         self.add_row(caption, box)
-        self.tie(key, lambda: plain_text(box.currentText()), box.setEditText, box.editTextChanged)
+        self.tie(key, lambda: typed_text(box.currentText()), box.setEditText, box.editTextChanged)
 
-    def add_choice(self, key: str, caption: str, items: Iterable[tuple[str, Any]] = ()) -> Choice:
-        box = Choice(caption, items)
+    def add_choice(
+        self, key: str, caption: str, items: Iterable[tuple[str, Any]] = ()
+    ) -> ChoiceBox:
+        box = ChoiceBox(caption, items)
         self.add_row(caption, box)
         self.tie(key, box.value, box.show_value, box.activated)
         return box

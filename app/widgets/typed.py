@@ -16,7 +16,7 @@ LONGEST_LIFE = 120
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
-def plain_text(text: str) -> str:
+def typed_text(text: str) -> str:
     """One line with single spaces, whatever tabs or line ends were pasted."""
     return " ".join(unicodedata.normalize("NFC", text).split())
 

@@ -16,7 +16,7 @@ from core.errors import VillusError
 from core.records import (
     SUFFIX,
     BackupStep,
-    Card,
+    StudyCard,
     adopt_review,
     back_up,
     find_record,
@@ -41,7 +41,7 @@ def save_review(parent: QWidget, session: Session) -> None:
         )
 
 
-def save_listed(parent: QWidget, card: Card) -> None:
+def save_listed(parent: QWidget, card: StudyCard) -> None:
     """Save the review of a study that is not open."""
 
     def save(path: Path) -> str:
@@ -83,7 +83,7 @@ def load_review(parent: QWidget, session: Session) -> None:
 
 
 def offer_earlier(
-    parent: QWidget, session: Session, earlier: Card, declined: Callable[[], object]
+    parent: QWidget, session: Session, earlier: StudyCard, declined: Callable[[], object]
 ) -> None:
     added = counted(session.study.frame_count - earlier.frame_count, "frame")
     whose = joined(earlier.patient.name, earlier.name)

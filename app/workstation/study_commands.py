@@ -18,7 +18,7 @@ from app.workstation.reading.field import ask_about_field
 from app.workstation.reading.page import ReadingPage
 from app.workstation.state.session import Session
 from app.workstation.unit.follow_up.window import show_follow_up
-from core.records import Card, earlier_review
+from core.records import StudyCard, earlier_review
 from core.study import Timing
 
 
@@ -54,7 +54,7 @@ def welcome(page: ReadingPage, session: Session) -> None:
         return
     ask_details = partial(DetailsQuestion, page, session)
 
-    def answered(earlier: Card | None) -> None:
+    def answered(earlier: StudyCard | None) -> None:
         if earlier:
             filing.offer_earlier(page, session, earlier, declined=ask_details)
         else:

@@ -26,7 +26,7 @@ class _Lesion:
     spots: Track = field(default_factory=list)
 
 
-def joined(rows: Array, tracks: Sequence[Track]) -> list[Track]:
+def join_tracks(rows: Array, tracks: Sequence[Track]) -> list[Track]:
     """One track for each lesion. ``tracks`` come in the order of their first frames."""
     lesions: list[_Lesion] = []
     in_reach: list[_Lesion] = []

@@ -9,7 +9,7 @@ from math import isnan
 import numpy as np
 
 from core.analysis.events import Event, event_of
-from core.analysis.joining import joined
+from core.analysis.joining import join_tracks
 from core.analysis.method import Method
 from core.analysis.results import Analysis
 from core.analysis.tracks import Track, lesion_spots, scenes, worm_tracks
@@ -102,7 +102,7 @@ def _events(analysis: Analysis, camera: int, lanes: Mask) -> Iterator[Event]:
                 found = [track for run in alone for track in _tracks(analysis, camera, run, labels)]
             else:
                 tracks = [track for run in runs for track in _tracks(analysis, camera, run, labels)]
-                found = joined(rows, tracks)
+                found = join_tracks(rows, tracks)
             for track in found:
                 event = event_of(rows, track, labels, camera)
                 for one in event.sightings if len(labels) > 1 else ():

@@ -6,7 +6,7 @@ from core.records.earlier import adopt_review, earlier_review
 from core.records.examples import signed_examples
 from core.records.facts import CONTENTS, HTML, PDF, Facts
 from core.records.folders import NotSaved, UnitAway, choose_unit, current_unit
-from core.records.index import Card, Row, State
+from core.records.index import Row, State, StudyCard
 from core.records.moving import move_into_unit, reviews_to_move
 from core.records.opening import find_record, open_by_id, open_listed, open_record
 from core.records.patients import PatientStudies, earlier_studies, patients, refile
@@ -25,7 +25,6 @@ __all__ = [
     "SYNC_EVERY",
     "Audit",
     "BackupStep",
-    "Card",
     "DamagedBlob",
     "Facts",
     "Measure",
@@ -34,6 +33,7 @@ __all__ = [
     "Record",
     "Row",
     "State",
+    "StudyCard",
     "UnitAway",
     "adopt_review",
     "audit",

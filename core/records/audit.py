@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
 
-from core.records.index import Card, Row
+from core.records.index import Row, StudyCard
 from core.review import INDICATIONS, Summary, usual_indication
 
 
@@ -13,9 +13,9 @@ from core.review import INDICATIONS, Summary, usual_indication
 class Measure:
     caption: str
     definition: str
-    yes: tuple[Card, ...]
-    no: tuple[Card, ...]
-    missing: tuple[Card, ...]
+    yes: tuple[StudyCard, ...]
+    no: tuple[StudyCard, ...]
+    missing: tuple[StudyCard, ...]
     """The studies whose review does not say."""
     at_least: float | None = None
     under: float | None = None
@@ -45,9 +45,9 @@ class Measure:
 
 @dataclass(frozen=True)
 class Audit:
-    studies: tuple[Card, ...]
+    studies: tuple[StudyCard, ...]
     """Those of the period that have been signed, as they were last signed."""
-    left_out: tuple[Card, ...] = ()
+    left_out: tuple[StudyCard, ...] = ()
     """Those of the period that are unsigned or damaged."""
 
     @property

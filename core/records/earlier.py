@@ -9,7 +9,7 @@ from itertools import accumulate
 
 from core.errors import VillusError
 from core.records.facts import CLOCK, PARTS, PICTURES, STUDY, stated_value
-from core.records.index import Card
+from core.records.index import StudyCard
 from core.records.opening import open_by_id
 from core.records.record import Record
 from core.records.renumbering import Renumbering
@@ -23,7 +23,7 @@ _Parts = Sequence[tuple[str, int]]
 _LEFT_BEHIND = (STUDY, PARTS, PICTURES, CLOCK, "signatures", "amendments")
 
 
-def earlier_review(study: Study) -> Card | None:
+def earlier_review(study: Study) -> StudyCard | None:
     """The latest review of a study whose files are all in this one, while this one is unread.
 
     It may have to read every still of a folder.
@@ -43,7 +43,7 @@ def earlier_review(study: Study) -> Card | None:
     return None
 
 
-def adopt_review(record: Record, earlier: Card) -> None:
+def adopt_review(record: Record, earlier: StudyCard) -> None:
     """Begin this study's review with an earlier one, which itself stays as it is.
 
     The frames that were added are unseen and undecided, and the review is unsigned.

@@ -37,7 +37,7 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Card:
+class StudyCard:
     """A summary of a study and its review."""
 
     fingerprint: str
@@ -68,7 +68,7 @@ class Card:
 
 @dataclass(frozen=True)
 class Row:
-    card: Card
+    card: StudyCard
     state: State
     changed: float
     """When its records last changed, in seconds since 1970."""
@@ -78,7 +78,7 @@ class Row:
     """When the oldest of its records was written, in seconds since 1970."""
 
     @classmethod
-    def of(cls, card: Card) -> Self:
+    def of(cls, card: StudyCard) -> Self:
         return cls(card, card.read or State.WAITING, 0)
 
     @property
@@ -100,7 +100,7 @@ class Row:
         return all(word in text.casefold() for word in search.casefold().split())
 
 
-Index = dict[str, tuple[str, Card]]
+Index = dict[str, tuple[str, StudyCard]]
 """By fingerprint, a card and the listing of the files from which it was made."""
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 
-from core.records.index import Card, Row
+from core.records.index import Row, StudyCard
 from core.records.record import Record
 from core.records.striking import striking
 from core.review import Patient, Refused, Review
@@ -32,7 +32,7 @@ def patients(rows: Iterable[Row]) -> list[PatientStudies]:
     return [group for same_id in by_id.values() for group in _told_apart(same_id)]
 
 
-def earlier_studies(card: Card, rows: Iterable[Row]) -> list[Row]:
+def earlier_studies(card: StudyCard, rows: Iterable[Row]) -> list[Row]:
     """The patient's other studies that are not known to be later, the latest first."""
     others = [row for row in rows if row.card.fingerprint != card.fingerprint]
     own, *_ = patients([Row.of(card), *others])

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from core.files import write_csv
-from core.records.index import Card, Row, State
+from core.records.index import Row, State, StudyCard
 from core.review import FINDING_TYPES, Patient, usual_indication
 from core.study.outputs import check_outputs
 
@@ -22,7 +22,7 @@ def write_table(path: Path, rows: Iterable[Row], *, anonymous: bool = False) -> 
     The anonymous form has no name, ID, date, path or typed text, and its order tells nothing.
     """
     check_outputs(path)
-    blank = Card("", "", False, "", 0, False, False, Patient(), None, None)
+    blank = StudyCard("", "", False, "", 0, False, False, Patient(), None, None)
     header = [name for name in _cells(Row.of(blank)) if not (anonymous and name in _IDENTIFYING)]
     lines = [[cells[name] for name in header] for cells in map(_cells, rows)]
     # Without the byte-order mark, Excel does not take the file for UTF-8.

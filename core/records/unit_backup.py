@@ -17,7 +17,7 @@ from core.errors import VillusError
 from core.files import atomic_write, write_file
 from core.home import home, study_folder
 from core.records.folders import UnitAway, saving_in
-from core.records.index import Card, read_local_card, write_local_card
+from core.records.index import StudyCard, read_local_card, write_local_card
 from core.records.lines import FORMAT, NewerFormat
 from core.records.opening import open_by_id
 from core.records.transfer import (
@@ -104,7 +104,7 @@ def _own_files() -> list[Path]:
     return [file for file in named if file.is_file()]
 
 
-def _add_study(archive: zipfile.ZipFile, card: Card) -> tuple[set[str] | None, str]:
+def _add_study(archive: zipfile.ZipFile, card: StudyCard) -> tuple[set[str] | None, str]:
     """The ids of the entries that the backup must hold, and what it lacks."""
     if noted := read_local_card(card.fingerprint):
         archive.writestr(f"cards/{card.fingerprint}.json", json.dumps(noted))

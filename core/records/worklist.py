@@ -17,10 +17,10 @@ from core.records.facts import CARRIED_TO, stated_value
 from core.records.folders import BLOBS, JOURNAL, Unit, UnitAway, current_unit, files_in
 from core.records.index import (
     CARD_FILE,
-    Card,
     Index,
     Row,
     State,
+    StudyCard,
     read_index,
     read_local_card,
     write_index,
@@ -133,14 +133,14 @@ def _stats(files: Iterable[os.DirEntry[str]]) -> list[tuple[str, os.stat_result]
     return stats
 
 
-def _noted_card(fingerprint: str) -> Card:
+def _noted_card(fingerprint: str) -> StudyCard:
     """From this computer's note of the study alone."""
     noted = read_local_card(fingerprint) | {"fingerprint": fingerprint, "read": None}
     with suppress(ValueError):
-        card: Card = adapter(Card).validate_python(noted)
+        card: StudyCard = adapter(StudyCard).validate_python(noted)
         return card
     path = str(noted.get("path", ""))
-    return Card(fingerprint, path, False, "", 0, False, False, Patient(), None, None)
+    return StudyCard(fingerprint, path, False, "", 0, False, False, Patient(), None, None)
 
 
 def _summary(record: Record) -> Summary:
@@ -152,7 +152,7 @@ def _summary(record: Record) -> Summary:
     return summary_of(review, record.clock(read) if timed else None, signed)
 
 
-def _card(fingerprint: str, unit: Unit | None) -> Card:
+def _card(fingerprint: str, unit: Unit | None) -> StudyCard:
     card, loaded = _noted_card(fingerprint), load(Shelf(fingerprint, unit), store=False)
     facts = known_facts(loaded)
     record = Record(loaded, facts, Reader(""), None, read_only=True)

@@ -21,7 +21,7 @@ from core.review.follow_up import Alignment, Change, change
 from core.review.landmarks import Landmark, Landmarks, Transit
 from core.review.overruled import Overruled, overruled
 from core.review.proposals import Proposal, propose_cecdai, propose_lewis
-from core.review.questions import Question, questions_for
+from core.review.questions import FactQuestion, questions_for
 from core.review.readers import Reader, Refused, Role
 from core.review.regrouping import merge_events, merge_findings, split_event, split_finding
 from core.review.review import Review
@@ -47,6 +47,7 @@ __all__ = [
     "Decision",
     "Details",
     "Edit",
+    "FactQuestion",
     "Finding",
     "HandOver",
     "Judged",
@@ -61,7 +62,6 @@ __all__ = [
     "Patient",
     "Picture",
     "Proposal",
-    "Question",
     "Reader",
     "Refused",
     "Review",

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Self
 
 from core.labels import Label
-from core.review.questions import Question, questions_for, usual_name
+from core.review.questions import FactQuestion, questions_for, usual_name
 from core.review.readers import Entered, Refused
 from core.review.stretches import Stretch, Stretches, in_order
 
@@ -167,10 +167,10 @@ class Finding(Judgement):
                 return heading
         return None
 
-    def answer(self, question: Question) -> str | None:
+    def answer(self, question: FactQuestion) -> str | None:
         return dict(self.facts).get(question.name)
 
-    def with_answer(self, question: Question, answer: str | None) -> Self:
+    def with_answer(self, question: FactQuestion, answer: str | None) -> Self:
         """Give a fact, or take it back with None. Facts stay in the order of their questions."""
         facts = dict.fromkeys(each.name for each in questions_for(self.type))
         facts |= dict(self.facts) | {question.name: answer}

@@ -15,7 +15,7 @@ from core.review.questions import (
     SEVERITY,
     SIZE,
     ULCERATION,
-    Question,
+    FactQuestion,
     questions_for,
     usual_name,
 )
@@ -38,7 +38,7 @@ class Proposal[Form: (Lewis, Cecdai)]:
     form: Form | None
     """None while the landmarks or the study's time are missing; ``working`` then says which."""
     working: tuple[str, ...]
-    unanswered: tuple[tuple[Finding, Question], ...]
+    unanswered: tuple[tuple[Finding, FactQuestion], ...]
     """The facts that the score needs and nobody has given. The mildest answer was taken."""
     basis: str
     """A digest of the findings that count, with their facts and places."""
@@ -99,13 +99,13 @@ class _Sheet:
     parts: Spans | None
     types: Sequence[str]
     lines: list[str] = field(default_factory=list)
-    unanswered: list[tuple[Finding, Question]] = field(default_factory=list)
+    unanswered: list[tuple[Finding, FactQuestion]] = field(default_factory=list)
 
     def found(self, types: Sequence[str], part: Span) -> list[Finding]:
         typed = (each for each in self.review.findings if usual_name(each.type) in types)
         return [each for each in typed if _frames(each, part)]
 
-    def worst(self, findings: Iterable[Finding], question: Question) -> int:
+    def worst(self, findings: Iterable[Finding], question: FactQuestion) -> int:
         """The place of the gravest answer. It notes each finding that lacks one."""
         asked = [each for each in findings if question in questions_for(each.type)]
         self.unanswered += ((each, question) for each in asked if not each.answer(question))
@@ -201,7 +201,7 @@ def _frames(finding: Finding, part: Span) -> list[Span]:
     return [(start, stop) for start, stop in clipped if start < stop]
 
 
-def _grade(finding: Finding, question: Question) -> int:
+def _grade(finding: Finding, question: FactQuestion) -> int:
     answer = finding.answer(question)
     return question.answers.index(answer) if answer in question.answers else 0
 

@@ -8,28 +8,30 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Question:
+class FactQuestion:
     name: str
     answers: tuple[str, ...]
     """The mildest first."""
 
 
-NUMBER = Question("Number", ("single", "few (2–7)", "multiple (8 or more)"))
-SIZE = Question("Size", ("under 5 mm", "5–20 mm", "over 20 mm"))
-CIRCUMFERENCE = Question(
+NUMBER = FactQuestion("Number", ("single", "few (2–7)", "multiple (8 or more)"))
+SIZE = FactQuestion("Size", ("under 5 mm", "5–20 mm", "over 20 mm"))
+CIRCUMFERENCE = FactQuestion(
     "Circumference",
     ("under ¼ of the circumference", "¼–½ of the circumference", "over ½ of the circumference"),
 )
-PATTERN = Question("Pattern", ("localised", "patchy", "diffuse"))
-EXTENT = Question(
+PATTERN = FactQuestion("Pattern", ("localised", "patchy", "diffuse"))
+EXTENT = FactQuestion(
     "Extent", ("up to 10% of the tertile", "11–50% of the tertile", "over 50% of the tertile")
 )
-SEVERITY = Question("Severity", ("mild to moderate", "severe"))
-BLEEDING = Question("Bleeding", ("not bleeding", "signs of recent bleeding", "actively bleeding"))
-BLOOD = Question("Blood", ("altered blood", "clots", "fresh blood"))
-ULCERATION = Question("Ulceration", ("not ulcerated", "ulcerated"))
-PASSAGE = Question("Passage", ("passed by the capsule", "not passed by the capsule"))
-FORM = Question("Form", ("sessile", "pedunculated"))
+SEVERITY = FactQuestion("Severity", ("mild to moderate", "severe"))
+BLEEDING = FactQuestion(
+    "Bleeding", ("not bleeding", "signs of recent bleeding", "actively bleeding")
+)
+BLOOD = FactQuestion("Blood", ("altered blood", "clots", "fresh blood"))
+ULCERATION = FactQuestion("Ulceration", ("not ulcerated", "ulcerated"))
+PASSAGE = FactQuestion("Passage", ("passed by the capsule", "not passed by the capsule"))
+FORM = FactQuestion("Form", ("sessile", "pedunculated"))
 
 _MUCOSA = (PATTERN, EXTENT, SEVERITY)
 _BY_TYPE = {
@@ -62,6 +64,6 @@ def usual_name(type: str) -> str:
     return _SPELLINGS.get(typed, typed)
 
 
-def questions_for(type: str) -> tuple[Question, ...]:
+def questions_for(type: str) -> tuple[FactQuestion, ...]:
     """The questions for a type of finding, the most telling first."""
     return _BY_TYPE.get(usual_name(type), (SIZE, NUMBER, BLEEDING))

@@ -17,15 +17,15 @@ GAMMAS = (0.1, 0.4, 1.6)
 
 
 @dataclass(frozen=True)
-class Settings:
+class SvmSettings:
     cost: float = 1.0
     gamma: float = 1.0
 
 
-def grid_search(features: Array, truth: Mask, folds: Array) -> Settings:
+def grid_search(features: Array, truth: Mask, folds: Array) -> SvmSettings:
     """The settings with the best AUC on held-out folds."""
 
-    def held_out_auc(settings: Settings) -> float:
+    def held_out_auc(settings: SvmSettings) -> float:
         decisions = np.zeros(len(truth))
         for seen, unseen in splits(folds, truth):
             decisions[unseen] = fit_svm(features[seen], truth[seen], settings).decide(
@@ -33,10 +33,10 @@ def grid_search(features: Array, truth: Mask, folds: Array) -> Settings:
             )
         return auc(truth, decisions)
 
-    return max((Settings(*point) for point in product(COSTS, GAMMAS)), key=held_out_auc)
+    return max((SvmSettings(*point) for point in product(COSTS, GAMMAS)), key=held_out_auc)
 
 
-def fit_svm(features: Array, truth: Mask, settings: Settings, *, balanced: bool = True) -> Svm:
+def fit_svm(features: Array, truth: Mask, settings: SvmSettings, *, balanced: bool = True) -> Svm:
     mean, spread = features.mean(axis=0), features.std(axis=0)
     scale = np.sqrt(settings.gamma / features.shape[1]) / np.where(spread > 1e-6, spread, np.inf)
     # Rounded before fitting, so that the stored vectors are exactly those that were fitted.

@@ -21,7 +21,7 @@ from app.workstation.actions import Actions
 from app.workstation.analysis.queue import AnalysisQueue
 from app.workstation.worklist.page import WorklistPage
 from app.workstation.worklist.table import Column
-from core.records import Card, Row, State, patients
+from core.records import Row, State, StudyCard, patients
 from core.review import Patient
 
 
@@ -35,7 +35,7 @@ def rows_of(count):
         patient = Patient(f"Patient {number * 7 // 10}", f"H{number * 7 // 10}")
         state = State.IN_REVIEW if number % 10 == 0 else State.SIGNED
         day = date.today() - timedelta(number // 3)
-        card = Card(
+        card = StudyCard(
             f"{number:032x}", "", False, f"{number}.mp4", 9, False, False, patient, day, state
         )
         yield Row(card, state, time.time(), listed=time.time())

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 
-from app.widgets.controls import STRETCH, Line, column, frame, label, row
+from app.widgets.controls import STRETCH, ElidedLine, column, frame, label, row
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import Card
 from app.workstation.panels.judging import JudgingPanel
@@ -51,7 +51,7 @@ class EventSheet(JudgingPanel):
             clip=_clip,
         )
         self.sightings = Sightings(session)
-        self.count, self.pages = Line(), label(role="muted")
+        self.count, self.pages = ElidedLine(), label(role="muted")
         turners = actions.button(Act.PREVIOUS_PAGE), self.pages, actions.button(Act.NEXT_PAGE)
         head = row(
             *(self.count, STRETCH, *turners, 8),

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 
-from app.widgets.controls import Line, beside, choice, column, frame, label, row, slider
+from app.widgets.controls import ElidedLine, beside, choice, column, frame, label, row, slider
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import VERDICTS, Card
 from app.workstation.panels.card_list import CardList
@@ -47,7 +47,7 @@ class EventsPanel(JudgingPanel):
         self.sensitivity = slider("Fewer or more events", -NOTCHES, NOTCHES)
         self.sensitivity.setTracking(False)
         self.sensitivity.setValue(round(NOTCHES * session.suggestions.sensitivity))
-        self.count = Line()
+        self.count = ElidedLine()
 
         filters = row(self.label_filter, self.verdict_filter, self.order, gap=4, margins=6)
         amount = row(label("Fewer", "small"), self.sensitivity, label("More", "small"))

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.jobs import Latest
 from app.widgets import theme
-from app.widgets.controls import Line, column
-from app.workstation.state.pictures import Picture
+from app.widgets.controls import ElidedLine, column
+from app.workstation.state.pictures import DecodedFrame
 from app.workstation.state.session import Session
 from core.analysis import Candidate
 from core.arrays import Array, Pixels
@@ -29,10 +29,10 @@ class Explanation(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__(accessibleName="Why this candidate", toolTip=HINT)
         self.candidate: Candidate | None = None
-        self._picture: Picture | None = None
+        self._picture: DecodedFrame | None = None
         self._session = session
         self._working = Latest(self, on_done=self._draw, on_failure=session.said.emit)
-        self.caption = Line("small")
+        self.caption = ElidedLine("small")
         plots = pg.GraphicsLayoutWidget()
         plots.setBackground(theme.GROUND)
         plots.setFixedHeight(62)
@@ -55,7 +55,7 @@ class Explanation(QWidget):
         session.playback.changed.connect(self._follow)
         session.suggestions.summarised.connect(self._follow)
 
-    def explain(self, picture: Picture, candidate: Candidate) -> None:
+    def explain(self, picture: DecodedFrame, candidate: Candidate) -> None:
         self._picture, self.candidate = picture, candidate
         for view in picture.views:
             line = candidate.centre_line - view.corner
@@ -74,7 +74,7 @@ class Explanation(QWidget):
         else:
             self.hide()
 
-    def _draw(self, result: tuple[Picture, Candidate, Pixels, Array]) -> None:
+    def _draw(self, result: tuple[DecodedFrame, Candidate, Pixels, Array]) -> None:
         picture, candidate, strip, curve = result
         if candidate is self.candidate:
             self.caption.setText(f"Uncurled · frame {picture.index + 1:,} · {candidate.score:.2f}")
@@ -84,8 +84,8 @@ class Explanation(QWidget):
 
 
 def _uncurled(
-    picture: Picture, candidate: Candidate, pixels: Pixels, centre_line: Array
-) -> tuple[Picture, Candidate, Pixels, Array]:
+    picture: DecodedFrame, candidate: Candidate, pixels: Pixels, centre_line: Array
+) -> tuple[DecodedFrame, Candidate, Pixels, Array]:
     from core.methods.paper.hookworm.tubes import explain
 
     return picture, candidate, *explain(Frame.of(pixels), centre_line)

@@ -9,15 +9,15 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
 from app.widgets import theme
-from app.widgets.controls import Line, choice, column, grid, label, named, set_options
-from app.widgets.typed import plain_text
+from app.widgets.controls import ElidedLine, choice, column, grid, label, named, set_options
+from app.widgets.typed import typed_text
 from app.workstation.actions import Actions
 from app.workstation.panels.finding_pictures import FindingPictures
 from app.workstation.state import marking
 from app.workstation.state.session import Session
 from core.report.dates import day
 from core.review import FINDING_TYPES, BleedingPotential, Finding, Overruled, questions_for
-from core.review.questions import Question
+from core.review.questions import FactQuestion
 from core.words import joined
 
 _POTENTIALS = {
@@ -38,11 +38,11 @@ class FindingForm(QWidget):
         super().__init__()
         self._session = session
         self._finding: Finding | None = None
-        self.where, self.who = Line("small"), Line("small")
+        self.where, self.who = ElidedLine("small"), ElidedLine("small")
         self.type = _type_box()
         self.potential = choice("Bleeding potential", _POTENTIALS)
         self.facts = [choice("Fact", ()) for _ in range(MOST_FACTS)]
-        self._questions: tuple[Question, ...] = ()
+        self._questions: tuple[FactQuestion, ...] = ()
         self.note = named(QPlainTextEdit(tabChangesFocus=True), "Note")
         self.note.setPlaceholderText("Note")
         self.note.setMinimumHeight(30)
@@ -111,7 +111,7 @@ class FindingForm(QWidget):
     def commit(self) -> None:
         if not (finding := self._finding):
             return
-        kind = plain_text(self.type.currentText()) or finding.type
+        kind = typed_text(self.type.currentText()) or finding.type
         typed: dict[str, Any] = {
             "note": self.note.toPlainText(),
             "bleeding_potential": _POTENTIALS[self.potential.currentText()],
@@ -173,7 +173,7 @@ class FindingForm(QWidget):
         )
 
 
-def _answer(finding: Finding, asked: Question) -> str | None:
+def _answer(finding: Finding, asked: FactQuestion) -> str | None:
     """None too for one that the form does not offer, which it then leaves alone."""
     return answer if (answer := finding.answer(asked)) in asked.answers else None
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from app.widgets import theme
-from app.widgets.controls import Line, beside, column, frame, row
+from app.widgets.controls import ElidedLine, beside, column, frame, row
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import Card
 from app.workstation.panels.card_list import CardList
@@ -46,7 +46,7 @@ class FindingsPanel(DecidingPanel[Listed]):
             f"No findings yet.\nConfirm an event, or press {Act.CAPTURE.key} to capture any frame."
         )
         self.form = FindingForm(session, actions)
-        self.count = Line()
+        self.count = ElidedLine()
         buttons = (actions.button(act, words, keyed=bool(words)) for act, words in _KEYS.items())
         foot = frame("bar", column(self.count, row(*buttons, gap=3), gap=4, margins=(8, 4, 6, 5)))
         self.setLayout(beside(self.form, column(4, self.cards, foot, gap=0)))

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from app.widgets.controls import STRETCH, Line, column, grid, row
+from app.widgets.controls import STRETCH, ElidedLine, column, grid, row
 from app.workstation.actions import Act, Actions, key_table
 from app.workstation.drawing.previews import ContextClip
 from app.workstation.panels.card import VERDICTS
@@ -17,7 +17,7 @@ class Inspector(QWidget):
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
         self._session = session
-        self.title, self.detail = Line("heading"), Line("small")
+        self.title, self.detail = ElidedLine("heading"), ElidedLine("small")
         self.why = actions.button(Act.REASONS, "Why?", keyed=True)
         self.clip = ContextClip(session)
         self.sightings = Sightings(session)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from app.widgets.controls import Line, column, push_button, row
+from app.widgets.controls import ElidedLine, column, push_button, row
 from app.workstation.panels.card import Card
 from app.workstation.panels.sheet import Sheet
 from app.workstation.state import marking
@@ -43,7 +43,7 @@ class LandmarkSheet(QWidget):
         )
         self.cards.setSelectionMode(Sheet.SelectionMode.SingleSelection)
         self.cards.empty_text = "The other landmarks leave no frame for this one."
-        self.question, self.hint = Line("heading"), Line("small")
+        self.question, self.hint = ElidedLine("heading"), ElidedLine("small")
         self.back = push_button("Back", "The sheet before this one  (Backspace)")
         self.not_reached = push_button("Caecum not reached")
         self.skip = push_button("Skip", "Leave this landmark as it is")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from app.widgets import theme
-from app.widgets.controls import Line, column, row
+from app.widgets.controls import ElidedLine, column, row
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import Card
 from app.workstation.panels.sheet import Sheet
@@ -34,7 +34,7 @@ class SimilarSheet(QWidget):
             fewest=1 + MOST_OFFERED,
         )
         self.cards.setSelectionMode(Sheet.SelectionMode.SingleSelection)
-        self.title, self.hint = Line("heading"), Line("small")
+        self.title, self.hint = ElidedLine("heading"), ElidedLine("small")
         words = column(self.title, self.hint, gap=0)
         head = row(
             words,

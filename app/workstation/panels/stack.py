@@ -19,7 +19,7 @@ from app.workstation.panels.landmarks import ACTS as LANDMARK_ACTS
 from app.workstation.panels.landmarks import LandmarksPanel
 from app.workstation.panels.similar_sheet import SimilarSheet
 from app.workstation.state.look_alikes import LookAlikes, SimilarPlaces
-from app.workstation.state.pictures import Picture
+from app.workstation.state.pictures import DecodedFrame
 from app.workstation.state.session import Session
 from app.workstation.state.steps import Steps
 from core.analysis import Candidate
@@ -151,7 +151,7 @@ class Panels(QStackedWidget):
         elif isinstance(before, JudgingPanel):
             before.resume()
 
-    def explain(self, picture: Picture, candidate: Candidate) -> None:
+    def explain(self, picture: DecodedFrame, candidate: Candidate) -> None:
         self.bring_up(self.events)
         self.events.point_to(picture.index, candidate.label)
         self.events.inspector.explanation.explain(picture, candidate)

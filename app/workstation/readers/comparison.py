@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, Line, column, label, named, row
+from app.widgets.controls import STRETCH, ElidedLine, column, label, named, row
 from app.widgets.dialogs import Question, tell
-from app.widgets.fields import Choice
+from app.widgets.fields import ChoiceBox
 from app.workstation.readers.snapshot import Snapshot
 from app.workstation.state.session import Session
 from app.workstation.words import coverage
@@ -60,7 +60,7 @@ class ComparisonDialog(Question):
         self._session = session
         self.pairs: list[Pair] = []
         readers = blind_readers(session.review)
-        self.reader = Choice("Blind read", [(each.caption, each) for each in readers])
+        self.reader = ChoiceBox("Blind read", [(each.caption, each) for each in readers])
         self.reader.setMinimumWidth(240)
         self.reader.show_value(session.reader)
         self.totals = label(role="section")
@@ -75,8 +75,8 @@ class ComparisonDialog(Question):
             Snapshot(session.frames, name) for name in ("Blind read", "Report’s read")
         ]
         self.names, self.efforts = (
-            [Line("section"), Line("section")],
-            [Line("small"), Line("small")],
+            [ElidedLine("section"), ElidedLine("section")],
+            [ElidedLine("small"), ElidedLine("small")],
         )
         parts = zip(self.names, self.efforts, self.snapshots, strict=True)
         sides = row(*(column(*each, gap=3, grow=each[-1]) for each in parts), gap=12)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from app.widgets import theme
 from app.workstation.drawing.overlays import draw_strokes
 from app.workstation.drawing.previews import draw_fitted, fitted_box
-from app.workstation.state.pictures import Pictures, Request, View
+from app.workstation.state.pictures import CameraView, Pictures, Request
 from core.report.overlay import strokes
 from core.review import Mark, Picture
 
@@ -22,7 +22,7 @@ class Snapshot(QWidget):
         super().__init__(accessibleName=name)
         self.setMinimumSize(200, 200)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.view: View | None = None
+        self.view: CameraView | None = None
         self._frames = frames
         self._request: Request | None = None
         self._marks: Sequence[Mark] = ()
@@ -46,7 +46,9 @@ class Snapshot(QWidget):
             self._frames.want(self.accessibleName(), [self._request])
             self._arrived(self._request)
 
-    def show_view(self, view: View | None, marks: Sequence[Mark] = (), blank: str = "") -> None:
+    def show_view(
+        self, view: CameraView | None, marks: Sequence[Mark] = (), blank: str = ""
+    ) -> None:
         """``blank`` is said in place of a missing picture."""
         self.view, self._marks, self._blank, self._request = view, marks, blank, None
         self._overdue.stop()

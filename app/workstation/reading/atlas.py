@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.jobs import Job
-from app.widgets.controls import STRETCH, Line, column, label, row
+from app.widgets.controls import STRETCH, ElidedLine, column, label, row
 from app.widgets.dialogs import Question
 from app.workstation.drawing.previews import FixedPicture
 from app.workstation.state.display import to_image
@@ -47,7 +47,7 @@ class Atlas(Question):
 
     def _add(self, example: tuple[QImage, str]) -> None:
         image, facts = example
-        picture, caption = FixedPicture(image, SIDE, facts or "An example"), Line("small")
+        picture, caption = FixedPicture(image, SIDE, facts or "An example"), ElidedLine("small")
         caption.setText(facts)
         caption.setFixedWidth(SIDE)
         self._grid.addLayout(column(picture, caption, gap=2), *divmod(len(self.examples), COLUMNS))

@@ -10,7 +10,7 @@ from app.hospital.patient_form import PatientForm
 from app.widgets.controls import STRETCH, choice, column, label, row
 from app.widgets.dialogs import Question, ask_text
 from app.widgets.fields import TypedLine, changed, value_at
-from app.widgets.typed import parse_rate, plain_text
+from app.widgets.typed import parse_rate, typed_text
 from app.workstation.actions import Act
 from app.workstation.reading.still import Still
 from app.workstation.state.session import Session
@@ -94,7 +94,7 @@ class DetailsQuestion(Question):
 
     def _save(self) -> None:
         self.patient.check()
-        capsule = plain_text(self.capsule.currentText())
+        capsule = typed_text(self.capsule.currentText())
         fields = self.patient.values() | {"details.capsule": capsule}
         # What was not touched here is left alone, since another reader may have entered it since.
         before = self._opened_on

@@ -7,7 +7,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QToolButton
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, Line, named, restyle, row
+from app.widgets.controls import STRETCH, ElidedLine, named, restyle, row
 from app.workstation.actions import Act, Actions
 from app.workstation.reading.guide import Guide
 from app.workstation.state.look_alikes import LookAlikes
@@ -49,7 +49,7 @@ class GuideStrip(QFrame):
         self.offer = actions.button(Act.OFFER, "Look-alikes", keyed=True)
         self.next = actions.button(Act.NEXT_STEP, "Next", keyed=True, primary=True)
         self.amend = actions.button(Act.AMEND, "Amend…")
-        self.locked = Line("signed")
+        self.locked = ElidedLine("signed")
         self.locked.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(
             row(

@@ -4,7 +4,7 @@ import html
 
 from PySide6.QtWidgets import QFrame
 
-from app.widgets.controls import STRETCH, Line, label, row
+from app.widgets.controls import STRETCH, ElidedLine, label, row
 from app.workstation.actions import Act, Actions
 from app.workstation.state.session import Session
 from core.report.dates import day
@@ -14,13 +14,13 @@ from core.words import counted, duration, joined, listed
 LONGEST_NAME = 28
 
 
-class Header(QFrame):
+class StudyHeader(QFrame):
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__()
         self._session = session
-        self.name, self.facts = Line("heading"), Line("muted")
+        self.name, self.facts = ElidedLine("heading"), ElidedLine("muted")
         self.reader = actions.button(Act.READER, _captioned(session.reader))
-        self.others = Line("warning")
+        self.others = ElidedLine("warning")
         self.chips = {
             words: label(words, "chip")
             for words in ("Synthetic: not a patient", "Excerpts", "Pre-read", "Amending", "Signed")

@@ -23,20 +23,22 @@ ORGANS = {Landmark.GASTRIC: "Stomach", Landmark.DUODENAL: "Duodenum", Landmark.C
 
 
 @dataclass(frozen=True)
-class Row:
+class TimelineRow:
     name: str
     top: float
     bottom: float
 
-    def divided(self, parts: int) -> list[Row]:
+    def divided(self, parts: int) -> list[TimelineRow]:
         """One above another, for the cameras."""
         edges = np.linspace(self.top, self.bottom, parts + 1).tolist()
-        return [Row(self.name, top, bottom) for top, bottom in pairwise(edges)]
+        return [TimelineRow(self.name, top, bottom) for top, bottom in pairwise(edges)]
 
 
-def _stack(*rows: tuple[str, float]) -> list[Row]:
+def _stack(*rows: tuple[str, float]) -> list[TimelineRow]:
     edges = np.cumsum([0, *(height for _, height in rows)]).tolist()
-    return [Row(name, edges[place], edges[place + 1]) for place, (name, _) in enumerate(rows)]
+    return [
+        TimelineRow(name, edges[place], edges[place + 1]) for place, (name, _) in enumerate(rows)
+    ]
 
 
 ROWS = _stack(
@@ -47,7 +49,7 @@ ROWS = _stack(
     ("Seen", 1),
 )
 MARKS, MUCOSA, *_LABELLED, UNASSESSED, SEEN = ROWS
-LABEL_ROWS: dict[Label, Row] = dict(zip(LANES, _LABELLED, strict=True))
+LABEL_ROWS: dict[Label, TimelineRow] = dict(zip(LANES, _LABELLED, strict=True))
 HEIGHT = SEEN.bottom
 
 
@@ -157,11 +159,13 @@ class Lanes:
         self._painter.drawLine(QPointF(x, top), QPointF(x, self._size.height()))
         return x
 
-    def _rectangle(self, row: Row) -> QRectF:
+    def _rectangle(self, row: TimelineRow) -> QRectF:
         top, bottom = (round(edge / HEIGHT * self._size.height()) for edge in (row.top, row.bottom))
         return QRectF(0, top, self._size.width(), bottom - top - 1)
 
-    def _strip(self, row: Row, colour: str | Array, strength: Array, inset: int = 0) -> None:
+    def _strip(
+        self, row: TimelineRow, colour: str | Array, strength: Array, inset: int = 0
+    ) -> None:
         line = np.empty((len(strength), 4), np.uint8)
         line[:, :3] = rgb(colour) if isinstance(colour, str) else colour
         line[:, 3] = 255 * strength

@@ -19,7 +19,7 @@ from app.workstation.reading.availability import unavailable
 from app.workstation.reading.filmstrip import Filmstrip
 from app.workstation.reading.guide import Guide
 from app.workstation.reading.guide_strip import GuideStrip
-from app.workstation.reading.header import Header
+from app.workstation.reading.header import StudyHeader
 from app.workstation.reading.reasons import Reasons
 from app.workstation.reading.timeline import Timeline
 from app.workstation.reading.transport import Transport
@@ -43,7 +43,7 @@ class ReadingPage(QWidget):
     def __init__(self, session: Session, actions: Actions, queue: AnalysisQueue) -> None:
         super().__init__()
         self.session, self._actions = session, actions
-        self.header = Header(session, actions)
+        self.header = StudyHeader(session, actions)
         self.warnings = Warnings(session, queue, actions)
         self.viewer = Viewer(session)
         self.filmstrip = Filmstrip(session)

@@ -16,7 +16,7 @@ from app.widgets.dialogs import Question
 from app.workstation.drawing.previews import FixedPicture
 from app.workstation.state.display import to_image
 from app.workstation.state.session import Session
-from app.workstation.state.suggestions import Summary
+from app.workstation.state.suggestions import Suggested
 from core.analysis import Event, MethodName
 from core.arrays import Array
 from core.labels import LESIONS, Label
@@ -30,7 +30,7 @@ EACH_SIDE = 25
 
 
 class Reasons(Question):
-    def __init__(self, parent: QWidget, session: Session, summary: Summary, event: Event) -> None:
+    def __init__(self, parent: QWidget, session: Session, summary: Suggested, event: Event) -> None:
         super().__init__(parent, f"Why was this flagged? {event.caption}")
         self.stages: list[str] = []
         self._pictures = row(STRETCH, gap=10)
@@ -54,11 +54,11 @@ class Reasons(Question):
         self.stages.append(name)
 
 
-def _is_paper(summary: Summary) -> bool:
+def _is_paper(summary: Suggested) -> bool:
     return summary.method.name is MethodName.PAPER
 
 
-def _account(summary: Summary, event: Event) -> str:
+def _account(summary: Suggested, event: Event) -> str:
     if not _is_paper(summary):
         return (
             f"The network scored frame {event.best + 1:,} at {event.confidence:.2f}, mostly for "
@@ -82,7 +82,7 @@ def _account(summary: Summary, event: Event) -> str:
     )
 
 
-def _stages(study: Study, summary: Summary, event: Event) -> Iterator[tuple[str, QImage]]:
+def _stages(study: Study, summary: Suggested, event: Event) -> Iterator[tuple[str, QImage]]:
     with study.reader() as reader:
         frame = reader.read(event.best).cameras()[event.camera]
     if frame.pixels is None:
@@ -96,7 +96,7 @@ def _stages(study: Study, summary: Summary, event: Event) -> Iterator[tuple[str,
         yield from ((name, to_image(pixels)) for name, pixels in stages(frame).items())
 
 
-def _plot(summary: Summary, event: Event) -> QWidget:
+def _plot(summary: Suggested, event: Event) -> QWidget:
     rows, one = summary.analysis.camera_rows[event.camera], event.best_sighting
     frames = np.arange(max(one.start - EACH_SIDE, 0), min(one.stop + EACH_SIDE, len(rows)))
     scores: Array = rows["scores"][frames, event.label.column]

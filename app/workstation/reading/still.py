@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.widgets.controls import slider
 from app.workstation.drawing.previews import draw_fitted
-from app.workstation.state.pictures import Request, View
+from app.workstation.state.pictures import CameraView, Request
 from app.workstation.state.session import Session
 
 
@@ -23,10 +23,10 @@ class Still(QWidget):
         self._ask()
 
     @property
-    def view(self) -> View:
+    def view(self) -> CameraView:
         """Empty until the frame has been decoded."""
         picture = self._pictures.get(self._request)
-        return picture.views[0] if picture else View(None)
+        return picture.views[0] if picture else CameraView(None)
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         with QPainter(self) as painter:

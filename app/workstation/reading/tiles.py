@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QTransform
 
-from app.workstation.state.pictures import Picture, View
+from app.workstation.state.pictures import CameraView, DecodedFrame
 
 GAP = 4
 CLOSEST = 16.0
@@ -26,13 +26,13 @@ class Zoom:
 class Tile:
     """One camera's view of one frame, in its cell of the screen."""
 
-    picture: Picture
+    picture: DecodedFrame
     camera: int
     image: QImage | None
     cell: QRectF
 
     @property
-    def view(self) -> View:
+    def view(self) -> CameraView:
         return self.picture.views[self.camera]
 
     def target(self, zoom: Zoom) -> QRectF:

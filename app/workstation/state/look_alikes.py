@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from app.jobs import Latest
 from app.workstation.state.marking import UNNAMED
 from app.workstation.state.session import Session
-from app.workstation.state.suggestions import Summary
+from app.workstation.state.suggestions import Suggested
 from core.analysis import Analysis
 from core.analysis.evidence import Box
 from core.analysis.similar import Place, alike_events, look_alikes, similar_places, similar_to_box
@@ -115,7 +115,7 @@ class LookAlikes(QObject):
         self.offer_changed.emit()
 
 
-def _similar(study: Study, summary: Summary, origin: Place, finding: Finding) -> SimilarPlaces:
+def _similar(study: Study, summary: Suggested, origin: Place, finding: Finding) -> SimilarPlaces:
     analysis, own = summary.analysis, _frames_of([finding])
     if origin.box is None:
         places = similar_places(analysis, origin.index, origin.camera, apart_from=own)

@@ -34,7 +34,7 @@ class Request(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class CameraView:
     """What one camera shows on a frame."""
 
     pixels: Pixels | None
@@ -57,11 +57,11 @@ class View:
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class DecodedFrame:
     """A frame with its own number, so that it cannot be shown under another."""
 
     index: int
-    views: tuple[View, ...]
+    views: tuple[CameraView, ...]
     """One for each camera that was asked for."""
     problem: str = ""
     """Why the study could not be read, where the fault is not in this frame."""
@@ -84,7 +84,7 @@ class Pictures(QObject):
         self._study = study
         self._cameras = study.cameras
         self._size = size
-        self._cache: OrderedDict[Request, Picture] = OrderedDict()
+        self._cache: OrderedDict[Request, DecodedFrame] = OrderedDict()
         self._held = 0
         self._reached = (0, 0)
         """A key frame, and the furthest frame decoded from it."""
@@ -94,7 +94,7 @@ class Pictures(QObject):
         self._thread = threading.Thread(target=self._serve, name="pictures", daemon=True)
         self._thread.start()
 
-    def get(self, request: Request) -> Picture | None:
+    def get(self, request: Request) -> DecodedFrame | None:
         return self._cache.get(request)
 
     def want(self, client: object, requests: Iterable[Request], *, last: bool = False) -> None:
@@ -125,8 +125,8 @@ class Pictures(QObject):
                     if self._size or self._approach(reader, request):
                         self._keep(request, self._decode(reader, request))
                 except Exception as error:
-                    blanks = (View(None),) * self._cameras
-                    self._keep(request, Picture(request.frame, blanks, plain_words(error)))
+                    blanks = (CameraView(None),) * self._cameras
+                    self._keep(request, DecodedFrame(request.frame, blanks, plain_words(error)))
 
     def _approach(self, reader: FrameReader, request: Request) -> bool:
         """Decode a stride towards a far frame, and say whether it is near now.
@@ -152,27 +152,29 @@ class Pictures(QObject):
                 self._changed.wait()
         return None
 
-    def _decode(self, reader: FrameReader, request: Request) -> Picture:
+    def _decode(self, reader: FrameReader, request: Request) -> DecodedFrame:
         index = request.frame
         # Only ``read`` keeps the frames that it passes, for a quick step back after a jump.
         frame = next(reader.frames(index, index + 1)) if self._size else reader.read(index)
         cameras = (frame,) if request.uncropped else frame.cameras()
         if request.camera is not None:
             cameras = cameras[request.camera : request.camera + 1] or (Frame(index, None),)
-        return Picture(index, tuple(self._view(camera, request) for camera in cameras))
+        return DecodedFrame(index, tuple(self._view(camera, request) for camera in cameras))
 
-    def _view(self, frame: Frame, request: Request) -> View:
+    def _view(self, frame: Frame, request: Request) -> CameraView:
         pixels = frame.pixels if request.uncropped else frame.picture()
         left, top = (0, 0) if request.uncropped else frame.box[:2]
         if pixels is None or not self._size:
-            return View(pixels, (left, top), frame.fields)
+            return CameraView(pixels, (left, top), frame.fields)
         if box := request.box:
             own = box[0] - left, box[1] - top, box[2] - left, box[3] - top
             pixels = _square_around(pixels, own, request.closest)
         enlarging = self._size > max(pixels.shape[:2])
-        return View(_scaled(pixels, self._size, cv2.INTER_CUBIC if enlarging else cv2.INTER_AREA))
+        return CameraView(
+            _scaled(pixels, self._size, cv2.INTER_CUBIC if enlarging else cv2.INTER_AREA)
+        )
 
-    def _keep(self, request: Request, picture: Picture) -> None:
+    def _keep(self, request: Request, picture: DecodedFrame) -> None:
         with self._changed:
             if self._closed:
                 return

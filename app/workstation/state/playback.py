@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from app.workstation.state.pictures import Picture, Pictures, Request
+from app.workstation.state.pictures import DecodedFrame, Pictures, Request
 from core.arrays import Array
 from core.review import SKIM_RATE
 
@@ -38,8 +38,8 @@ class Playback(QObject):
         self.rate = STARTING_RATE
         self.direction = 0
         self.per_screen = 1
-        self.screen: tuple[Picture, ...] = ()
-        self.current: Picture | None = None
+        self.screen: tuple[DecodedFrame, ...] = ()
+        self.current: DecodedFrame | None = None
         """The picture on screen to which a capture or a landmark applies."""
         self._pictures = pictures
         self._heading = 1
@@ -47,7 +47,7 @@ class Playback(QObject):
         self._asked: list[int] = []
         self._painted: Sequence[int] | None = None
         self._whole: Sequence[int] = ()
-        self._painted_current: Picture | None = None
+        self._painted_current: DecodedFrame | None = None
         self._scrubbed_to: int | None = None
         self._due = 0.0
         self._tick = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
@@ -67,7 +67,7 @@ class Playback(QObject):
         """Whether that has been painted too."""
         return self._painted is not None and self.arrived and self._scrubbed_to is None
 
-    def hold(self) -> Picture | None:
+    def hold(self) -> DecodedFrame | None:
         """Stop on the picture that the reader sees, and give it. None if a jump is under way."""
         if not self.direction:
             return self.current if self.settled else None
@@ -134,7 +134,7 @@ class Playback(QObject):
             self._move(self.index)
         self.changed.emit()
 
-    def choose(self, picture: Picture) -> None:
+    def choose(self, picture: DecodedFrame) -> None:
         self.current = picture
         self.showing.emit()
 

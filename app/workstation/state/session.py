@@ -12,7 +12,7 @@ from PySide6.QtCore import QCoreApplication, QObject, Signal
 from app.jobs import Job
 from app.workstation.state.display import Display
 from app.workstation.state.editor import Editor
-from app.workstation.state.pictures import Picture, Pictures
+from app.workstation.state.pictures import DecodedFrame, Pictures
 from app.workstation.state.playback import Playback
 from app.workstation.state.sharing import Sharing
 from app.workstation.state.suggestions import Suggestions
@@ -35,7 +35,7 @@ Tool = Shape | Literal["box"]
 
 
 @dataclass(frozen=True)
-class Look:
+class ViewerSettings:
     """How the viewer is set. None of it is saved with the review."""
 
     display: Display = field(default_factory=Display)
@@ -68,7 +68,7 @@ class Session(QObject):
         self.study = study = record.study
         self.record, self.reader = record, record.reader
         self.editor = Editor(record)
-        self.look = Look()
+        self.look = ViewerSettings()
         self.mode = ReadingMode.ALL
         self._burnt_in: Array | None = None
         self._place_frames()
@@ -108,7 +108,7 @@ class Session(QObject):
             self.set_look(camera=camera)
         self.playback.go_to(index)
 
-    def hold(self) -> Picture | None:
+    def hold(self) -> DecodedFrame | None:
         """Stop on the picture that a key is to act on. If there is none, say why and give None."""
         picture = self.playback.hold()
         if picture is None:

@@ -36,7 +36,7 @@ SHORTEST_REST = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Summary:
+class Suggested:
     method: Method
     analysis: Analysis
     synopsis: Synopsis
@@ -58,7 +58,7 @@ class Suggestions(QObject):
 
     def __init__(self, study: Study, editor: Editor) -> None:
         super().__init__()
-        self.summary: Summary | None = None
+        self.summary: Suggested | None = None
         self.events: list[Judged] = []
         self.sensitivity = editor.review.sensitivity
         self._editor = editor
@@ -133,7 +133,7 @@ class Suggestions(QObject):
         first_gastric = self._editor.review.landmarks.gastric
         self._summarising.run(partial(_summary, self._analysis, self.sensitivity, first_gastric))
 
-    def _take_summary(self, summary: Summary | None) -> None:
+    def _take_summary(self, summary: Suggested | None) -> None:
         if summary:
             self.summary = summary
             if summary.complete:
@@ -164,13 +164,13 @@ def _judged_apart(one: Review, other: Review) -> bool:
 
 def _summary(
     fetch: Callable[[], Analysis | None], sensitivity: float, first_gastric: int | None
-) -> Summary | None:
+) -> Suggested | None:
     analysis, method = fetch(), chosen_method()
     if analysis is None:
         return None
     began = time.thread_time()
     synopsis = summarise(analysis, method, sensitivity=sensitivity, first_gastric=first_gastric)
-    return Summary(
+    return Suggested(
         method,
         analysis,
         synopsis,

@@ -21,7 +21,7 @@ from app.workstation.unit.settings.model import ModelPage
 from app.workstation.unit.watching import InboxWatch
 from app.workstation.unit.working import Working
 from app.workstation.worklist.page import WorklistPage
-from core.records import SUFFIX, BackupStep, Card, back_up_unit, restore_unit, write_table
+from core.records import SUFFIX, BackupStep, StudyCard, back_up_unit, restore_unit, write_table
 from core.words import counted
 
 _BACKUPS = "Villus backups (*.zip)"
@@ -90,7 +90,7 @@ class UnitCommands(QObject):
             self.audit.studies_wanted.connect(self._show_studies)
         self.audit.open()
 
-    def _show_studies(self, caption: str, cards: Sequence[Card]) -> None:
+    def _show_studies(self, caption: str, cards: Sequence[StudyCard]) -> None:
         self._worklist.filters.show_only(caption, cards)
         self.worklist_wanted.emit()
 

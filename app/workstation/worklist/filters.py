@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.widgets import theme
 from app.widgets.controls import named, push_button, row
-from app.widgets.fields import Choice
+from app.widgets.fields import ChoiceBox
 from app.workstation.worklist.arranging import Filter, periods
-from core.records import Card, Row, State
+from core.records import Row, State, StudyCard
 
 
 class Filters(QWidget):
@@ -28,9 +28,9 @@ class Filters(QWidget):
             ("Not signed", frozenset(State) - {State.SIGNED}),
         ]
         states += [(state.capitalize(), frozenset({state})) for state in State]
-        self.state = Choice("State", states)
-        self.reader = Choice("Reader", [("Any reader", "")])
-        self.period = Choice("Date", [(caption, caption) for caption in periods()])
+        self.state = ChoiceBox("State", states)
+        self.reader = ChoiceBox("Reader", [("Any reader", "")])
+        self.period = ChoiceBox("Date", [(caption, caption) for caption in periods()])
         self.chosen = push_button("", "Show every study again")
         self.chosen.setIcon(theme.icon("reject"))
         self.chosen.hide()
@@ -58,7 +58,7 @@ class Filters(QWidget):
         )
         self.reader.show_value(chosen)
 
-    def show_only(self, caption: str, cards: Iterable[Card]) -> None:
+    def show_only(self, caption: str, cards: Iterable[StudyCard]) -> None:
         self.clear()
         self._fingerprints = frozenset(card.fingerprint for card in cards)
         self.chosen.setText(

@@ -12,7 +12,7 @@ from app.jobs import Job
 from app.widgets import theme
 from app.widgets.controls import label, named
 from app.widgets.dialogs import Question
-from app.workstation.state.pictures import View
+from app.workstation.state.pictures import CameraView
 from core.errors import VillusError
 from core.study import open_study
 from core.words import counted
@@ -72,7 +72,7 @@ def _first_pictures(clips: Sequence[Path], side: int) -> Iterator[tuple[int, QIm
         try:
             study = open_study(clip)
             with study.reader() as reader:
-                image = View(reader.read(0).pixels).reduced(side)
+                image = CameraView(reader.read(0).pixels).reduced(side)
         except VillusError:
             yield place, None, "cannot be read"
         else:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QHeaderView, QLabel, QProgressBar, QTableView, QWi
 
 from app.jobs import Latest
 from app.widgets import theme
-from app.widgets.controls import STRETCH, Line, column, frame, label, named, push_button, row
+from app.widgets.controls import STRETCH, ElidedLine, column, frame, label, named, push_button, row
 from app.workstation.actions import Act, Actions
 from app.workstation.analysis.queue import AnalysisQueue
 from app.workstation.arrows import ArrowsToList
@@ -51,7 +51,11 @@ class WorklistPage(QWidget):
         """Every study, as last read; None before the first reading."""
         self.notice, self.stale = Notice("Dismiss"), Notice()
         self.notices = column(self.notice, self.stale, gap=1)
-        self.busy, self.count, self.place = label(role="key"), label(role="muted"), Line("small")
+        self.busy, self.count, self.place = (
+            label(role="key"),
+            label(role="muted"),
+            ElidedLine("small"),
+        )
         self._pulse = named(QProgressBar(maximum=0, textVisible=False), "Opening")
         self._pulse.setFixedWidth(90)
         self.filters = Filters()

@@ -10,15 +10,15 @@ from app.jobs import Job
 from app.widgets.controls import label, named
 from app.widgets.dialogs import Question, tell
 from app.widgets.fields import changed
-from app.widgets.typed import plain_text
+from app.widgets.typed import typed_text
 from core.errors import VillusError
-from core.records import Card, open_by_id, refile
+from core.records import StudyCard, open_by_id, refile
 from core.review import Patient, Reader, Review
 
 
 class RefileQuestion(Question):
     def __init__(
-        self, parent: QWidget, card: Card, reader: Reader, done: Callable[[], object]
+        self, parent: QWidget, card: StudyCard, reader: Reader, done: Callable[[], object]
     ) -> None:
         super().__init__(parent, "Correct the patient")
         self._page, self._card, self._reader, self._done = parent, card, reader, done
@@ -42,7 +42,7 @@ class RefileQuestion(Question):
     def _correct(self) -> None:
         self.form.check()
         patient = changed(Review(), self.form.values()).patient
-        reason = plain_text(self.reason.text())
+        reason = typed_text(self.reason.text())
         if patient == self._card.patient:
             raise VillusError("That is the patient under whom it is filed now.")
         if self._card.summary.signed and not reason:
@@ -55,6 +55,6 @@ class RefileQuestion(Question):
         )
 
 
-def _refile(card: Card, reader: Reader, patient: Patient, reason: str) -> None:
+def _refile(card: StudyCard, reader: Reader, patient: Patient, reason: str) -> None:
     with open_by_id(card.fingerprint, reader, read_only=False) as record:
         refile(record, patient, reason)

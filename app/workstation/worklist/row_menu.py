@@ -17,7 +17,7 @@ from app.workstation.actions import Act, Actions
 from app.workstation.readers.current import reading_blind
 from app.workstation.worklist.refiling import RefileQuestion
 from core.files import write_file
-from core.records import Card, Row, State, open_by_id
+from core.records import Row, State, StudyCard, open_by_id
 from core.review import Reader, Refused
 from core.study.outputs import Output, check_outputs
 
@@ -51,7 +51,7 @@ class RowMenu(QMenu):
             action.setCheckable(True)
         self.aboutToShow.connect(self._show_state)
 
-    def _add(self, menu: QMenu, caption: str, command: Callable[[Card], object]) -> QAction:
+    def _add(self, menu: QMenu, caption: str, command: Callable[[StudyCard], object]) -> QAction:
         action = menu.addAction(caption)
         action.triggered.connect(lambda: self._row and command(self._row.card))
         return action
@@ -69,20 +69,20 @@ class RowMenu(QMenu):
             self.refile.setEnabled(sighted)
             self.report.setEnabled(sighted and signed)
 
-    def _toggle_urgent(self, card: Card) -> None:
+    def _toggle_urgent(self, card: StudyCard) -> None:
         self._set(card, urgent=not card.summary.urgent)
 
-    def _set(self, card: Card, **changes: Any) -> None:
+    def _set(self, card: StudyCard, **changes: Any) -> None:
         def work(reader: Reader) -> None:
             with open_by_id(card.fingerprint, reader, read_only=False) as record:
                 record.edit(lambda review: replace(review, **changes))
 
         self.reader_wanted.emit(lambda who: self._run(partial(work, who), "Nothing was changed"))
 
-    def _refile(self, card: Card) -> None:
+    def _refile(self, card: StudyCard) -> None:
         self.reader_wanted.emit(partial(RefileQuestion, self._page, card, done=self.done.emit))
 
-    def _save_report(self, card: Card) -> None:
+    def _save_report(self, card: StudyCard) -> None:
         name = f"{Path(card.name).stem}-report.pdf"
         for path in ask_where_to_save(self._page, "Save the signed report", name, "PDF (*.pdf)"):
             self._run(partial(_write_report, card, path), "The report was not saved")
@@ -92,7 +92,7 @@ class RowMenu(QMenu):
         Job(work, owner=self, on_done=lambda _: self.done.emit(), on_failure=on_failure)
 
 
-def _write_report(card: Card, path: Path) -> None:
+def _write_report(card: StudyCard, path: Path) -> None:
     from app.report.printing import print_pdf
     from core.report import Case
     from core.report.signing import report_of, report_pdf

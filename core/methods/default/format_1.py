@@ -20,7 +20,7 @@ from core.methods.default.network.outputs import FORMAT_1, VISIBILITY
 from core.methods.default.network.reading import channel, label_logits, label_places
 from core.methods.default.network.runtime import Network, Reading
 from core.methods.default.scores import settle_scores
-from core.methods.default.worms import Proposal, candidates, proposals
+from core.methods.default.worms import WormProposal, candidates, proposals
 from core.methods.files import ModelFiles, Seen
 from core.methods.paper.hookworm import SIZE as WU_SIZE
 from core.methods.paper.hookworm.rusboost import Trees
@@ -97,7 +97,7 @@ class Format1Method:
         shown[:, Label.NORMAL.column] = ~shown[:, columns(DISEASES)].any(axis=1)
         return shown
 
-    def _proposals(self, frame: Frame, reading: Reading, worm: Label) -> list[Proposal]:
+    def _proposals(self, frame: Frame, reading: Reading, worm: Label) -> list[WormProposal]:
         """A worm's proposals, best first. RUSBoost's vote can only raise a hookworm's logit."""
         trees = self.trees if worm is Label.HOOKWORM else None
         lowest = self.thresholds[worm] - SENSITIVITY_REACH - (self.trees_weight if trees else 0)
@@ -116,7 +116,8 @@ class Format1Method:
         ]
         votes = self.trees_weight * trees.vote(np.array(features))
         voted = (
-            Proposal(one.region, one.logit + vote) for one, vote in zip(found, votes, strict=True)
+            WormProposal(one.region, one.logit + vote)
+            for one, vote in zip(found, votes, strict=True)
         )
         return sorted(voted, key=lambda one: -one.logit)
 

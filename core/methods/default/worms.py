@@ -19,13 +19,13 @@ _CLEAR = 0.0
 
 
 @dataclass(frozen=True, eq=False)
-class Proposal:
+class WormProposal:
     region: Region
     """In pixels of a view of Wu's size."""
     logit: float
 
 
-def proposals(reading: Reading, label: Label, lowest: float) -> list[Proposal]:
+def proposals(reading: Reading, label: Label, lowest: float) -> list[WormProposal]:
     """None if the frame's logit is below ``lowest``. The best has that logit, any other its own."""
     kind = WORMS.index(label)
     logit = float(reading.worms[kind])
@@ -33,9 +33,9 @@ def proposals(reading: Reading, label: Label, lowest: float) -> list[Proposal]:
         return []
     best, *others = propose(reading.maps[kind], SIZE, cells=WORM_CELLS[kind])
     return [
-        Proposal(best, logit),
+        WormProposal(best, logit),
         *(
-            Proposal(region, min(region.logit, logit))
+            WormProposal(region, min(region.logit, logit))
             for region in others
             if region.logit >= _CLEAR
         ),
@@ -43,7 +43,7 @@ def proposals(reading: Reading, label: Label, lowest: float) -> list[Proposal]:
 
 
 def candidates(
-    frame: Frame, proposed: Mapping[Label, list[Proposal]], thresholds: Mapping[Label, float]
+    frame: Frame, proposed: Mapping[Label, list[WormProposal]], thresholds: Mapping[Label, float]
 ) -> tuple[Candidate, ...]:
     """The proposals that some sensitivity would flag, best first."""
     found = [

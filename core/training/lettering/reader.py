@@ -24,7 +24,7 @@ DRAWING_PROCESSES = 4
 MOST_PENS = 16_000
 
 
-class Reader(nn.Module):
+class ClockNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
@@ -50,7 +50,7 @@ def train_reader(
 ) -> None:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     strips, spellings = (part.to(device) for part in _drawn(faces, grounds, DRAWING * seconds))
-    network = Reader().to(device)
+    network = ClockNetwork().to(device)
 
     def loss() -> Tensor:
         batch = torch.randint(len(strips), (BATCH,), device=device)

@@ -16,12 +16,12 @@ from core.training.metrics import Confusion, auc
 from core.training.paper.hookworm import judged_tubes
 from core.training.paper.measurements import Measurements
 from core.training.rusboost import NothingLearnt, fit_rusboost
-from core.training.svm import Settings, fit_svm
+from core.training.svm import SvmSettings, fit_svm
 from core.training.tables import Cell, Table
 
 SVM_NEGATIVES = 10
 """As in the paper, the SVM is trained on ten negatives for each positive."""
-_SVM = Settings(cost=4.0, gamma=1.0)
+_SVM = SvmSettings(cost=4.0, gamma=1.0)
 _UNIFORM_PATTERNS = 59
 SHIPPED = "HAI as shipped"
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
-from app.report.pages import Pages
+from app.report.pages import LaidOutReport
 from core.pictures import encode_png
 from core.records import open_record
 from core.report import Case
@@ -111,7 +111,7 @@ def test_no_heading_ends_a_page_and_no_picture_loses_its_caption(case, lines):
     many = [finding(65, note=f"end-{number}.") for number in range(1, 31)]
     noted = finding(66, "Tumour", note="A line\n" * lines).with_picture(Picture(67))
     case = with_hookworm(edited(case, findings=(noted, *many)))
-    pages = Pages(report_page(report_of(case)))
+    pages = LaidOutReport(report_page(report_of(case)))
     captions = []
     for index in range(1, len(pages)):
         on_page = list(pages.lines(index))

@@ -11,7 +11,7 @@ from core.training.calibration import fit_calibration
 from core.training.folds import balanced_weights, can_hold_out, splits
 from core.training.metrics import Confusion, auc, estimate, threshold_flagging
 from core.training.rusboost import as_arrays, fit_rusboost, rusboost
-from core.training.svm import GAMMAS, Settings, fit_svm, grid_search
+from core.training.svm import GAMMAS, SvmSettings, fit_svm, grid_search
 from core.training.tables import Table
 
 
@@ -48,7 +48,7 @@ def test_an_svms_arrays_decide_as_the_library_does():
         (features - mean) / spread, truth
     )
     np.testing.assert_allclose(
-        fit_svm(features, truth, Settings(2, 0.5)).decide(others),
+        fit_svm(features, truth, SvmSettings(2, 0.5)).decide(others),
         machine.decision_function((others - mean) / spread),
         atol=0.02,
     )

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from app.widgets import theme
-from core.records import Audit, Card, Measure
+from core.records import Audit, Measure, StudyCard
 
 WIDTH = 940
 _ROW, _HEAD, _MACHINE = 98, 26, 84
@@ -40,7 +40,7 @@ class Link:
 
     area: QRectF
     caption: str
-    cards: Sequence[Card]
+    cards: Sequence[StudyCard]
 
 
 def sheet_height(audit: Audit) -> int:

@@ -13,7 +13,7 @@ from app.report.letterhead import usual_letterhead
 from app.report.scrolling import scrolling
 from app.widgets.controls import STRETCH, column, label, named, row
 from app.widgets.dialogs import ask_where_to_save
-from app.widgets.fields import Choice, TypedLine
+from app.widgets.fields import ChoiceBox, TypedLine
 from app.widgets.typed import parse_study_date
 from app.workstation.unit.audit.pdf import CAVEAT, write_audit
 from app.workstation.unit.audit.sheet import SCREEN, WIDTH, AuditSheet, sheet_height
@@ -42,7 +42,7 @@ class AuditWindow(QDialog):
         self.setWindowTitle("Audit")
         self.figures: Figures | None = None
         self.links: dict[str, QToolButton] = {}
-        self.period = Choice("Period", [(each, each) for each in (*periods(), _OTHER)])
+        self.period = ChoiceBox("Period", [(each, each) for each in (*periods(), _OTHER)])
         self.period.setFixedWidth(150)
         self.ends = [
             TypedLine(name, parse_study_date, lambda when: day(when) if when else "")

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from app.workstation.state.pictures import View
+from app.workstation.state.pictures import CameraView
 from app.workstation.worklist.locating import is_in_place
 from app.workstation.worklist.table import source_of
 from core.errors import VillusError
@@ -43,8 +43,8 @@ def open_earlier(row: Row) -> Earlier:
     return Earlier(row, review, transit, study)
 
 
-def kept_view(earlier: Earlier, picture: Picture) -> tuple[View | None, Picture]:
+def kept_view(earlier: Earlier, picture: Picture) -> tuple[CameraView | None, Picture]:
     """The whole frame as the record keeps it, which it does for findings and landmarks."""
     with open_by_id(earlier.row.card.fingerprint) as record:
         pixels = record.picture(picture.index)
-    return None if pixels is None else View(pixels), picture
+    return None if pixels is None else CameraView(pixels), picture

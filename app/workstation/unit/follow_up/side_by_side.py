@@ -7,9 +7,9 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app.jobs import Latest
-from app.widgets.controls import Line, column, label, push_button, row
+from app.widgets.controls import ElidedLine, column, label, push_button, row
 from app.workstation.readers.snapshot import Snapshot
-from app.workstation.state.pictures import Pictures, View
+from app.workstation.state.pictures import CameraView, Pictures
 from app.workstation.state.session import Session
 from app.workstation.unit.follow_up.earlier import Earlier, kept_view
 from app.workstation.unit.follow_up.tracks import Tracks
@@ -38,7 +38,7 @@ class SideBySide(QWidget):
             Snapshot(self._frames, "Earlier study"),
             Snapshot(session.frames, "This study"),
         )
-        self.captions = Line("small"), Line("small")
+        self.captions = ElidedLine("small"), ElidedLine("small")
         self.tracks = Tracks(self._alignment, [each.findings for each in self._reviews])
         self.together = QCheckBox("Move together")
         self.together.setChecked(True)
@@ -137,7 +137,7 @@ class SideBySide(QWidget):
             )
         )
 
-    def _show_kept(self, kept: tuple[View | None, Picture]) -> None:
+    def _show_kept(self, kept: tuple[CameraView | None, Picture]) -> None:
         view, picture = kept
         if picture.index == self.indices[EARLIER]:
             self.snapshots[EARLIER].show_view(view, picture.marks, _NO_FILE)

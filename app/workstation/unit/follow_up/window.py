@@ -7,9 +7,9 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QPushButton, QWidget
 
 from app.jobs import Job, Latest
-from app.widgets.controls import STRETCH, Line, column, label, row
+from app.widgets.controls import STRETCH, ElidedLine, column, label, row
 from app.widgets.dialogs import tell
-from app.widgets.fields import Choice
+from app.widgets.fields import ChoiceBox
 from app.workstation.state.session import Session
 from app.workstation.unit.follow_up.earlier import Earlier, find_earlier, open_earlier
 from app.workstation.unit.follow_up.side_by_side import SideBySide
@@ -45,7 +45,7 @@ class FollowUpWindow(QDialog):
         self.resize(_SIZE.boundedTo(self.screen().availableSize() - QSize(40, 70)))
         self._session, review = session, session.review
         self.pair: SideBySide | None = None
-        self.study = Choice("Earlier study", [(_caption(each), each) for each in rows])
+        self.study = ChoiceBox("Earlier study", [(_caption(each), each) for each in rows])
         self.study.setMinimumWidth(340)
         self.study.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         named = (each for each in rows if each.card.fingerprint == review.details.compared_with)
@@ -54,7 +54,7 @@ class FollowUpWindow(QDialog):
         self.stated = QCheckBox("State this change in the report")
         self.stated.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.go, close = QPushButton("Go to this frame"), QPushButton("Close")
-        heading = Line("heading")
+        heading = ElidedLine("heading")
         heading.setText(joined("Follow-up", review.patient.name, review.patient.id))
         self._stage = column()
         self.setLayout(

@@ -30,7 +30,7 @@ class ModelPage(QWidget):
         shown = _stored() or Choice()
         self.methods = {name: QRadioButton(caption) for name, (caption, _) in _METHODS.items()}
         self.methods[shown.method].setChecked(True)
-        self.model = fields.Choice("Model")
+        self.model = fields.ChoiceBox("Model")
         self.offer(shown.model)
         browse = push_button("Another folder…")
         browse.clicked.connect(self._browse)

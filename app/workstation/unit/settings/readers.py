@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.widgets.controls import STRETCH, column, label, named, push_button, row
-from app.widgets.fields import Choice
+from app.widgets.fields import ChoiceBox
 from app.workstation.readers.current import current_reader, known_readers, set_known_readers
 from core.review import Reader, Role
 
@@ -12,7 +12,7 @@ class Person(QWidget):
     def __init__(self, reader: Reader, *, reading: bool = False) -> None:
         super().__init__()
         self.name = named(QLineEdit(reader.name, placeholderText="Name"), "Name")
-        self.role = Choice("Usual role", [(role.caption, role) for role in Role])
+        self.role = ChoiceBox("Usual role", [(role.caption, role) for role in Role])
         self.role.show_value(reader.role)
         self.role.setMinimumWidth(140)
         self.remove = push_button("Reading now" if reading else "Remove")

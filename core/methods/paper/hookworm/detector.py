@@ -19,7 +19,7 @@ _DARK = 8
 
 
 @dataclass(frozen=True, eq=False)
-class Region:
+class WormRegion:
     """What may be a hookworm, in the frame's own pixels."""
 
     score: float
@@ -32,7 +32,7 @@ class Detector:
     trees: Trees
     calibration: Calibration
 
-    def detect(self, frame: Frame) -> tuple[float, list[Region]]:
+    def detect(self, frame: Frame) -> tuple[float, list[WormRegion]]:
         """The frame's score, and the regions that any sensitivity would flag, best first."""
         stages = find_tubes(frame.view(SIZE), frame.field.mask(SIZE))
         tubes = stages.tubes
@@ -40,7 +40,7 @@ class Detector:
         scores = self.calibration.score(votes[:, None])
         worth_drawing = np.flatnonzero(self.calibration.flags(scores, sensitivity=1))
         regions = [
-            Region(
+            WormRegion(
                 float(scores[worm].max()),
                 frame.field.to_frame(joint_outline(tubes, worm), SIZE),
                 frame.field.to_frame(tubes.centre_lines[worm[tubes.lengths[worm].argmax()]], SIZE),
