@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Array, Pixels
+from core.inference import inference_session
 from resources import FOLDER
 
 ALPHABET = "_0123456789:? "
@@ -30,10 +31,4 @@ def _run(name: str, picture: Array) -> Array:
 
 @cache
 def _session(name: str) -> Any:
-    """Safe to share by threads. Each call uses one core."""
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    network = (FOLDER / "lettering" / f"{name}.onnx").read_bytes()
-    return onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+    return inference_session((FOLDER / "lettering" / f"{name}.onnx").read_bytes())

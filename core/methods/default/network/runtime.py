@@ -8,12 +8,12 @@ import numpy as np
 
 from core.arrays import Array, Pixels
 from core.errors import VillusError
+from core.inference import inference_session
 from core.labels import WORMS
 from core.methods.default.network.outputs import ALARMS, Layout, Look
 
 _PROVIDERS = ("CUDAExecutionProvider", "CPUExecutionProvider")
 """Best first. DirectML is not among them, since its sessions cannot be shared by threads."""
-_ERRORS_ONLY = 3
 
 
 class Reading(NamedTuple):
@@ -79,16 +79,8 @@ def _mean(looks: list[Reading]) -> Reading:
 
 
 def _session(path: Path) -> Any:
-    import onnxruntime
-
-    # Windows builds of ONNX Runtime report their use to Microsoft unless told not to.
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    options.log_severity_level = _ERRORS_ONLY
-    providers = [name for name in _PROVIDERS if name in onnxruntime.get_available_providers()]
     try:
-        return onnxruntime.InferenceSession(path.read_bytes(), options, providers)
+        return inference_session(path.read_bytes(), _PROVIDERS)
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
         raise VillusError(
             f"The network {path} is damaged or missing. Copy it or train it again."
