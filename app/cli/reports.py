@@ -94,8 +94,9 @@ def export(
     """Write the review and its pictures, analysing first if need be."""
     if not any((json, csv, pictures, clips, dicom, pacs)):
         raise typer.BadParameter("give --json, --csv, --pictures, --clips, --dicom or --pacs")
-    if json and csv and json.resolve() == csv.resolve():
-        raise typer.BadParameter("--json and --csv name the same file")
+    named = [path.resolve() for path in (json, csv, pictures, clips, dicom) if path]
+    if any(file and named.count(file.resolve()) > 1 for file in (json, csv)):
+        raise typer.BadParameter("--json and --csv each need a name that no other output has")
     from core.export.exporting import Export
 
     kinds = (Export.JSON, Export.CSV, Export.STILLS, Export.CLIPS, Export.DICOM)
@@ -134,14 +135,13 @@ def _report(request: _Request) -> Iterator[Report]:
         if record.damage and not signature:
             raise VillusError(record.damage)
         kept = signature and (request.documents_only or CONTENTS in dict(signature.files))
-        problem = None
         if (study := case.files) and not kept:
             analysis, method = finish_analysis(study, request.method, request.model)
             case = replace(case, analysis=analysis, method=method)
-            problem = damage(study, analysis)
         chosen = report_of(case, signature)
         yield anonymised(chosen) if request.anonymous else chosen
-    if problem:
+    recording, unreadable = chosen.contents.study, chosen.contents.reading.unreadable
+    if problem := damage(recording.frames, unreadable, recording.cut_short):
         complain(f"{record.facts.name}: {problem}")
         raise typer.Exit(DAMAGED)
 

@@ -45,7 +45,7 @@ class Outcome:
         confidences = [event.confidence for event in synopsis.events]
         return cls(
             study.path,
-            damage(study, analysis),
+            damage(study.frame_count, _unreadable(analysis), study.cut_short),
             study.frame_count,
             _unreadable(analysis),
             int(synopsis.flagged.sum()),
@@ -64,13 +64,13 @@ class Outcome:
         return "failed" if self.failed else "damaged" if self.problem else "ok"
 
 
-def damage(study: Study, analysis: Analysis) -> str:
+def damage(frames: int, unreadable: int, cut_short: bool) -> str:
     """What of a study could not be read, in words; empty if it is whole."""
     problems = []
-    if unreadable := _unreadable(analysis):
-        problems.append(f"{unreadable:,} of {study.frame_count:,} frames could not be read.")
-    if study.cut_short:
-        problems.append(f"The file is cut short after frame {study.frame_count:,}.")
+    if unreadable:
+        problems.append(f"{unreadable:,} of {frames:,} frames could not be read.")
+    if cut_short:
+        problems.append(f"The file is cut short after frame {frames:,}.")
     return " ".join(problems)
 
 

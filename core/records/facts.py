@@ -8,7 +8,7 @@ from core.review import Details, Patient, Review
 from core.review.details import Sex
 from core.review.journal import SHARED, Entry, Journal, adapter
 from core.review.subjects import differences, plain_value, root_of
-from core.study import Study
+from core.study import FieldOfView, Study
 from core.words import person_name
 
 PDF, HTML, CONTENTS = "report.pdf", "report.html", "contents.json"
@@ -36,6 +36,8 @@ class Facts:
     join: bool = False
     """The study is several clips in one folder."""
     cameras: int = 1
+    fields: tuple[FieldOfView, ...] = ()
+    """Of two cameras or a screen recording, which one kept picture alone would not show."""
 
     @classmethod
     def of(cls, study: Study) -> Self:
@@ -48,6 +50,7 @@ class Facts:
             study.cut_short,
             len(study.clip_starts) > 1,
             study.cameras,
+            study.paned_fields,
         )
 
 

@@ -20,7 +20,8 @@ from core.review import (
     propose_cecdai,
     propose_lewis,
 )
-from core.study import Frame, Study
+from core.study import FieldOfView, Frame, Study
+from core.study.rim import find_field
 from core.study.time import Clock, study_clock
 
 # Opening a study and glancing at it is not reading it.
@@ -147,8 +148,11 @@ class Case:
         pixels = self.record.picture(index)
         if pixels is None:
             return Frame(index, None)
-        frame = self.files.frame_of(index, pixels) if self.files else Frame.of(pixels, index)
-        return of_camera(frame, camera)
+        if self.files:
+            return of_camera(self.files.frame_of(index, pixels), camera)
+        drawn = [FieldOfView(box, pane=box) for box in self.review.drawn_fields]
+        first, *second = drawn or self.record.facts.fields or [find_field(pixels)]
+        return of_camera(Frame(index, pixels, first, *second), camera)
 
     @property
     def _event_settings(self) -> tuple[float, int | None]:

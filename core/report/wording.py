@@ -116,7 +116,8 @@ def sightings(finding: ReportedFinding) -> str:
     if len(runs) > _MOST_SIGHTINGS:
         return f"{len(runs):,} times, from frame {finding.first.frame:,} to {finding.last.frame:,}"
     frames = listed([f"{a:,}" if a == b else f"{a:,}–{b:,}" for a, b in runs])
-    return f"Frames {frames}" if len(runs) == 1 else f"{len(runs)} times: frames {frames}"
+    times = "Twice" if len(runs) == 2 else f"{len(runs)} times"
+    return f"Frames {frames}" if len(runs) == 1 else f"{times}: frames {frames}"
 
 
 @dataclass(frozen=True)

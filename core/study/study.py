@@ -76,6 +76,12 @@ class Study:
         """Whether the pictures lie in a program's window. The first use decodes a few frames."""
         return any(layout.on_screen for layout in self._layouts)
 
+    @property
+    def paned_fields(self) -> tuple[FieldOfView, ...]:
+        """The fields that were found, if each keeps to its own part of every frame."""
+        found = {layout.fields for layout in self._layouts}
+        return tuple(field for field in found.pop() if field.pane) if len(found) == 1 else ()
+
     @cached_property
     def _layouts(self) -> list[CameraLayout]:
         sampled = (self.sources[clip] for clip in spread(len(self.sources), SURVEYED_CLIPS))

@@ -13,13 +13,15 @@ from pathlib import Path
 
 import pytest
 
+from app.cli.studies import finish_analysis
 from core.methods.choice import chosen
 from core.pictures import decode_png
 from core.records import open_record
 from core.report import Case
 from core.study import open_study
 from resources import MODELS
-from tests.reports import READ, SIGNER, finding, pages_of, signed
+from tests.exports import paired, picture
+from tests.reports import READ, SIGNER, blank_pdf, finding, pages_of, signed
 from tests.studies import damage_packet, index_in, make_stills, make_video
 
 
@@ -71,8 +73,22 @@ def test_a_damaged_study_gets_its_report_and_status_3(villus, video, tmp_path):
     assert "could not be read" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+def test_a_damaged_study_still_gets_status_3_once_it_is_signed(villus, video, tmp_path):
+    study = open_study(damage_packet(video, 4))
+    with open_record(study, SIGNER) as record:
+        signed(Case(study, record, record.review, *finish_analysis(study, None, None)), blank_pdf)
+    ran = villus("report", record.id, "-o", tmp_path / "report.html")
+    assert ran.status == 3 and "could not be read" in ran.err
+
+
 @pytest.mark.parametrize(
-    "words", [("report", "-o", "report.doc"), ("export",), ("export", "--pacs", "no-title")]
+    "words",
+    [
+        ("report", "-o", "report.doc"),
+        ("export",),
+        ("export", "--pacs", "no-title"),
+        ("export", "--json", "out", "--pictures", "out"),
+    ],
 )
 def test_wrong_usage_is_status_2(villus, video, words):
     assert villus(words[0], video, *words[1:]).status == 2
@@ -158,6 +174,20 @@ def test_a_draft_needs_no_study_either(villus, reviewed, tmp_path, qapp):
     make_video(reviewed, 3)  # Another patient's study now has its path.
     files = everything(villus, record.id, tmp_path / "out")
     assert index_in(decode_png(files["finding-001-frame-000006.png"])) == 5
+
+
+def test_without_the_study_a_draft_still_shows_each_camera_by_itself(villus, tmp_path):
+    pairs = (paired(picture(seed=seed), picture(seed=9 + seed)) for seed in range(6))
+    video = make_video(tmp_path / "two.mp4", pairs)
+    with open_record(open_study(video)) as record:
+        record.edit(lambda review: review.with_finding(finding(3, camera=1)))
+        list(record.keep_pictures())
+    name = "finding-001-frame-000004-camera-2.png"
+    villus("export", video, "--pictures", tmp_path / "before")
+    video.unlink()
+    villus("export", record.id, "--pictures", tmp_path / "after")
+    before, after = (decode_png((tmp_path / to / name).read_bytes()) for to in ("before", "after"))
+    assert after.shape == (256, 256, 3) and (after == before).all()
 
 
 def test_a_damaged_pdf_is_printed_again(villus, reviewed, signed_id, tmp_path, home):

@@ -119,7 +119,7 @@ def test_a_finding_has_all_its_pictures_and_sightings(case):
     ulcer = finding(65).with_picture(Picture(66)).with_picture(Picture(70))
     (reported,) = gather(edited(case, findings=(ulcer,))).findings
     assert [each.frame for each in reported.pictures] == [66, 67, 71]
-    assert wording.sightings(reported) == "2 times: frames 66–67 and 71"
+    assert wording.sightings(reported) == "Twice: frames 66–67 and 71"
 
 
 def test_two_worms_on_one_frame_are_both_counted(case):
