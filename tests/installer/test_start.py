@@ -108,13 +108,14 @@ def test_the_project_requires_the_python_that_the_scripts_choose():
 
 @pytest.fixture
 def steps(tmp_path, monkeypatch):
-    """The last word of each command that ``install`` runs, in a project that is only a file."""
+    """The last word of each venv or pip command of ``install``, in a project of one file."""
     taken = []
 
     def succeeds(command):
         Path(start.program("python")).parent.mkdir(parents=True, exist_ok=True)
         Path(start.program("python")).touch(0o700)
-        taken.append(Path(command[-1]).name or command[-1])
+        if "compileall" not in command:
+            taken.append(Path(command[-1]).name or command[-1])
         return "[fit" not in command[-1]  # as on a machine with no compiler
 
     (tmp_path / "pyproject.toml").write_text("one")
