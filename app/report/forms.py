@@ -15,6 +15,7 @@ from core.report.findings import targets
 from core.report.phrases import Topic
 from core.review import INDICATIONS
 from core.study import CAPSULES
+from core.words import counted
 
 _MOST_CHANGES = 6
 
@@ -65,9 +66,11 @@ class ConclusionForm(Form):
         self._changes = label(role="warning", wrap=True)
         self.still_holds = QPushButton("It still holds", autoDefault=False)
         self.still_holds.clicked.connect(self.reaffirmed)
-        self._stale = row(self._changes, self.still_holds, grow=self._changes)
+        # The words have a row to themselves, or the form would not make room for their lines.
+        self._stale = row(STRETCH, self.still_holds)
+        self.rows.addRow(self._changes)
         self.rows.addRow(self._stale)
-        self.rows.setRowVisible(self._stale, False)
+        self._show_changes("")
         self.conclusion.textChanged.connect(self._typed)
         self.redraft.clicked.connect(self._use_draft)
         self.tie("details.conclusion", self._own_words, self._show_words, self.redraft.clicked)
@@ -99,10 +102,7 @@ class ConclusionForm(Form):
         self._draft = contents.draft_conclusion
         if self._drafting and self.conclusion.toPlainText() != self._draft:
             self._show_words("")
-        changes = changes_since(contents, case.review)
-        shown = "\n".join(changes.splitlines()[:_MOST_CHANGES])
-        self._changes.setText(f"The read has changed since you wrote this.\n{shown}")
-        self.rows.setRowVisible(self._stale, bool(changes) and not case.review.signature)
+        self._show_changes("" if case.review.signature else changes_since(contents, case.review))
         self.rows.setRowVisible(self._comparison, contents.follow_up is not None)
         if contents.follow_up and contents.follow_up.problem:
             self._compared.setText(
@@ -111,6 +111,14 @@ class ConclusionForm(Form):
         else:
             self._compared.setText("The report states the change since an earlier study.")
         self._show_targets(case, contents)
+
+    def _show_changes(self, changes: str) -> None:
+        lines = changes.splitlines()
+        if more := len(lines[_MOST_CHANGES:]):
+            lines[_MOST_CHANGES:] = [f"And {counted(more, 'more change')}."]
+        self._changes.setText("\n".join(["The read has changed since you wrote this.", *lines]))
+        self.rows.setRowVisible(self._changes, bool(changes))
+        self.rows.setRowVisible(self._stale, bool(changes))
 
     def _show_targets(self, case: Case, contents: Contents) -> None:
         choices = [

@@ -89,7 +89,7 @@ class Worklist(QAbstractTableModel):
         mismatch = (
             f"Another study has the ID {card.patient.id}, with another name or date of birth."
         )
-        failure = self._queue.failures.get(source_of(item.row), "")
+        failure = self._failure(item)
         return " ".join(filter(None, (card.damage, mismatch * item.mismatched, failure)))
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
@@ -112,6 +112,8 @@ class Worklist(QAbstractTableModel):
         match role:
             case Qt.ItemDataRole.DisplayRole:
                 return self._text(item, column)
+            case Qt.ItemDataRole.ForegroundRole if column is Column.STATE and self._failure(item):
+                return QColor(theme.ALARM)
             case Qt.ItemDataRole.ForegroundRole:
                 return QColor(_colour(item, column))
             case Qt.ItemDataRole.DecorationRole if column is Column.ID and item.mismatched:
@@ -124,6 +126,9 @@ class Worklist(QAbstractTableModel):
                 words = path or self._text(item, column)
                 return f"<p>{html.escape(words)}</p>" if words else None
         return None
+
+    def _failure(self, item: ListedRow) -> str:
+        return self._queue.failures.get(source_of(item.row), "")
 
     def _text(self, item: ListedRow, column: Column) -> str:
         row, card = item.row, item.row.card

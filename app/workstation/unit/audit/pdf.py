@@ -1,6 +1,7 @@
 """The audit on one sheet of paper. It names no patient."""
 
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, Qt
@@ -10,6 +11,7 @@ from app.widgets import theme
 from app.workstation.unit.audit.sheet import PAPER, WIDTH, AuditSheet, sheet_height
 from core.files import write_file
 from core.records import Audit
+from core.report.dates import day
 from core.review import Letterhead
 from core.study.outputs import Output, check_outputs
 from core.words import joined
@@ -37,11 +39,12 @@ def write_audit(
     height = _HEAD + sheet_height(audit) + 24
     lines = (
         (30, joined(_TITLE, letterhead.hospital), PAPER.text, theme.font(24, bold=True)),
-        (60, scope, PAPER.text, theme.font(15)),
+        (60, f"{scope}. Counted on {day(date.today())}.", PAPER.text, theme.font(15)),
         (height - 6, CAVEAT, PAPER.muted, theme.font(12)),
     )
     with QPainter(writer) as painter:
         scale = min(writer.width() / WIDTH, writer.height() / height)
+        painter.translate((writer.width() - scale * WIDTH) / 2, 0)
         painter.scale(scale, scale)
         for baseline, words, ink, font in lines:
             painter.setFont(font)

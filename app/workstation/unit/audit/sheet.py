@@ -63,7 +63,7 @@ class AuditSheet:
         trends = [quarters[name].measures for name in self._quarters]
         self.links: list[Link] = []
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for left, words in ((0, "Measure"), (_BAR, "In this period"), (_TREND, "By quarter")):
+        for left, words in ((0, "Measure"), (_BAR, "In this period"), (_TREND, "By quarter, in %")):
             self._write(left, 0, words, inks.muted, 12)
         for place, measure in enumerate(audit.measures):
             top = _HEAD + _ROW * place

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.widgets import theme
 from core.review import Alignment, Finding
+from core.review.landmarks import TERTILES
 
 _LEFT, _RIGHT, _TRACK, _TOP = 64, 10, 30, 2
 _OUTSIDE = 0.07
@@ -75,7 +76,7 @@ class Tracks(QWidget):
         stretches = [("All frames", 0.0, 1.0, theme.RAISED)]
         if self._by_bowel:
             edges = [0, *np.linspace(_OUTSIDE, 1 - _OUTSIDE, 4).tolist(), 1]
-            thirds = (f"{name} third of the small bowel" for name in ("First", "Second", "Last"))
+            thirds = (f"{name.capitalize()} tertile" for name in TERTILES)
             colours = theme.RAISED, *[theme.CHOSEN] * 3, theme.RAISED
             names = "Before", *thirds, "Colon"
             stretches = list(zip(names, edges[:-1], edges[1:], colours, strict=True))
