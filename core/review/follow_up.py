@@ -11,6 +11,7 @@ from core.review.landmarks import Transit
 from core.review.review import Review
 from core.review.scores import Cecdai, Lewis
 from core.review.summary import counts_by_type
+from core.words import listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +89,7 @@ def change(earlier: Review, later: Review) -> Change:
         _scored("The Lewis score", earlier.scores.lewis, later.scores.lewis),
         _scored("CECDAI", earlier.scores.cecdai, later.scores.cecdai),
         f"The worm count {_moved(*worms)}." if any(worms) else "",
-        *(f"{type} findings {_moved(*counts, plural=True)}." for type, counts in findings.items()),
+        *_by_type(findings),
         "" if findings or any(worms) else "Neither study has a finding.",
     ]
     for name, review in (("The earlier study", earlier), ("This study", later)):
@@ -103,6 +104,18 @@ def change(earlier: Review, later: Review) -> Change:
         findings,
         tuple(filter(None, sentences)),
     )
+
+
+def _by_type(findings: dict[str, tuple[int, int]]) -> list[str]:
+    """A sentence each for the types that are new, have changed in number, have not, or are gone."""
+    types: dict[str, list[str]] = {"New": [], "Changed": [], "Unchanged": [], "No longer seen": []}
+    for type, (was, now) in findings.items():
+        if was and now and was != now:
+            types["Changed"].append(f"{type} (from {was:,} to {now:,})")
+        else:
+            heading = "Unchanged" if was == now else "New" if now else "No longer seen"
+            types[heading].append(f"{type} ({was or now:,})")
+    return [f"{heading}: {listed(named)}." for heading, named in types.items() if named]
 
 
 def _score(form: Lewis | Cecdai | None) -> int | None:
@@ -121,7 +134,7 @@ def _scored(name: str, was: Lewis | Cecdai | None, now: Lewis | Cecdai | None) -
     return f"{name} {_moved(was.score, now.score)}{grades}."
 
 
-def _moved(was: int, now: int, *, plural: bool = False) -> str:
+def _moved(was: int, now: int) -> str:
     if was == now:
-        return f"{'are' if plural else 'is'} unchanged at {now:,}"
+        return f"is unchanged at {now:,}"
     return f"{'rose' if now > was else 'fell'} from {was:,} to {now:,}"

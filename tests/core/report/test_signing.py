@@ -183,5 +183,5 @@ def test_the_change_since_an_earlier_study_is_signed_with_the_report(case):
     case = signed(case, blank_pdf)
     delete_records(earlier)
     text = plain_text(report_of(case).contents)
-    assert "SINCE THE STUDY OF 2 NOV 2026\nUlcer findings fell from 2 to 1." in text
-    assert "fell from 2 to 1" in html_of(case)
+    assert "SINCE THE STUDY OF 2 NOV 2026\nChanged: Ulcer (from 2 to 1)." in text
+    assert "from 2 to 1" in html_of(case)

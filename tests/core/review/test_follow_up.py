@@ -59,9 +59,9 @@ def test_the_change_is_stated_with_what_limits_it():
     assert changed.sentences == (
         "The Lewis score fell from 2,352 to 0 (was moderate to severe, now normal).",
         "The worm count fell from 2 to 0.",
-        "Polyp findings are unchanged at 1.",
-        "Scar findings rose from 0 to 1.",
-        "Ulcer findings fell from 2 to 1.",
+        "New: Scar (1).",
+        "Changed: Ulcer (from 2 to 1).",
+        "Unchanged: Polyp (1).",
         "This study was not adequately clean, so it may have missed findings.",
     )
 
