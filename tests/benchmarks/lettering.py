@@ -15,7 +15,7 @@ import numpy as np
 from core.study import Frame
 from core.study.lettering.clean import LETTERED, lettering_in
 from core.training.lettering.drawing import LEFT_OUT_FACES, faces_in
-from tests.benchmarks.clock import INKS, SIDES, real_views
+from tests.benchmarks.clock import INKS, real_views
 from tests.exports import UNSEEN, compressed, lettered, scaled
 
 TEXTS = ("Okafor, Ada", "J.S.", "MK", "13 Oct 21", "4471902", "MÜLLER")
@@ -28,7 +28,7 @@ def logit(pixels, field):
 def logits(views, faces):
     random, found = Random(0), defaultdict(list)
     for view in views:
-        side = random.choice(SIDES)
+        side = random.randint(256, 576)
         plain = scaled(view, side)
         field = Frame.of(plain).field
         text = (random.choice(TEXTS), *(round(side * random.uniform(0.2, 0.7)) for _ in "xy"))

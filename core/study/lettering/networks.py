@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Any
 
+import cv2
 import numpy as np
 
 from core.arrays import Array, Pixels
@@ -13,6 +14,8 @@ ALPHABET = "_0123456789:? "
 """The reader's classes: nothing, the characters of a clock, any other one, and a word's end."""
 STEP = 4
 """The reader gives one answer for every so many columns of a strip."""
+CELL = 8
+"""The spotter gives one answer for each square of so many pixels a side."""
 
 
 def read_strip(strip: Array) -> Array:
@@ -21,8 +24,10 @@ def read_strip(strip: Array) -> Array:
 
 
 def spot_lettering(pixels: Pixels) -> Array:
-    """The logit that lettering lies at each place of a picture, on a coarser grid."""
-    return _run("spotter", pixels)
+    """The logit that lettering lies in each cell of a picture."""
+    # It learnt from whole cells, and takes the edge of a part of one for a stroke.
+    height, width = (side + -side % CELL for side in pixels.shape[:2])
+    return _run("spotter", cv2.resize(pixels, (width, height)))
 
 
 def _run(name: str, picture: Array) -> Array:

@@ -12,12 +12,12 @@ import torch
 from torch import Tensor, nn
 
 from core.arrays import Array, Pixels
+from core.study.lettering.networks import CELL
 from core.training.lettering.drawing import Pen, any_pen, any_word, compressed
 from core.training.lettering.fitting import export, fit, layer
 
 BATCH = 32
 PATCH = 72
-CELL = 8
 HARD = 2_000
 """How many of the places that were last mistaken for lettering are shown again."""
 _INKS = ((255, 255, 255),) * 4 + ((255, 255, 0), (0, 255, 0), (0, 0, 0), (200, 200, 200))

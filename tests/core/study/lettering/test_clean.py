@@ -10,6 +10,11 @@ def test_lettering_in_the_margin_leaves_a_field_clean():
     assert is_clean(Frame.of(pillcam(picture(), "01:12:08")))
 
 
+@pytest.mark.parametrize("side", range(353, 361))
+def test_a_picture_of_any_size_is_clean(side):
+    assert is_clean(Frame.of(picture("octagon", side, side)))
+
+
 @pytest.mark.parametrize("ink", [WHITE, GREEN, (0, 0, 0)])
 @pytest.mark.parametrize(("text", "size"), [("Okafor, Ada", 12), ("J.S.", 24), ("13 Oct 21", 48)])
 def test_lettering_over_the_picture_is_noticed(text, size, ink):
