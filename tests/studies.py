@@ -85,6 +85,7 @@ def make_streams(path, *streams):
         for wanted in streams:
             size, rate = wanted.get("size", 64), wanted.get("rate", 30)
             added.append(container.add_stream("mpeg4", rate=rate, width=size, height=size))
+            added[-1].cctx.bit_rate = 3 * size * size * rate
         for stream, wanted in zip(added, streams, strict=True):
             for picture in pictures_of(wanted["frames"], stream.cctx.width, wanted.get("first", 0)):
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(picture)))
