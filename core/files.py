@@ -3,6 +3,7 @@
 import csv
 import os
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -37,6 +38,25 @@ def atomic_write(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Give an empty folder of the same name to fill, which then takes the place of ``path``."""
+    target = Path(os.path.realpath(path))
+    holder = target.parent / f".villus-{secrets.token_hex(6)}"
+    try:
+        yield (draft := private_folder(holder / target.name))
+        if target.is_dir():
+            target.rename(holder / ".replaced")
+        draft.rename(target)
+    except OSError as error:
+        raise VillusError(
+            f"Cannot write {path}: {error.strerror or error}. "
+            "Check the name, the free space and your right to write there."
+        ) from error
+    finally:
+        shutil.rmtree(holder, ignore_errors=True)
 
 
 def write_file(path: Path, data: bytes) -> None:

@@ -26,7 +26,7 @@ ChosenMethod = Annotated[
 ]
 ModelOption = Annotated[
     Path | None,
-    typer.Option("--model", metavar="DIR", help="A folder that `villus train` wrote."),
+    typer.Option("--model", metavar="DIR", help="A folder that `villus learn` or `train` wrote."),
 ]
 
 

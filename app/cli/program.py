@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from app.cli import analyze, frame, records, reports, training, workstation
+from app.cli import analyze, frame, learn, records, reports, training, workstation
 from app.cli.options import FAILED, complain
 from app.log import start_logging
 from core.errors import VillusError
@@ -39,8 +39,10 @@ program.command("analyse", hidden=True)(analyze.analyze)
 program.command()(frame.frame)
 program.command()(reports.report)
 program.command()(reports.export)
+program.command()(learn.learn)
 program.command()(training.train)
 program.command()(training.evaluate)
+records.commands.command()(learn.labels)
 program.add_typer(records.commands, name="records")
 
 

@@ -1,7 +1,7 @@
 """What commands do with a study: analyse it under a progress bar."""
 
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     import rich.progress
 
     from core.analysis import Analysis, Method, Progress
+    from core.progress import OnProgress
     from core.study import Study
 
 
@@ -49,3 +50,16 @@ def progress_bar() -> rich.progress.Progress:
         refresh_per_second=4,
         disable=not console.is_terminal,
     )
+
+
+@contextmanager
+def showing_progress() -> Iterator[OnProgress]:
+    with progress_bar() as bar:
+        tasks = {}
+
+        def show(task: str, done: int, total: int) -> None:
+            if task not in tasks:
+                tasks[task] = bar.add_task(task)
+            bar.update(tasks[task], completed=done, total=total)
+
+        yield show

@@ -1,21 +1,17 @@
 """``villus train`` and ``villus evaluate``."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from app.cli.options import Join, MethodOption, ModelOption
-from app.cli.studies import progress_bar
+from app.cli.studies import showing_progress
 from core.errors import VillusError
 from resources import MODELS
-
-if TYPE_CHECKING:
-    from core.progress import OnProgress
 
 _MANIFEST = "A CSV file of labelled frames, with the columns path, group and labels."
 
@@ -73,7 +69,7 @@ def train(
         start = MODELS if start_from == Path("shipped") else start_from
         trainers.append(partial(train_default, effort=effort, start=start, outside=outside))
     output.mkdir(parents=True, exist_ok=True)  # So that a bad name fails before the long work.
-    with _showing_progress() as on_progress:
+    with showing_progress() as on_progress:
         notes = [note for trainer in trainers for note in trainer(samples, output, on_progress)]
     for line in (*notes, f"Wrote the model to {output}."):
         typer.echo(line)
@@ -99,7 +95,7 @@ def evaluate(
 
     check_outputs(curves, kind=Output.PNG, inputs=[manifest])
     samples = read_manifests([manifest])
-    with _showing_progress() as on_progress:
+    with showing_progress() as on_progress:
         tables = measure(samples, MethodName(method), model, curves, on_progress)
     for table in tables:
         typer.echo(table.markdown())
@@ -108,16 +104,3 @@ def evaluate(
 def _require_source_installation() -> None:
     if not find_spec("core.training"):
         raise VillusError("The desktop bundle cannot train or evaluate. Install Villus with pip.")
-
-
-@contextmanager
-def _showing_progress() -> Iterator[OnProgress]:
-    with progress_bar() as bar:
-        tasks = {}
-
-        def show(task: str, done: int, total: int) -> None:
-            if task not in tasks:
-                tasks[task] = bar.add_task(task)
-            bar.update(tasks[task], completed=done, total=total)
-
-        yield show

@@ -49,10 +49,12 @@ class Event:
     """Its place among the study's events, from 1 for the gravest confident one."""
     priority: float = 0.0
     """Its gravity times the logarithm of all the evidence for it. It decides the rank."""
+    type: str = ""
+    """The name of a lesion that is of a further type, which a unit has taught the model."""
 
     @property
     def caption(self) -> str:
-        return (self.kind or self.label).caption
+        return self.type or (self.kind or self.label).caption
 
     @property
     def start(self) -> int:
@@ -102,10 +104,13 @@ def event_of(rows: Array, track: Track, labels: Sequence[Label], camera: int) ->
     kinds = scores[columns(LESION_KINDS)]
     sure = label is Label.LESION and kinds.max() > SURE * kinds.sum()
     kind = LESION_KINDS[int(kinds.argmax())] if sure else None
+    types, counts = np.unique(own["type"][margins >= margins.max() / 2], return_counts=True)
+    type = types[counts.argmax()].decode() if Label.LESION in labels else ""
+    label, kind = (Label.LESION, None) if type else (label, kind)
     runs = groupby(enumerate(track), key=lambda placed: placed[1].index - placed[0])
     sightings = tuple(_sighting([spot for _, spot in run]) for _, run in runs)
     priority = (kind or label).gravity * float(np.log(2 + margins.sum()))
-    return Event(label, kind, sightings, camera, priority=priority)
+    return Event(label, kind, sightings, camera, priority=priority, type=type)
 
 
 def _sighting(spots: Track) -> Sighting:

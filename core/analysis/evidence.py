@@ -35,6 +35,10 @@ EVIDENCE = np.dtype(
         ("box", "<f2", 4),
         ("likeness", LIKENESS),
         ("features", FEATURES),
+        # What a unit's labels added to the log odds of any disease and of each worm.
+        ("shifts", "<f4", 3),
+        # A further type of finding that the unit taught, as its caption; empty if it shows none.
+        ("type", "S16"),
         # What each label's HMM observes besides the score: the SVMs' answers as one symbol.
         ("symbols", "u1", len(Label)),
         # Where each score comes from, as x and y in the frame's own pixels; NaN where unknown.

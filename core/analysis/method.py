@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from core.analysis.camera_marks import CameraMarks
 from core.analysis.evidence import Examined
@@ -13,8 +13,13 @@ from core.study import Frame
 type FindMarks = Callable[[Frame, int], CameraMarks]
 """Gives the marks of a frame's camera, in views of a size. The first call decodes some frames."""
 
-NEVER_DETECTED = ("tumours", "strictures", "varices", "villous atrophy")
-"""Findings for which no method has a class."""
+NEVER_DETECTED = {
+    "tumours": "Tumour",
+    "strictures": "Stenosis",
+    "varices": "Varices",
+    "villous atrophy": "Villous atrophy",
+}
+"""Findings for which no method has a class, unless a unit teaches it that type of finding."""
 
 
 class MethodName(StrEnum):
@@ -48,3 +53,10 @@ class Method(Protocol):
         With ``ordered`` false the frames are unrelated stills. ``sensitivity`` runs from -1
         (fewer events) through 0 (the shipped thresholds) to 1 (more events).
         """
+
+
+@runtime_checkable
+class LearnsTypes(Protocol):
+    @property
+    def learnt_types(self) -> Sequence[str]:
+        """The further types of finding that a unit has taught it."""

@@ -1,8 +1,8 @@
 """What a pass over a study has found so far."""
 
 import struct
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -77,6 +77,11 @@ class Analysis:
         """The clock that is burnt into each frame, in seconds; NaN where it is unknown."""
         read = self.rows["clock"]
         return read.astype(float) if self.stills else trusted_times(read, self.clip_starts)
+
+    def with_rows(self, changed: Callable[[Array], Array]) -> Analysis:
+        """The same analysis, with each camera's evidence put through a function."""
+        second = None if self.second_rows is None else changed(self.second_rows)
+        return replace(self, rows=changed(self.rows), second_rows=second)
 
     def frames_that_are(self, status: Status) -> Mask:
         """A frame is ``OK`` if either camera's picture is, and otherwise as its first camera's."""

@@ -7,7 +7,7 @@ import numpy as np
 from core.analysis.evidence import Status
 from core.analysis.joining import LONGEST_GAP
 from core.analysis.likeness import VIEW, directions
-from core.analysis.method import NEVER_DETECTED, Method
+from core.analysis.method import NEVER_DETECTED, LearnsTypes, Method
 from core.analysis.results import Analysis
 from core.analysis.synopsis import Synopsis
 from core.arrays import Array, Mask
@@ -59,7 +59,9 @@ def caveat(method: Method) -> str:
         f"{share:.0%} of {label.caption.lower()} frames" for label, share in method.missed.items()
     )
     measured = f"In tests the model missed {missed}." if missed else "The model is untested."
-    return f"{measured} It never detects {listed(NEVER_DETECTED, 'or')}."
+    learnt = method.learnt_types if isinstance(method, LearnsTypes) else ()
+    never = [name for name, type in NEVER_DETECTED.items() if type not in learnt]
+    return f"{measured} It never detects {listed(never, 'or')}." if never else measured
 
 
 def select_frames(mode: ReadingMode, analysis: Analysis, synopsis: Synopsis) -> Array:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from enum import Enum, auto
+from typing import Protocol
 
 import numpy as np
 
@@ -18,13 +19,13 @@ from core.arrays import Array
 from core.database import DamagedFile, Database, Format
 from core.errors import VillusError
 from core.home import OWNER_ONLY_FILE, study_folder
-from core.study import Study
+from core.study import Box
 
 FORMAT = Format(
     "analysis",
     application_id=int.from_bytes(b"VilA"),
     # Raise this when EVIDENCE, or what the pass writes into it, changes.
-    version=4,
+    version=5,
     tables="""
         CREATE TABLE IF NOT EXISTS batches (start INTEGER PRIMARY KEY, rows BLOB NOT NULL);
         CREATE TABLE IF NOT EXISTS candidates (frame INTEGER PRIMARY KEY, packed BLOB NOT NULL)
@@ -41,10 +42,25 @@ class Stage(Enum):
     COMPLETE = auto()
 
 
+class Analysed(Protocol):
+    """What a store needs to know of a study, whose files need not be at hand."""
+
+    @property
+    def fingerprint(self) -> str: ...
+    @property
+    def frame_count(self) -> int: ...
+    @property
+    def cameras(self) -> int: ...
+    @property
+    def clip_starts(self) -> tuple[int, ...]: ...
+    @property
+    def drawn(self) -> tuple[Box, ...]: ...
+
+
 class Store:
     """Two processes may fill one store at once, since they write the same batches."""
 
-    def __init__(self, study: Study, method: Method, stills: bool) -> None:
+    def __init__(self, study: Analysed, method: Method, stills: bool) -> None:
         self._study, self._method, self._stills = study, method, stills
         drawn = "".join(f"-{edge}" for box in study.drawn for edge in box)
         name = _stem(method.name, method.version, stills=stills) + drawn + _STORE

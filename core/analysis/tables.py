@@ -64,7 +64,7 @@ def _event_row(event: Event, seconds: Array) -> tuple[object, ...]:
     return (
         event.rank,
         event.label,
-        event.kind or "",
+        event.kind or event.type.lower().replace(" ", "_"),
         event.best + 1,
         ";".join(map(_frame_numbers, event.sightings)),
         event.camera + 1,

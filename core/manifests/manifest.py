@@ -1,7 +1,7 @@
 """A manifest: a table that lists labelled frames, one a row."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -50,9 +50,13 @@ class Sample:
         return label in self.labels or label in lanes
 
 
-def read_manifests(paths: Iterable[Path]) -> list[Sample]:
-    """Every row of these manifests, in order. Paths are relative to their manifest."""
-    return _with_folds(_spelt_alike([each for path in paths for each in _read_manifest(path)]))
+def read_manifests(paths: Iterable[Path], further: Container[str] = ()) -> list[Sample]:
+    """Every row of these manifests, in order. Paths are relative to their manifest.
+
+    The ``further`` findings may stand among a row's labels, and count as a lesion of that type.
+    """
+    samples = [each for path in paths for each in _read_manifest(path, further)]
+    return _with_folds(_spelt_alike(samples))
 
 
 def sequences(samples: Sequence[Sample]) -> list[list[int]]:
@@ -69,11 +73,11 @@ def sequences(samples: Sequence[Sample]) -> list[list[int]]:
     ]
 
 
-def _read_manifest(path: Path) -> list[Sample]:
+def _read_manifest(path: Path, further: Container[str]) -> list[Sample]:
     samples = []
     for line, cells in table.rows(path):
         try:
-            samples.append(_sample(cells, path.parent))
+            samples.append(_sample(cells, path.parent, further))
         except ValueError as error:
             raise VillusError(f"{path}, line {line}: {error}.") from error
     if not samples:
@@ -81,12 +85,14 @@ def _read_manifest(path: Path) -> list[Sample]:
     return samples
 
 
-def _sample(cells: Mapping[str, str], folder: Path) -> Sample:
+def _sample(cells: Mapping[str, str], folder: Path, further: Container[str]) -> Sample:
     for name in table.REQUIRED:
         if not table.listed(cells.get(name, "")):
             hint = ", with 'normal' for no disease" if name == "labels" else ""
             raise ValueError(f"'{name}' is empty. Fill it in{hint}")
     fold = table.whole_number(cells, "fold", 0)
+    named = {name: table.plain_name(name) for name in table.listed(cells["labels"])}
+    also = [*map(table.plain_name, table.listed(cells.get("also", "")))]
     return Sample(
         path=table.file_named(cells["path"], folder),
         index=(table.whole_number(cells, "frame", 1) or 1) - 1,
@@ -94,8 +100,8 @@ def _sample(cells: Mapping[str, str], folder: Path) -> Sample:
         group=cells["group"],
         fold=_NO_FOLD if fold is None else fold,
         sequence=cells.get("sequence") or None,
-        labels=frozenset(map(_label, table.listed(cells["labels"]))),
-        also=frozenset(map(table.plain_name, table.listed(cells.get("also", "")))),
+        labels=frozenset(Label.LESION if named[n] in further else _label(n) for n in named),
+        also=frozenset([*also, *(name for name in named.values() if name in further)]),
         box=table.box(cells["box"]) if cells.get("box") else None,
         contents={
             label: shown

@@ -14,6 +14,7 @@ from core.calibration import SENSITIVITY_REACH, logistic
 from core.labels import CONTENTS, DISEASES, LESIONS, WORMS, Label, columns
 from core.methods.default import lanes
 from core.methods.default.format_1 import Format1Method
+from core.methods.default.learnt import SHIFTED, Head, Learnt, margins_of
 from core.methods.default.likeness import Whitening, pooled_textures
 from core.methods.default.network.outputs import ALARMS, DISEASE, OUTSIDE, VISIBILITY, Layout
 from core.methods.default.network.reading import (
@@ -49,6 +50,8 @@ class DefaultMethod:
     seen: Seen
     missed: Mapping[Label, float] = field(default_factory=dict)
     version: str = ""
+    learnt: Learnt | None = None
+    """What a unit's labels have added."""
 
     name = MethodName.DEFAULT
 
@@ -62,31 +65,26 @@ class DefaultMethod:
     def disease_threshold(self) -> float:
         return -self.thresholds[Label.NORMAL]
 
+    @property
+    def learnt_types(self) -> Sequence[str]:
+        return tuple(self.learnt.types) if self.learnt else ()
+
     def examine(self, frames: Sequence[Frame], marks: FindMarks | None = None) -> Examined:
-        layout, rows, worms = self.network.layout, blank_evidence(len(frames)), []
-        thresholds = np.array([self.thresholds.get(label, np.nan) for label in Label])
-        for frame, row in zip(frames, rows, strict=True):
+        rows, worms = blank_evidence(len(frames)), []
+        for at, frame in enumerate(frames):
             reading = self._read(frame, marks)
-            logits = label_logits(layout, reading, break_trust=BREAK_TRUST)
-            with np.errstate(invalid="ignore"):
-                row["scores"] = logistic(logits - thresholds)
-            disease = channel(layout, reading, DISEASE) - self.disease_threshold
-            others = channel(layout, reading, VISIBILITY), channel(layout, reading, OUTSIDE)
-            row["disease"], row["visibility"], row["outside"] = logistic(
-                np.array([disease, *others])
-            )
-            row["places"] = frame.field.to_frame(label_places(layout, reading), layout.size)
-            corners, _ = lesion_patches(disease_patches(layout, reading))
-            row["box"] = frame.field.to_frame(corners * layout.size - 0.5, layout.size).ravel()
-            textures = pooled_textures(reading.textures, self._strongest(reading)[1])
-            row["likeness"] = self.whitening.likeness(textures)
-            row["features"] = packed_features(reading.features)
+            row = self._evidence(frame, reading)
+            if self._lifted_over_gate(reading, row):
+                reading = self._read(frame, marks, doubtful=True)
+                row = self._evidence(frame, reading)
+            rows[at] = row[0]
+            shifts = zip(WORMS, row["shifts"][0, 1:].tolist(), strict=True)
+            thresholds = {worm: self.thresholds[worm] - shift for worm, shift in shifts}
             found = {
-                worm: proposals(reading, worm, self.thresholds[worm] - SENSITIVITY_REACH)
+                worm: proposals(reading, worm, thresholds[worm] - SENSITIVITY_REACH)
                 for worm in WORMS
             }
-            worms.append(candidates(frame, found, self.thresholds))
-        settle_scores(rows["scores"])
+            worms.append(candidates(frame, found, thresholds))
         return Examined(rows, tuple(worms))
 
     def track(self, rows: Array, *, ordered: bool, sensitivity: float = 0.0) -> Mask:
@@ -116,25 +114,57 @@ class DefaultMethod:
 
     def save(self, folder: Path) -> None:
         """Write all but the networks, which training has exported to the same place."""
-        description = {
+        description: dict[str, object] = {
             **asdict(self.network.layout),
             "gate": dict(zip(ALARMS, self.network.layout.gate, strict=True)),
             "thresholds": self.thresholds,
             "missed": self.missed,
         }
-        write_model(folder / self.name, {"whitening": self.whitening}, description, self.seen)
+        parts: dict[str, Whitening | Head] = {"whitening": self.whitening}
+        if self.learnt:
+            parts |= self.learnt.parts
+            description["learnt"] = self.learnt.description
+        write_model(folder / self.name, parts, description, self.seen)
 
-    def _read(self, frame: Frame, find_marks: FindMarks | None) -> Reading:
+    def _evidence(self, frame: Frame, reading: Reading) -> Array:
+        """An array of one row."""
+        layout, rows = self.network.layout, blank_evidence(1)
+        row = rows[0]
+        logits = label_logits(layout, reading, break_trust=BREAK_TRUST)
+        thresholds = np.array([self.thresholds.get(label, np.nan) for label in Label])
+        with np.errstate(invalid="ignore"):
+            row["scores"] = logistic(logits - thresholds)
+        disease = channel(layout, reading, DISEASE) - self.disease_threshold
+        others = channel(layout, reading, VISIBILITY), channel(layout, reading, OUTSIDE)
+        row["disease"], row["visibility"], row["outside"] = logistic(np.array([disease, *others]))
+        row["places"] = frame.field.to_frame(label_places(layout, reading), layout.size)
+        corners, _ = lesion_patches(disease_patches(layout, reading))
+        row["box"] = frame.field.to_frame(corners * layout.size - 0.5, layout.size).ravel()
+        textures = pooled_textures(reading.textures, self._strongest(reading)[1])
+        row["likeness"] = self.whitening.likeness(textures)
+        row["features"] = packed_features(reading.features)
+        settle_scores(rows["scores"])
+        return self.learnt.applied(rows) if self.learnt else rows
+
+    def _lifted_over_gate(self, reading: Reading, rows: Array) -> bool:
+        """Whether only the unit's learning makes a frame worth the second look."""
+        if self.learnt is None or self.network.above_gate(reading) >= 0:
+            return False
+        gates = np.subtract(self.network.layout.gate, alarm_thresholds(self.thresholds))
+        return bool((margins_of(rows) >= gates[[ALARMS.index(name) for name in SHIFTED]]).any())
+
+    def _read(
+        self, frame: Frame, find_marks: FindMarks | None, *, doubtful: bool = False
+    ) -> Reading:
         """A frame whose finding lies on one of the camera's marks is read again without them."""
         size = self.network.layout.size
-        reading = self.network.read(frame.view(size))
+        reading = self.network.read(frame.view(size), doubtful=doubtful)
         margin, logits = self._strongest(reading)
-        if find_marks and margin >= -SENSITIVITY_REACH:
+        if find_marks and (doubtful or margin >= -SENSITIVITY_REACH):
             marks = find_marks(frame, size)
             if marks.lie_near(peaks(logits[None], size)[0]):
-                return self.network.read(
-                    marks.removed_from(frame.view(size), frame.field.mask(size))
-                )
+                unmarked = marks.removed_from(frame.view(size), frame.field.mask(size))
+                return self.network.read(unmarked, doubtful=doubtful)
         return reading
 
     def _strongest(self, reading: Reading) -> tuple[float, Array]:
@@ -171,4 +201,5 @@ def load_default(folder: Path) -> DefaultMethod | Format1Method:
             files.seen,
             files.missed,
             files.digest,
+            Learnt.of(files) if "learnt" in said else None,
         )

@@ -1,6 +1,7 @@
-"""The page of Settings that chooses the model and the method."""
+"""The page of Settings that chooses the model and the method, and has the model learn."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
 from pathlib import Path
 
@@ -10,9 +11,10 @@ from app.widgets import fields
 from app.widgets.controls import STRETCH, Part, column, label, push_button, row
 from app.widgets.dialogs import ask_folder
 from app.workstation.analysis.queue import adopt_model
+from app.workstation.unit.settings.learning import export_to, learn_and_offer
 from core.analysis import MethodName
 from core.errors import VillusError
-from core.home import home
+from core.learning.models import kept_models
 from core.methods.choice import Choice, chosen
 
 _METHODS = {
@@ -42,11 +44,12 @@ class ModelPage(QWidget):
             "they are next opened. Findings, decisions and signed reports stay as they are."
         )
         parts += [12, label("Model", "section"), row(self.model, browse, grow=self.model)]
-        self.setLayout(column(*parts, label(note, "small", wrap=True), STRETCH))
+        parts += [label(note, "small", wrap=True), 12, *self._learning()]
+        self.setLayout(column(*parts, STRETCH))
 
     def offer(self, model: Path | None) -> None:
         """List the models that this computer has learnt, and choose this one."""
-        learnt = sorted(each for each in (home() / "models").glob("[!.]*") if each.is_dir())
+        learnt = kept_models()
         others = [(str(model), model)] if model and model not in learnt else []
         self.model.offer([("As shipped", None), *((each.name, each) for each in learnt), *others])
         self.model.show_value(model)
@@ -55,6 +58,32 @@ class ModelPage(QWidget):
         method = next(name for name, button in self.methods.items() if button.isChecked())
         choice = Choice(method, self.model.value())
         return None if choice == _stored() else partial(adopt_model, choice)
+
+    def _learning(self) -> list[Part]:
+        self.learn = push_button("Learn from signed studies…")
+        self.learn.clicked.connect(lambda: learn_and_offer(self, self._adopt))
+        self.export = push_button("Export the labels…")
+        self.export.clicked.connect(self._export)
+        self.adopted = label(role="warning", wrap=True)
+        self.adopted.hide()
+        words = (
+            "Villus can learn from what your physicians found and rejected. It tests the new model "
+            "on patients that it left out, and you choose. To go back, choose the earlier model "
+            "above. Nothing leaves this computer."
+        )
+        buttons = row(self.learn, self.export, STRETCH)
+        about = label(words, "small", wrap=True)
+        return [label("Learning", "section"), about, buttons, self.adopted]
+
+    def _adopt(self, model: Path) -> None:
+        self.methods[MethodName.DEFAULT].setChecked(True)
+        self.offer(model)
+        self.adopted.setText(f"Press Save to read with “{model.name}” from now on.")
+        self.adopted.show()
+
+    def _export(self) -> None:
+        for folder in ask_folder(self, "Choose where to make the folder of labels"):
+            export_to(self, folder / f"villus-labels-{date.today()}")
 
     def _browse(self) -> None:
         for folder in ask_folder(self, "Choose a model’s folder"):

@@ -42,25 +42,25 @@ class Network:
         self._session = cache(lambda look: _session(folder / look.file))
         self._alarming = [layout.channels.index(name) for name in ALARMS[: -len(WORMS)]]
 
-    def read(self, view: Pixels) -> Reading:
+    def read(self, view: Pixels, *, doubtful: bool = False) -> Reading:
         """The mean of as many looks as the view deserves.
 
         A plain view gets the first look alone, and a doubtful one the second too. A close call
         gets both again. Each look sees it turned another way, so that a fluke of one pose is
-        outvoted.
+        outvoted. ``doubtful`` says that the view deserves the second look whatever the first says.
         """
         looks = [self._look(Look.FIRST, view, 0)]
-        if self._above_gate(looks[0]) < 0:
+        if not doubtful and self.above_gate(looks[0]) < 0:
             return looks[0]
         looks.append(self._look(Look.SECOND, view, 2))
         both, again = _mean(looks), self.layout.again
-        if again and again[0] <= self._above_gate(both) <= again[1]:
+        if again and again[0] <= self.above_gate(both) <= again[1]:
             return _mean(
                 [*looks, self._look(Look.FIRST, view, 1), self._look(Look.SECOND, view, 3)]
             )
         return both
 
-    def _above_gate(self, reading: Reading) -> float:
+    def above_gate(self, reading: Reading) -> float:
         alarms = np.concatenate([reading.channels[self._alarming], reading.worms])
         return float((alarms - self.layout.gate).max())
 

@@ -62,6 +62,7 @@ def viterbi(evidence: Array, transitions: Array, start: Array) -> Mask:
     if not len(evidence):
         return np.zeros(0, bool)
     (stay_0, enter), (leave, stay_1) = np.log(np.maximum(transitions, _NEVER)).tolist()
+    leave = leave if transitions[1, 0] else -np.inf  # so that no evidence turns such a path back
     start_0, start_1 = np.log(np.maximum(start, _NEVER)).tolist()
     # Against a path that stays negative, each positive frame has a gain and each change a cost.
     gains = np.clip(evidence, -_CERTAIN, _CERTAIN, dtype=np.float64)
