@@ -141,6 +141,13 @@ def restyle(widget: QWidget, role: str) -> None:
         widget.update()
 
 
+def excuse(widget: QWidget, reason: str) -> None:
+    """Disable a control and add the reason to its tooltip. With no reason, enable it."""
+    tip = widget.toolTip().partition("\n")[0]
+    widget.setEnabled(not reason)
+    widget.setToolTip(f"{tip}\n{reason}" if reason else tip)
+
+
 def push_button(caption: str, tip: str = "") -> QPushButton:
     """A button for something that has no key. A click leaves the keyboard where it was."""
     result = _PushButton(caption)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from app.widgets.controls import STRETCH, column, label, push_button, row
+from app.widgets.controls import STRETCH, column, excuse, label, push_button, row
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import ROW_HEIGHT, Card
 from app.workstation.panels.card_list import CardList
@@ -121,7 +121,7 @@ class CleanlinessPanel(QWidget):
     def _refresh(self) -> None:
         review = self._session.review
         for button in self.grades:
-            button.setEnabled(bool(self._thirds) and not review.locked)
+            excuse(button, review.locked or ("" if self._thirds else self.cards.empty_text))
         outcomes = {True: "Adequate preparation.", False: "Inadequate preparation.", None: ""}
         by_frames = self._thirds and not self._session.transit.tertiles
         caveat = " Without study time, these are thirds of the frames." if by_frames else ""

@@ -3,7 +3,17 @@
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 
-from app.widgets.controls import ElidedLine, beside, choice, column, frame, label, row, slider
+from app.widgets.controls import (
+    ElidedLine,
+    beside,
+    choice,
+    column,
+    excuse,
+    frame,
+    label,
+    row,
+    slider,
+)
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import VERDICTS, Card
 from app.workstation.panels.card_list import CardList
@@ -71,7 +81,7 @@ class EventsPanel(JudgingPanel):
         self._lock()
 
     def _lock(self) -> None:
-        self.sensitivity.setEnabled(not self._session.review.locked)
+        excuse(self.sensitivity, self._session.review.locked)
 
     def _follow_viewer(self) -> None:
         """At rest on a flagged frame, the keys decide the event that the reader is looking at."""

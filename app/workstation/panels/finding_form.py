@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
 from app.widgets import theme
-from app.widgets.controls import ElidedLine, choice, column, grid, label, named, set_options
+from app.widgets.controls import ElidedLine, choice, column, excuse, grid, label, named, set_options
 from app.widgets.typed import typed_text
 from app.workstation.actions import Actions
 from app.workstation.panels.finding_pictures import FindingPictures
@@ -86,11 +86,10 @@ class FindingForm(QWidget):
         if other:
             self.commit()
         self._finding = None if overruled else finding
-        editable = self._finding is not None and not self._session.review.locked
-        for box in (self.type, self.potential, *self.facts):
-            box.setEnabled(editable)
+        absent = "" if self._finding else "Choose a finding that stands first."
+        reason = self._session.review.locked or absent
         self.note.setEnabled(finding is not None)
-        self.note.setReadOnly(not editable)
+        self.note.setReadOnly(bool(reason))
         self.pictures.show_finding(self._finding)
         self.history.setText(_history(overruled) if overruled else "")
         self.history.setVisible(overruled is not None)
@@ -101,6 +100,8 @@ class FindingForm(QWidget):
         grade = finding.bleeding_potential if finding else None
         self.potential.setCurrentIndex(list(_POTENTIALS.values()).index(grade))
         self._show_facts(finding)
+        for box in (self.type, self.potential, *self.facts):
+            excuse(box, reason)
         self.where.setText(self._where(finding) if finding else "")
         self.who.setText(
             joined(finding.reader.caption, f"{day(finding.time)}, {finding.time:%H:%M}")

@@ -5,7 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, beside, column, label, push_button, row
+from app.widgets.controls import STRETCH, beside, column, excuse, label, push_button, row
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import ROW_HEIGHT, Card
 from app.workstation.panels.card_list import CardList
@@ -91,8 +91,9 @@ class LandmarksPanel(QWidget):
 
     def _offer_clearing(self) -> None:
         review = self._session.review
-        self.clear.setEnabled(self.cards.current in review.landmarks.marked and not review.locked)
-        self.search.setEnabled(not review.locked)
+        marked = self.cards.current in review.landmarks.marked
+        excuse(self.clear, review.locked or ("" if marked else "Choose one that is marked first."))
+        excuse(self.search, review.locked)
 
     def _search(self) -> None:
         missing = unmarked(self._session.review.landmarks)

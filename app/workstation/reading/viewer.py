@@ -222,7 +222,7 @@ class Viewer(QWidget):
             tag(painter, tile.cell.topLeft() + QPointF(8, 8 + 22 * row), word, colour)
 
     def _paint_corner(self, painter: QPainter, tile: Tile) -> None:
-        """The frame's number and its labels as dots, in the corners that the field leaves free."""
+        """The frame's number and its labels' initials, in the corners beside the field."""
         session, index, cell = self._session, tile.picture.index, tile.cell
         if len(self.tiles) <= 2:
             words = joined(session.describe(index), session.name_camera(tile.camera))
@@ -233,11 +233,10 @@ class Viewer(QWidget):
             tag(painter, QPointF(cell.left(), below), words, theme.TEXT, size=11)
         else:
             tag(painter, cell.topLeft(), f"{index + 1:,}", theme.MUTED, size=10)
-        painter.setPen(Qt.PenStyle.NoPen)
         if session.look.overlays:
             for place, label in enumerate(session.suggestions.labels(index, camera=tile.camera)):
-                painter.setBrush(QColor(label.colour))
-                painter.drawEllipse(cell.topRight() + QPointF(-8 - 11 * place, 8), 4, 4)
+                at, letter = QPointF(-20 - 19 * place, 1), label.caption.split()[-1][0].upper()
+                tag(painter, cell.topRight() + at, letter, label.colour, size=11)
         chosen = tile.picture is self._playback.current and tile.camera == session.look.camera
         if chosen and len(self.tiles) > 1 and not self._playback.direction:
             painter.setPen(QColor(theme.ACCENT))
