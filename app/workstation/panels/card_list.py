@@ -244,8 +244,9 @@ class _Painter(QStyledItemDelegate):
         card = self._cards.card(index.row())
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(
-                option.rect, QColor(theme.ACCENT_GROUND if self._cards.cell else theme.CHOSEN)
+                option.rect, QColor(theme.ACCENT if self._cards.cell else theme.CHOSEN)
             )
+            painter.fillRect(option.rect.adjusted(2, 2, -2, -2), QColor(theme.CHOSEN))
         elif option.state & QStyle.StateFlag.State_MouseOver:
             painter.fillRect(option.rect, QColor(theme.RAISED))
         paint = card.paint_square if self._cards.cell else card.paint_row

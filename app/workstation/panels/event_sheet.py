@@ -36,6 +36,7 @@ _KEYS = {
 
 class EventSheet(JudgingPanel):
     order: Callable[[Judged], int] = attrgetter("event.rank")
+    way_out = Act.SHEET, "One at a time"
 
     def __init__(self, session: Session, actions: Actions) -> None:
         super().__init__(session)
@@ -52,10 +53,11 @@ class EventSheet(JudgingPanel):
         )
         self.sightings = Sightings(session)
         self.count, self.pages = ElidedLine(), label(role="muted")
-        turners = actions.button(Act.PREVIOUS_PAGE), self.pages, actions.button(Act.NEXT_PAGE)
+        self._turners = actions.button(Act.PREVIOUS_PAGE), actions.button(Act.NEXT_PAGE)
+        turners = self._turners[0], self.pages, self._turners[1]
         head = row(
             *(self.count, STRETCH, *turners, 8),
-            actions.button(Act.SHEET, "One at a time", keyed=True),
+            actions.button(*self.way_out, keyed=True),
             actions.button(Act.REJECT_REST, "Reject the rest", keyed=True),
             gap=4,
             margins=(10, 4, 8, 2),
@@ -132,7 +134,9 @@ class EventSheet(JudgingPanel):
         passed = self.listed[: self._first]
         self.listed = items if afresh else _keeping_places(items, passed, self.cards.items)
         self.cards.empty_text = self.why_none()
-        self.count.setText(self.tally(self.listed))
+        sensitivity = self._session.suggestions.sensitivity
+        setting = f"set to {'more' if sensitivity > 0 else 'fewer'} events" * bool(sensitivity)
+        self.count.setText(joined(self.tally(self.listed), setting))
         had_one = self.cards.current is not None
         self._show_page(min(self._first, max(len(self.listed) - 1, 0)))
         if had_one and self.cards.current is None:  # it has grown, or been split or merged
@@ -145,6 +149,8 @@ class EventSheet(JudgingPanel):
         cards.set_items(self.listed[first : first + room])
         pages = max(-(-len(self.listed) // room), 1)
         self.pages.setText(f"Page {first // room + 1:,} of {pages:,}")
+        for part in (self.pages, *self._turners):
+            part.setVisible(pages > 1)
         coming = (self._card(each).picture for each in self.listed[first + room : first + 2 * room])
         self._session.thumbnails.want(self, filter(None, coming), last=True)
 
@@ -187,6 +193,7 @@ class AlikeSheet(EventSheet):
 
     emptied = Signal()
     """The reader has decided the last of them."""
+    way_out = Act.ESCAPE, "Back"
     _offer = AlikeEvents(frozenset(), frozenset())
 
     def show_offer(self, offer: AlikeEvents) -> None:

@@ -69,7 +69,7 @@ class EventsPanel(JudgingPanel):
 
         for box in (self.label_filter, self.verdict_filter, self.order):
             box.currentIndexChanged.connect(self._refresh)
-        self.sensitivity.valueChanged.connect(lambda at: session.set_sensitivity(at / NOTCHES))
+        self.sensitivity.valueChanged.connect(self._slid)
         self.cards.chosen.connect(self.visit)
         self.cards.changed.connect(self._inspect)
         session.suggestions.events_changed.connect(self._refresh)
@@ -82,6 +82,12 @@ class EventsPanel(JudgingPanel):
 
     def _lock(self) -> None:
         excuse(self.sensitivity, self._session.review.locked)
+
+    def _slid(self, notch: int) -> None:
+        """Said in words too, since the keys also work where the slider is out of sight."""
+        self._session.set_sensitivity(notch / NOTCHES)
+        amount = f"{'More' if notch > 0 else 'Fewer'} events: step {abs(notch)} of {NOTCHES}."
+        self._session.said.emit(amount if notch else "The usual number of events.")
 
     def _follow_viewer(self) -> None:
         """At rest on a flagged frame, the keys decide the event that the reader is looking at."""

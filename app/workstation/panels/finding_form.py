@@ -169,6 +169,7 @@ class FindingForm(QWidget):
         index = self._session.transit.transit_index(finding.picture)
         return joined(
             f"Frame {first:,}" if first == last else f"Frames {first:,}–{last:,}",
+            f"{len(finding.stretches):,} sightings" if len(finding.stretches) > 1 else "",
             self._session.name_camera(finding.camera),
             None if index is None else f"transit index {index:.2f}",
         )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from app.widgets import theme
 from app.widgets.controls import ElidedLine, beside, column, frame, row
@@ -51,6 +52,9 @@ class FindingsPanel(DecidingPanel[Listed]):
         foot = frame("bar", column(self.count, row(*buttons, gap=3), gap=4, margins=(8, 4, 6, 5)))
         self.setLayout(beside(self.form, column(4, self.cards, foot, gap=0)))
         self.setFocusProxy(self.cards)
+        form = self.form
+        for pair in pairwise((self.cards, form.type, form.potential, *form.facts, form.note)):
+            self.setTabOrder(*pair)
 
         self.cards.chosen.connect(self.visit)
         self.cards.changed.connect(self._show)

@@ -71,7 +71,7 @@ class JudgingPanel(DecidingPanel[Judged]):
     def tally(self, items: Sequence[Judged]) -> str:
         if not items:
             return f"No {self.noun}s"
-        left = sum(each.verdict is None for each in items)
+        left = sum(map(self.waits, items))
         deferred = sum(each.verdict is Verdict.DEFERRED for each in items)
         return joined(
             f"{left:,} of {len(items):,} left" if left else f"All {len(items):,} decided",

@@ -100,10 +100,10 @@ class Sheet[Item](CardList[Item]):
         at = event.position().toPoint()
         index = self.indexAt(at)
         ringed = index.isValid() and self.card(index.row()).ring
-        if ringed and badge_area(self.visualRect(index)).adjusted(-8, -8, 8, 8).contains(at):
-            self.ticked.emit(self.items[index.row()])
-        else:
+        if not (ringed and badge_area(self.visualRect(index)).adjusted(-8, -8, 8, 8).contains(at)):
             super().mousePressEvent(event)
+        elif event.type() != QEvent.Type.MouseButtonDblClick:  # which would take the tick back
+            self.ticked.emit(self.items[index.row()])
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if (row := self.indexAt(event.position().toPoint()).row()) != self._playing:

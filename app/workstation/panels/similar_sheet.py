@@ -137,12 +137,12 @@ class SimilarSheet(QWidget):
         finding = self._holding(Picture(place.index, place.camera))
         same = finding is not None and finding.id == self.search.finding.id
         searched = place is origin
-        holder = "" if finding is None else "Same lesion" if same else finding.type
+        holder = "" if finding is None else "Same lesion" if same else "In another finding"
         return Card(
             Request(place.index, place.camera, origin.box and place.box, closest=0.55),
             session.clock.describe(place.index),
             joined("Searched for" if searched else holder, session.name_camera(place.camera)),
             colour=theme.ACCENT if searched else theme.EDGE,
-            verdict=Verdict.CONFIRMED if finding and not searched else None,
+            verdict=Verdict.CONFIRMED if same and not searched else None,
             ring=not (searched or session.review.locked) and (same or finding is None),
         )

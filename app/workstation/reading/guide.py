@@ -49,6 +49,12 @@ class Guide(QObject):
             left.remove(Step.LANDMARKS)
         return self.front if self._begun and self.front in left else next(iter(left), Step.REPORT)
 
+    @property
+    def all_done(self) -> bool:
+        """Whether a pre-reader has handed over, with nothing left since."""
+        handed_over = self._steps.standings[Step.REPORT].done and not self._session.review.locked
+        return handed_over and self.next is Step.REPORT
+
     def go_to(self, step: Step) -> None:
         """Bring a step to the front, at the next thing to do in it."""
         panels, review = self._panels, self._session.review
@@ -79,6 +85,8 @@ class Guide(QObject):
     def _go_on(self) -> None:
         if self.choosing:
             self._panels.landmark_sheet.choose_current()
+        elif self.all_done:
+            self._actions[Act.WORKLIST].trigger()
         else:
             self.go_to(Step.REPORT if self._session.review.locked else self.next)
 

@@ -97,6 +97,7 @@ class GuideStrip(QFrame):
             button.setAccessibleDescription("Done" if ticked else "")
             button.setChecked(step is self._guide.front)
         coming = (ending if self._guide.next is Step.REPORT else self._guide.next).lower()
+        coming = "worklist" if self._guide.all_done else coming
         self.next.set_caption("Choose" if self._guide.choosing else f"Next: {coming}")
         self.next.setVisible(not review.locked)
         self.amend.setVisible(review.signature is not None)

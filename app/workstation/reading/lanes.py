@@ -134,7 +134,7 @@ class Lanes:
         findings = self._session.review.findings
         spans = ((each.start, each.stop) for finding in findings for each in finding.stretches)
         found = mask_of(spans, self._session.study.frame_count)
-        self._strip(MARKS, theme.FOUND, self._columns.any(found, spread=2 * self._spread), inset=3)
+        self._strip(MARKS, theme.FOUND, self._columns.any(found, spread=2 * self._spread), inset=6)
 
     def _paint_landmarks(self) -> None:
         painter, session = self._painter, self._session
@@ -148,7 +148,8 @@ class Lanes:
             x = self._rule(index, 0)
             name = ORGANS[landmark]
             width = painter.fontMetrics().horizontalAdvance(name) + 8
-            flag = QRectF(x, 0, width, self._rectangle(MARKS).height())
+            # Short of the row's foot, where a finding under it still shows.
+            flag = QRectF(x, 0, width, self._rectangle(MARKS).height() - 3)
             if x < self._size.width() < flag.right():
                 flag.moveRight(x)
             painter.fillRect(flag, QColor(52, 60, 70, 215))
@@ -170,4 +171,4 @@ class Lanes:
         line[:, :3] = rgb(colour) if isinstance(colour, str) else colour
         line[:, 3] = 255 * strength
         image = QImage(line.data, len(line), 1, QImage.Format.Format_RGBA8888)
-        self._painter.drawImage(self._rectangle(row).adjusted(0, inset, 0, -inset), image)
+        self._painter.drawImage(self._rectangle(row).adjusted(0, inset, 0, 0), image)

@@ -44,7 +44,7 @@ class Reasons(Question):
             on_progress=self._add,
             on_failure=self.words.setText,
         )
-        key = label("The score from frame to frame. The flagged frames are shaded.", "small")
+        key = label("The score from frame to frame. This event’s frames are shaded.", "small")
         self.ask(self.words, strip, _plot(summary, event), key, answers={"Close": None})
 
     def _add(self, stage: tuple[str, QImage]) -> None:

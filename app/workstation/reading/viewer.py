@@ -222,10 +222,13 @@ class Viewer(QWidget):
             tag(painter, tile.cell.topLeft() + QPointF(8, 8 + 22 * row), word, colour)
 
     def _paint_corner(self, painter: QPainter, tile: Tile) -> None:
-        """The frame's number and its labels' initials, in the corners beside the field."""
+        """The frame's number and labels: below it, or in the corners of one of many."""
         session, index, cell = self._session, tile.picture.index, tile.cell
+        overlays = session.look.overlays
+        labels = session.suggestions.labels(index, camera=tile.camera) if overlays else []
         if len(self.tiles) <= 2:
             words = joined(session.describe(index), session.name_camera(tile.camera))
+            words = joined(words, *(label.caption for label in labels))
             words = joined(words, UNASSESSED.get(session.suggestions.status(index, tile.camera)))
             next_row = (each.cell.top() for each in self.tiles if each.cell.top() > cell.top())
             below = min(tile.target(Zoom()).bottom() + 2, min(next_row, default=self.height()) - 18)
@@ -233,8 +236,7 @@ class Viewer(QWidget):
             tag(painter, QPointF(cell.left(), below), words, theme.TEXT, size=11)
         else:
             tag(painter, cell.topLeft(), f"{index + 1:,}", theme.MUTED, size=10)
-        if session.look.overlays:
-            for place, label in enumerate(session.suggestions.labels(index, camera=tile.camera)):
+            for place, label in enumerate(labels):
                 at, letter = QPointF(-20 - 19 * place, 1), label.caption.split()[-1][0].upper()
                 tag(painter, cell.topRight() + at, letter, label.colour, size=11)
         chosen = tile.picture is self._playback.current and tile.camera == session.look.camera

@@ -39,6 +39,13 @@ def test_enter_after_the_type_gives_the_keys_back_to_reading(read):
     assert reader.review.findings[0].type == "My own words"
 
 
+def test_tab_leads_from_the_list_to_a_findings_facts(read):
+    reader = read().press(Act.CAPTURE)
+    reader.type("Ulcer")
+    reader.press("Return", "Tab", "Tab", "Tab", "Down", "Return")
+    assert len(reader.review.findings[0].facts) == 1
+
+
 def test_a_circle_on_any_frame_begins_a_finding(read):
     reader = read().press(Act.STEP, Act.CIRCLE)
     reader.drag(reader.viewer, reader.on_frame(30, 30), reader.on_frame(40, 30))
