@@ -81,7 +81,7 @@ class Format1Method:
             for label, threshold in self.thresholds.items():
                 evidence = self.hmms[label].evidence(np.array(symbols.get(label, 0)))
                 row["scores"][label.column] = logistic(logits[label.column] + evidence - threshold)
-        settle_scores(rows["scores"])
+        settle_scores(rows["scores"], faintest_worm=-np.inf)
         return Examined(rows, tuple(worms))
 
     def track(self, rows: Array, *, ordered: bool, sensitivity: float = 0.0) -> Mask:

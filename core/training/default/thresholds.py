@@ -19,6 +19,8 @@ FALSE_FRAMES = {
 
 That of ``normal`` is for any bleeding, polyp or lesion.
 """
+LOWEST_WORM = -3.0
+"""No worm's threshold is below this logit. There the maps show noise, which any new sight stirs."""
 
 
 def thresholds(labels: Collection[Label], tuning: Labelled, logits: Array) -> dict[Label, float]:
@@ -36,7 +38,7 @@ def thresholds(labels: Collection[Label], tuning: Labelled, logits: Array) -> di
         if label in CONTENTS:
             return _even_odds(own, *tuning.truth(label))
         if label in WORMS:
-            return _flagging(own, worm_free, tuning, label)
+            return max(_flagging(own, worm_free, tuning, label), LOWEST_WORM)
         if label is Label.FOREIGN_BODY:
             return _flagging(own, normal & ~tuning.showing(label), tuning, label)
         return -disease if label is Label.NORMAL else disease
