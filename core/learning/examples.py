@@ -111,7 +111,8 @@ def examples_in(
         among = np.flatnonzero(study.clear & usable & part)
         chosen = spread_over(among, max(most_clear // 2, _FEWEST_A_STUDY))
         for place in chosen:
-            yield Example(*divmod(place, usable.shape[1]), None, 1, len(among) / len(chosen))
+            camera, frame = divmod(place, usable.shape[1])
+            yield Example(camera, frame, None, 1, len(among) / len(chosen))
 
 
 def spread_over(values: Array, most: int) -> list[int]:

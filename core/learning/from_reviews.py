@@ -93,9 +93,9 @@ def _signed(card: StudyCard) -> SignedStudy | None:
             latest = record.review.latest_signatures
             sound = len(latest) == 1 and not record.damage
             review = record.signed_review(latest[0]) if sound else None
-            return review and SignedStudy(
-                card, review, len(review.drawn_fields) or record.facts.cameras
-            )
+            if review is None:
+                return None
+            return SignedStudy(card, review, len(review.drawn_fields) or record.facts.cameras)
     except UnitAway:
         raise
     except VillusError:

@@ -49,7 +49,7 @@ def learn(current: DefaultMethod, manifests: Sequence[Path] = ()) -> Generator[S
         few = "The labels are too few: there is no signed study to learn from."
         raise VillusError(" ".join([few, *notes, "Keep the current model."]))
     learnt, outcome = yield from learn_from(studies, current)
-    seen = Seen(np.unique(np.concatenate([one.seen.keys for one in (start, *studies)])))
+    seen = Seen(np.unique(np.concatenate([start.seen.keys, *(one.seen.keys for one in studies)])))
     outcome = replace(outcome, notes=(*notes, *outcome.notes))
     yield NewModel(replace(start, learnt=learnt, seen=seen), outcome)
 

@@ -21,7 +21,7 @@ import pypdf
 import pytest
 
 from core.synthetic.demo import write_demo
-from core.synthetic.journey import WORMS
+from core.synthetic.journey import BLOOD, WORMS, Journey
 from tests.offline import run_offline
 from tests.studies import make_stills, make_video
 
@@ -135,6 +135,17 @@ def test_it_holds_the_manual(installed):
     for pattern in ("*.md", "images/*", "../resources/models/README.md"):
         names = [{path.name for path in each.glob(pattern)} for each in (held, ROOT / "docs")]
         assert names[0] == names[1] != set()
+
+
+def test_it_learns_a_model_that_it_can_use(installed, study, tmp_path):
+    journey, rows = Journey(), ["path,group,labels"]
+    for label, frames in {"normal": range(100, 400, 25), "bleeding": BLOOD[0][4:40:3]}.items():
+        for place, index in enumerate(frames):
+            cv2.imwrite(str(tmp_path / f"{index}.png"), journey.picture(index)[..., ::-1])
+            rows.append(f"{index}.png,{place % 4},{label}")
+    (tmp_path / "frames.csv").write_text("\n".join(rows))
+    installed.run("learn", tmp_path / "frames.csv", "-o", tmp_path / "model")
+    assert "default method" in installed.run("analyze", study, "--model", tmp_path / "model")
 
 
 def test_it_says_that_it_cannot_train(installed):

@@ -192,7 +192,7 @@ class Panels(QStackedWidget):
 
     def _bring_up_look_alikes(self, sheet: QWidget) -> None:
         if not self.shows_look_alikes:
-            self._before_look_alikes = self.currentWidget()
+            self._before_look_alikes = self.currentWidget() or self._before_look_alikes
         self.bring_up(sheet)
 
     def _switch_events(self) -> None:
