@@ -90,8 +90,9 @@ def _regrouped(review: Review, events: Sequence[Event]) -> list[Event]:
     listed = []
     for group in chosen:
         if (own := free(group.stretches)) and (label := own[0].label):
-            rank = min((event.rank for event in machine.touching(own)), default=last_rank)
-            listed.append(Event(label, group.kind, own, own[0].camera, rank))
+            first = min(machine.touching(own), key=lambda event: event.rank, default=None)
+            rank, type = (first.rank, first.type) if first else (last_rank, "")
+            listed.append(Event(label, group.kind, own, own[0].camera, rank, type=type))
             taken.add(own, own)
     for event, stretches in suggested:
         if own := free(stretches):

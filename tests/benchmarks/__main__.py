@@ -18,6 +18,7 @@ for name in (
     "worklist",
     "report",
     "training",
+    "learning",
     "soak",
 ):
     print(f"\n== {name}", flush=True)

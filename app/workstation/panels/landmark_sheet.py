@@ -66,6 +66,11 @@ class LandmarkSheet(QWidget):
     def search(self) -> LandmarkSearch:
         return self._searches[-1]
 
+    @property
+    def _proposed(self) -> int | None:
+        summary = self._session.suggestions.summary
+        return summary.landmarks.get(self.search.landmark) if summary else None
+
     def begin(self, landmark: Landmark) -> None:
         self._searches.clear()
         self._search_for(landmark, self._session.review.landmarks)
@@ -134,13 +139,13 @@ class LandmarkSheet(QWidget):
         self.not_reached.setVisible(search.landmark is Landmark.CAECAL)
         self.cards.clearSelection()
         analysis = summary.analysis if summary else None
-        self.cards.set_items(search.sheet(analysis) if search.left else [])
+        self.cards.set_items(search.sheet(analysis, self._proposed) if search.left else [])
 
     def _card(self, index: int) -> Card:
         session = self._session
         timed = session.clock.at(index) is not None
         return Card(
             Request(index, session.look.camera),
-            session.clock.describe(index),
+            joined("Proposed" * (index == self._proposed), session.clock.describe(index)),
             aside=f"{index + 1:,}" if timed else "",
         )

@@ -52,12 +52,14 @@ class LandmarkSearch:
         passed = frozenset(each for each in (*self.before, *sheet) if each < index)
         return replace(self, past=index, before=passed)
 
-    def sheet(self, analysis: Analysis | None = None) -> list[int]:
+    def sheet(self, analysis: Analysis | None = None, proposed: int | None = None) -> list[int]:
         """The frames to show, in order. The last is the last of those ``left``."""
         left = self.left
         if len(left) <= PICTURES:
             return list(range(max(left.stop - PICTURES, self.start), left.stop))
-        if self.past is None:
+        if self.past is None and proposed is not None and proposed in left:
+            extra = {left.start, max(proposed - PICTURES, left.start), proposed}
+        elif self.past is None:
             extra = {left.start, *_changes(analysis, left, self.landmark)}
         else:
             back = np.linspace(left.start - len(left), left.start - 1, LOOKS_BACK + 2)[1:-1]

@@ -26,7 +26,8 @@ from core.analysis import (
 )
 from core.arrays import Array
 from core.labels import DISEASES, Label
-from core.review import Judged, Review, judge
+from core.learning.landmarks import proposed_landmarks
+from core.review import Judged, Landmark, Review, judge
 from core.review.subjects import JUDGEMENTS
 from core.study import Study
 
@@ -45,6 +46,8 @@ class Suggested:
     clock: Array | None
     """The burnt-in clock; None if no frame has one."""
     complete: bool
+    landmarks: dict[Landmark, int]
+    """Those that a learnt model proposes."""
     cost: float
     """The seconds of work that it took."""
 
@@ -178,5 +181,6 @@ def _summary(
         {mode: select_frames(mode, analysis, synopsis) for mode in ReadingMode},
         None if np.isnan(clock := analysis.clock).all() else np.array(clock),
         analysis.complete,
+        proposed_landmarks(analysis, method),
         time.thread_time() - began,
     )

@@ -2,10 +2,14 @@ from PySide6.QtWidgets import QLabel
 
 from app.widgets.dialogs import Question
 from app.workstation.actions import Act
+from app.workstation.panels.landmark_sheet import LandmarkSheet
+from app.workstation.state import suggestions
+from app.workstation.state.halving import PICTURES
 from app.workstation.unit.settings.learning import Adopting
 from app.workstation.unit.settings.window import SettingsWindow
 from core.learning.models import current_model, kept_models
 from core.methods.choice import Choice, chosen
+from core.review import Landmark
 from tests.learning import read_rightly
 from tests.unit import command, dialog
 from tests.workstation import until
@@ -49,3 +53,16 @@ def test_with_no_signed_study_the_button_says_so(reader):
     page.learn.click()
     until(lambda: any("too few" in words_in(each) for each in page.findChildren(Question)))
     assert not kept_models()
+
+
+def test_a_proposed_landmark_is_named_on_the_first_sheet_and_marked_only_by_the_reader(
+    read, monkeypatch
+):
+    proposed = {Landmark.GASTRIC: 100}
+    monkeypatch.setattr(suggestions, "proposed_landmarks", lambda *_: proposed)
+    reader = read()
+    sheet = reader.window.findChild(LandmarkSheet)
+    sheet.begin(Landmark.GASTRIC)
+    assert [at for at in sheet.cards.items if "Proposed" in sheet._card(at).title] == [100]
+    assert not reader.window.session.review.landmarks.marked
+    assert len(sheet.search.chosen(sheet.cards.items, 100).left) <= PICTURES
