@@ -63,7 +63,7 @@ def evidence(looks, seed=0, organs=None):
     rows["scores"] = 1e-4
     for label in NAMES:
         named = [label in (LOOKS[look][1], LOOKS[look][1].lane) for look in looks]
-        rows["scores"][:, label.column] = logistic(margins - 4 * ~np.array(named))
+        rows["scores"][:, label.column] = logistic(margins - 7 * ~np.array(named))
     rows["scores"][np.equal(looks, "Hookworm"), Label.HOOKWORM.column] = 0.95
     rows["scores"][:, Label.NORMAL.column] = logistic(-margins)
     settle_scores(rows["scores"])

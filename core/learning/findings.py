@@ -12,7 +12,7 @@ from core.learning.cross_fitting import CrossFitted, cross_fit
 from core.learning.examples import Examples
 from core.learning.fitting import auc
 from core.learning.labelled import LABELS, OTHER_TYPES
-from core.methods.default.learnt import NAMES, SHIFTED
+from core.methods.default.learnt import BENEFIT_OF_DOUBT, NAMES, SHIFTED
 from core.methods.default.method import DefaultMethod
 from core.methods.default.network.outputs import DISEASE
 from core.methods.default.network.reading import BREAKS
@@ -114,6 +114,7 @@ def _between(
     Both then improve. Where no threshold does both, the lesions come first.
     """
     false, true = false & heeded, true & heeded
+    logits = logits + BENEFIT_OF_DOUBT * (before >= 0)
     flagged = np.average(before[false] >= 0, weights=examples.stands_for[false])
     as_many_flagged = _flagging(examples, logits, false, float(flagged))
     found = int((examples.peaks(before, true) >= 0).sum())

@@ -21,7 +21,9 @@ SHIFTED = (DISEASE, *WORMS)
 NAMES = (*LESIONS, *LESION_KINDS)
 """The labels that name a frame which the score for any disease has flagged."""
 INPUTS = FEATURES.itemsize + 2 * HALF
-MAY_BE = 1.0
+BENEFIT_OF_DOUBT = 1.0
+"""A flagged frame is lowered by this much less, in log odds, than a head would lower it."""
+MAY_BE = 4.0
 """A frame may show any label whose log odds are this close to those of its likeliest."""
 _NAMES, _WORMS = columns(NAMES), columns(WORMS)
 _LIKENESS_SCALE = 400
@@ -72,20 +74,24 @@ class Learnt:
         return {"start": self.start, "lacking": self.lacking, **names}
 
     def applied(self, rows: Array) -> Array:
-        """A copy of some evidence, with the scores that the unit's labels make of it."""
+        """A copy of some evidence, with the scores that the unit's labels make of it.
+
+        ``normal`` is the plain estimate. The other scores, which raise events, fall with caution.
+        """
         inputs, before, rows = inputs_of(rows), margins_of(rows), rows.copy()
-        shifts = np.zeros_like(before)
+        plain = np.zeros_like(before)
         for at, name in enumerate(SHIFTED):
             if name in self.shifts:
-                shifts[:, at] = self.shifts[name].logits(inputs)
-        shifts[:, 0] = np.maximum(shifts[:, 0], self._least_shift(rows, before[:, 0]))
+                plain[:, at] = self.shifts[name].logits(inputs)
         if self.types:
             own = np.array([head.logits(inputs) for head in self.types.values()])
             best = own.max(axis=0)
-            lifted = best > np.maximum(before[:, 0] + shifts[:, 0], -SENSITIVITY_REACH)
-            shifts[lifted, 0] = (best - before[:, 0])[lifted]
+            lifted = best > np.maximum(before[:, 0] + plain[:, 0], -SENSITIVITY_REACH)
+            plain[lifted, 0] = (best - before[:, 0])[lifted]
             rows["type"] = np.where(lifted | (best >= 0), np.take([*self.types], own.argmax(0)), "")
-        return _shifted(rows, shifts)
+        shifts = np.maximum(plain, np.minimum(plain + BENEFIT_OF_DOUBT * (before >= 0), 0))
+        shifts[:, 0] = np.maximum(shifts[:, 0], self._least_shift(rows, before[:, 0]))
+        return _shifted(rows, shifts, before[:, 0] + plain[:, 0])
 
     def _least_shift(self, rows: Array, margins: Array) -> Array:
         """A flagged frame that may show a lacking label stays clear, and that label scored."""
@@ -115,15 +121,16 @@ def unlearnt(rows: Array) -> Array:
     """Some evidence as it is without any unit's learning."""
     if not rows["shifts"].any():
         return rows
-    rows = _shifted(rows.copy(), rows["shifts"], -1)
+    rows = _shifted(rows.copy(), rows["shifts"], margins_of(rows)[:, 0] - rows["shifts"][:, 0], -1)
     rows["type"] = ""
     return rows
 
 
-def _shifted(rows: Array, shifts: Array, sign: int = 1) -> Array:
-    """The names move with the score for any disease, so that the likeliest stays so.
+def _shifted(rows: Array, shifts: Array, diseased: Array, sign: int = 1) -> Array:
+    """``diseased`` is the log odds against ``normal``.
 
-    The kinds of lesion only fall. Raised, they would all near 1, and none would stand out.
+    The names move with the score for any disease, so that the likeliest stays so. The kinds of
+    lesion only fall: raised, they would all near 1, and none would stand out.
     """
     scores = rows["scores"]
     with np.errstate(invalid="ignore"):
@@ -131,7 +138,7 @@ def _shifted(rows: Array, shifts: Array, sign: int = 1) -> Array:
         names = np.minimum(shifts[:, :1], [0 if name in LESION_KINDS else np.inf for name in NAMES])
         scores[:, _NAMES] = logistic(log_odds_of(scores[:, _NAMES]) + sign * names)
         scores[:, _WORMS] = logistic(margins[:, 1:])
-        scores[:, Label.NORMAL.column] = logistic(-margins[:, 0])
+        scores[:, Label.NORMAL.column] = logistic(-diseased)
         rows["disease"] = logistic(margins[:, 0])
         settle_scores(scores)
     rows["shifts"] += sign * shifts
