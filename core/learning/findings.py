@@ -22,7 +22,7 @@ PENALTY = 80.0
 FEWEST_LESIONS = 10
 """A label or a type is taught by no fewer lesions than this."""
 FEWEST_PATIENTS = 3
-LEAST_GAIN = 0.05
+LEAST_GAIN = 0.1
 """The share by which the error must fall on left-out patients to count as having fallen."""
 FALSE_FRAMES = 0.002
 """The share of clear frames that a further type may flag."""
