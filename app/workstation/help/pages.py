@@ -8,7 +8,7 @@ from pathlib import Path
 
 from resources import MANUAL
 
-_FIRST = ("reading", "reports", "unit", "hospital", "records", "studies", "accuracy")
+_FIRST = ("reading", "reports", "unit", "learning", "hospital", "records", "studies", "accuracy")
 """In the order of a reader's day. The other pages follow by name."""
 
 

@@ -52,7 +52,7 @@ class Adopting(Question):
     adopted = Signal()
 
     def __init__(self, parent: QWidget, new: NewModel) -> None:
-        super().__init__(parent, "The model has learnt")
+        super().__init__(parent, "The new model’s self-test")
         outcome, table = new.outcome, QGridLayout()
         table.setHorizontalSpacing(28)
         table.setColumnStretch(0, 1)
