@@ -86,7 +86,6 @@ class GutMap:
         for finding in findings:
             for moment in finding.hookworms.events if finding.hookworms else finding.pictures[:1]:
                 centre = np.clip(self.x(moment), _DOT, WIDTH - _DOT), middle
-                _disc(canvas, centre, _DOT + 0.6, "#ffffff")
                 _disc(canvas, centre, _DOT, INK)
         for finding in reversed(findings):
             if finding.number in pictured:

@@ -8,11 +8,14 @@ from core.labels import Label
 from core.pictures import decode_png
 from core.records import open_by_id
 from core.report import bar
+from core.report.gather import gather
+from core.report.gut_map import WIDTH, GutMap
 from core.report.overlay import frame_overlay, overlay, rgb, strokes
 from core.review import Mark, Shape
 from core.study import Frame
 from tests.methods import analysis_of, candidate
 from tests.records import file_study
+from tests.reports import edited, finding
 
 GREY = np.full((256, 256, 3), 90, np.uint8)
 
@@ -54,3 +57,12 @@ def test_the_bar_shows_one_frame_in_a_hundred_thousand_and_what_was_not_judged(c
     assert polyp.tolist() == [279, 280, 281]
     assert tuple(strips["Nothing flagged"][-50]) == rgb(bar.UNANALYSED)
     assert tuple(strips["Bubbles"][600]) == rgb(bar.NOT_ASSESSABLE)
+
+
+def test_findings_that_lie_close_together_all_show_on_the_map(case):
+    contents = gather(edited(case, findings=(finding(30),)))
+    [one], gut_map = contents.findings, GutMap(contents)
+    pictures = (one.pictures[0].model_copy(update={"transit_index": n / 999}) for n in range(1000))
+    line = gut_map.line([one.model_copy(update={"pictures": (each,)}) for each in pictures], ())
+    inked = line[len(line) // 2].max(axis=1) < 128
+    assert inked.mean() >= sum(gut_map.routes[1:]) / WIDTH
