@@ -46,26 +46,28 @@ def draw(reader):
     until(lambda: not reader.window.queue.waiting, 1800)
     reader.analysed().press(Act.DETAILS)
     save("reading-details.jpg", reader.question)
-    reader.answer("Later").press(Act.NEXT_STEP).find_landmarks(journey.STOMACH)
+    reader.answer("Later").press(Act.NEXT_STEP).find_landmarks(0)
     reader.playback.go_to(journey.DUODENUM + 20)
+    reader.pictured(reader.panels.landmark_sheet.cards)
     save("reading-landmarks.jpg", reader.arrangement)
     reader.find_landmarks(journey.DUODENUM, journey.CAECUM)
 
     reader.guide.go_to(Step.EVENTS)
     reader.settle().press(Act.CONFIRM, Act.CONFIRM)
+    reader.pictured(reader.panels.sheet.cards)
     save("reading-sheet.jpg", reader.arrangement)
 
     reader.press(Act.SHEET)
     reader.go_to(surest(Label.HOOKWORM, journey.WORMS[2]) + 1)
     save("workstation.png")
 
-    reader.go_to(surest(Label.BLEEDING, journey.BLOOD[0]) + 1)
-    reader.press(Act.FINDINGS, "Down", Act.ARROW)
+    blood = surest(Label.BLEEDING, journey.BLOOD[0]) + 1
+    reader.go_to(blood).press(Act.CONFIRM).go_to(blood).press(Act.ARROW)
     side = journey.SIZE
     reader.drag(reader.viewer, *(reader.on_frame(side * at, side * at) for at in (0.22, 0.4)))
     reader.panels.findings.form.potential.setFocus()
     reader.type("P2")
-    reader.press("Tab", "End", "Esc")
+    reader.press("Tab", "Down", "Esc")
     save("reading-finding.jpg", reader.arrangement)
 
 
@@ -84,6 +86,7 @@ def main():
             reader.window.leave()
             reader.window.close()
             stop_all()
+        application.processEvents()
             application.shutdown()
 
 

@@ -1,6 +1,6 @@
 """Counts the keys, clicks and pictures of a whole read, by a scripted reader who knows the truth.
 
-    python -m tests.benchmarks.whole_read [--frames 50000] [--fold 0] [--folder DIR]
+    python -m tests.benchmarks.whole_read [--frames 50000] [--model DIR] [--folder DIR]
 
 The study is made of the Kvasir recordings that the held-out model was not trained on: their normal
 frames over and over, and once each a few lesions. Each part is analysed once. The landmarks are
@@ -40,7 +40,7 @@ from tests.reviews import NURSE, PHYSICIAN
 from tests.studies import make_video
 from tests.workstation import Reader, until
 
-NORMAL_FRAMES, LESIONS, LESION_FRAMES, GAP = 2500, 10, 20, 30
+NORMAL_FRAMES, LESIONS, LESION_FRAMES, GAP = 4950, 10, 20, 30
 LANDMARKS = {Act.GASTRIC: 0.003, Act.DUODENAL: 0.093, Act.CAECAL: 0.871}
 """As shares of the study."""
 SECONDS = {"keys and clicks": 2, "pictures": 1}

@@ -88,6 +88,13 @@ class EventSheet(JudgingPanel):
         if 0 <= (first := self._first + pages * self.cards.capacity) < len(self.listed):
             self._show_page(first)
 
+    def turn_to(self, item: Judged | None) -> None:
+        """Show the page that holds an event, and select it."""
+        ids = [each.id for each in self.listed]
+        if item and item.id in ids:
+            self._show_page(place := ids.index(item.id))
+            self.cards.select(place - self._first, quietly=True)
+
     def next_undecided(self) -> None:
         """On this page if any is left there, or else on the next page that has one."""
         if any(map(self.is_undecided, self.cards.items)):

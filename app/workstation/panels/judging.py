@@ -70,7 +70,8 @@ class JudgingPanel(DecidingPanel[Judged]):
 
     def tally(self, items: Sequence[Judged]) -> str:
         if not items:
-            return f"No {self.noun}s"
+            summary = self._session.suggestions.summary
+            return f"No {self.noun}s" + ("" if summary and summary.complete else " so far")
         left = sum(map(self.waits, items))
         deferred = sum(each.verdict is Verdict.DEFERRED for each in items)
         return joined(

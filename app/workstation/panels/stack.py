@@ -199,6 +199,8 @@ class Panels(QStackedWidget):
         to_sheet = not isinstance(self.currentWidget(), EventSheet)
         settings().setValue(_AS_SHEET, to_sheet)
         self.bring_up(self.preferred)
+        if to_sheet:
+            self.sheet.turn_to(self.events.cards.current)
 
     def _capture(self) -> None:
         if self.currentWidget() is self.similar:

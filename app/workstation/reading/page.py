@@ -30,7 +30,7 @@ from app.workstation.state.display import Colours, Display
 from app.workstation.state.look_alikes import LookAlikes
 from app.workstation.state.session import Session, Tool
 from app.workstation.state.steps import Steps
-from core.review import Judged, Shape
+from core.review import Judged, Review, Shape
 
 TOOLS: dict[Act, tuple[Tool, str]] = {
     Act.ARROW: (Shape.ARROW, "Drag towards what you want to show."),
@@ -74,6 +74,7 @@ class ReadingPage(QWidget):
         self.timeline.event_clicked.connect(self.panels.point_to)
         session.said.connect(self.toast.say)
         session.playback.ran_out.connect(self._ran_out)
+        session.editor.saved.connect(self._keep_keys)
         session.look_changed.connect(self._show_look)
         session.editor.history_changed.connect(self._show_history)
         for signal in (session.editor.saved, session.sharing.changed, self.panels.currentChanged):
@@ -115,6 +116,11 @@ class ReadingPage(QWidget):
     def _excuse(self) -> None:
         reasons = self.panels.out_of_place() | unavailable(self.session)
         self._actions.excuse(reasons, self.session.said.emit)
+
+    def _keep_keys(self, before: Review) -> None:
+        """Signing disables controls, and with them the one that had the keyboard."""
+        if self.session.review.locked != before.locked:
+            self.arrangement.take_keys()
 
     def _ask_where(self) -> None:
         self.session.playback.pause()

@@ -40,8 +40,10 @@ def test_the_event_in_view_is_chosen_even_if_it_is_listed_after_its_picture(read
 
 
 def test_an_event_opens_on_its_best_frame_with_a_clip_around_it(read):
-    reader = read(FOUR_EVENTS).press(Act.NEXT_UNDECIDED, "Down", "Down")
+    reader = read(FOUR_EVENTS)
     events = reader.panels.events
+    events.order.setCurrentText("By time")
+    reader.click(events.cards.viewport(), QPoint(100, 20)).press("Down", "Down")
     assert reader.index == 50
     assert events.cards.card(2).spoken == "Lesion · no. 51 · 2 frames · 0.90"
     assert events.inspector.clip.frames == range(44, 57)

@@ -129,6 +129,11 @@ def test_the_rest_of_a_page_is_rejected_only_once_seen_and_one_undo_brings_it_ba
     assert [each.verdict for each in cards.items[:4]] == [None, None, Verdict.CONFIRMED, None]
 
 
+def test_the_sheet_opens_on_the_event_that_was_chosen_in_the_list(read):
+    reader = read(THIRTY_EVENTS).go_to(205).press(Act.SHEET)
+    assert reader.panels.sheet.cards.current.event.start == 204
+
+
 def test_new_events_do_not_move_the_cards_of_a_page_and_a_card_plays_under_the_pointer(read):
     scores = {Label.LESION: {5: 0.45, **dict.fromkeys(range(50, 54), 0.9), 90: 0.9}}
     reader = read(scores).press(Act.EVENTS, *[Act.MORE] * 2)

@@ -103,7 +103,8 @@ def test_a_shorter_read_says_what_it_holds_and_what_it_misses(read):
 
     reader.press(Act.SKIP_SIMILAR)
     assert {20, 21, 150} <= set(reader.playback.order.tolist())
-    assert len(reader.press(Act.TOP_100).playback.order) == 100
+    top = reader.press(Act.TOP_100).playback.order.tolist()
+    assert {20, 150} <= set(top) and 21 not in top
     reader.flush()
     assert reader.review.mode is ReadingMode.FLAGGED
 
