@@ -54,15 +54,24 @@ def backup(
 
 @commands.command("import")
 def import_file(
-    path: StudyOrId,
-    review: Annotated[Path, typer.Argument(metavar="FILE.villus")],
+    paths: Annotated[list[Path], typer.Argument(metavar="[STUDY] FILE.villus")],
     join: Join = False,
 ) -> None:
     """Merge a saved review into a study's own. Nothing is replaced."""
     from core.records import import_review
+    from core.records.opening import open_saved
+    from core.records.transfer import saved_review
     from core.review import conflicts
 
-    with _record(path, join=join, read_only=False) as record:
+    *study, review = paths
+    if len(study) > 1:
+        raise typer.BadParameter("give one saved review, after at most one study")
+    if study:
+        record = _record(study[0], join=join, read_only=False)
+    else:
+        with saved_review(review) as saved:
+            record = open_saved(saved.fingerprint)
+    with record:
         new = import_review(record, review)
     typer.echo(f"Entries imported: {new:,}" if new else "It held nothing newer.")
     if disputed := conflicts(record.review):

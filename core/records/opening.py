@@ -18,7 +18,7 @@ from core.records.facts import (
     said_by,
     stated,
 )
-from core.records.folders import current_unit, files_in
+from core.records.folders import current_unit, files_in, saving_in
 from core.records.index import SHORT_ID, read_local_card, write_local_card
 from core.records.loading import Loaded, load
 from core.records.record import Record
@@ -54,6 +54,14 @@ def open_by_id(id: str, reader: Reader | None = None, *, read_only: bool = True)
         raise VillusError(f"No record has the id {id}. `villus records list` gives the ids.")
     loaded = _load(fingerprint, None)
     return Record(loaded, known_facts(loaded), _named(reader), None, read_only)
+
+
+def open_saved(fingerprint: str) -> Record:
+    """Open the record that a saved review is of, to take it in. It need not exist here yet."""
+    if not _ID.fullmatch(fingerprint):
+        raise VillusError("That saved review names no study. Use another copy.")
+    with saving_in(study_folder(fingerprint)):
+        return open_by_id(fingerprint, read_only=False)
 
 
 def find_record(id: str | Path) -> str | None:

@@ -15,11 +15,13 @@ from pathlib import Path
 
 from core.errors import VillusError
 from core.files import atomic_write, write_file
-from core.home import home, study_folder
-from core.records.folders import UnitAway, saving_in
+from core.home import home, unit_folder
+from core.methods.choice import FILE as CHOICE_FILE
+from core.methods.choice import chosen
+from core.records.folders import UnitAway, current_unit
 from core.records.index import StudyCard, read_local_card, write_local_card
 from core.records.lines import FORMAT, NewerFormat
-from core.records.opening import open_by_id
+from core.records.opening import open_by_id, open_saved
 from core.records.transfer import (
     MANIFEST,
     MOST_BLOB_BYTES,
@@ -34,8 +36,8 @@ from core.records.worklist import worklist
 from core.study.outputs import Output, check_outputs
 
 _SETTINGS = "settings.ini"
-_FILES = (_SETTINGS, "model.json")
-_FOLDERS = ("phrases", "models")
+_FILES = (_SETTINGS, CHOICE_FILE)
+_FOLDERS = _PHRASES, _MODELS = "phrases", "models"
 _REVIEW = re.compile(rf"reviews/([0-9a-f]{{12,}}){re.escape(SUFFIX)}")
 _NAME = r"[^./\\:\x00][^/\\:\x00]*"
 _OWN_FILE = re.compile(
@@ -58,10 +60,10 @@ def back_up_unit(path: Path) -> Iterator[BackupStep]:
     cards, files = [row.card for row in worklist()], _own_files()
     total, written = 2 * len(cards) + 1, {}
     with atomic_write(path) as draft:
-        with zipfile.ZipFile(draft, "w", strict_timestamps=False) as archive:
+        with zipfile.ZipFile(draft, "w") as archive:
             archive.writestr(MANIFEST, json.dumps({"villus": "unit", "format": FORMAT}))
-            for file in files:
-                archive.write(file, f"home/{file.relative_to(home()).as_posix()}")
+            for name, file in files.items():
+                archive.writestr(name, file if isinstance(file, bytes) else file.read_bytes())
             for done, card in enumerate(cards, 1):
                 written[card.fingerprint], problem = _add_study(archive, card)
                 yield BackupStep(done, total, problem and f"{card.name or card.id}: {problem}")
@@ -97,11 +99,27 @@ def restore_unit(path: Path) -> Iterator[BackupStep]:
             yield BackupStep(done, len(names), problem)
 
 
-def _own_files() -> list[Path]:
-    found = [home() / name for name in _FILES]
-    found += (file for name in _FOLDERS for file in sorted((home() / name).rglob("*")))
-    named = (f for f in found if _OWN_FILE.fullmatch(f"home/{f.relative_to(home()).as_posix()}"))
-    return [file for file in named if file.is_file()]
+def _own_files() -> dict[str, bytes | Path]:
+    """By their names in the backup. Phrases come in the order in which they were saved."""
+    files: dict[str, bytes | Path] = {n: home() / n for n in _FILES if (home() / n).is_file()}
+    for folder in filter(None, (home(), unit_folder())):
+        files |= _files_below(folder / _PHRASES, _PHRASES)
+    files |= _files_below(home() / _MODELS, _MODELS)
+    with suppress(VillusError):
+        choice = chosen()
+        # The model in use may lie anywhere, and a new computer will not have that place.
+        if choice.model and choice.version and not choice.model.is_relative_to(home() / _MODELS):
+            name = f"{_MODELS}/Model {choice.version}"
+            files |= _files_below(choice.model / choice.method, f"{name}/{choice.method}")
+            files[CHOICE_FILE] = json.dumps({"method": choice.method, "model": name}).encode()
+    return {f"home/{n}": file for n, file in files.items() if _OWN_FILE.fullmatch(f"home/{n}")}
+
+
+def _files_below(folder: Path, name: str) -> dict[str, Path]:
+    files = sorted(
+        filter(Path.is_file, folder.rglob("*")), key=lambda file: file.stat().st_mtime_ns
+    )
+    return {f"{name}/{file.relative_to(folder).as_posix()}": file for file in files}
 
 
 def _add_study(archive: zipfile.ZipFile, card: StudyCard) -> tuple[set[str] | None, str]:
@@ -174,7 +192,7 @@ def _restore(archive: zipfile.ZipFile, name: str) -> None:
     if match := _REVIEW.fullmatch(name):
         with archive.open(name) as member, zipfile.ZipFile(member) as inner:
             saved = unpack(inner, name)
-            with saving_in(study_folder(match[1])), open_by_id(match[1], read_only=False) as record:
+            with open_saved(match[1]) as record:
                 take_saved(record, saved, restoring=True)
                 record.sync()
             if record.damage:
@@ -182,6 +200,11 @@ def _restore(archive: zipfile.ZipFile, name: str) -> None:
     elif match := _CARD.fullmatch(name):
         if not read_local_card(match[1]):
             write_local_card(match[1], dict(json.loads(archive.read(name))))
+    elif name.startswith(f"home/{_PHRASES}/") and (unit := current_unit()):
+        unit.reach()
+        if not (target := unit.folder / name.removeprefix("home/")).exists():
+            with unit.in_plain_words():
+                unit.write(target, archive.read(name))
     elif not (target := home() / name.removeprefix("home/")).exists():
         write_file(target, archive.read(name))
     elif target == home() / _SETTINGS:

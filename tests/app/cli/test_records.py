@@ -72,3 +72,15 @@ def test_a_damaged_review_is_listed_as_such_until_it_is_repaired(villus, tmp_pat
         assert villus("records", *command, "-o", tmp_path / "a.zip").status == 1
     assert villus("records", "repair", fingerprint[:12]).status == 0
     assert "\tin review\t" in villus("records", "list").out
+
+
+def test_a_backup_alone_brings_a_review_to_a_computer_that_never_had_the_study(
+    villus, tmp_path, monkeypatch
+):
+    id = file_study(7, capturing(3))[:12]
+    assert villus("records", "backup", id, "-o", tmp_path / "saved.villus").status == 0
+    monkeypatch.setenv("VILLUS_HOME", str(tmp_path / "empty"))
+    assert villus("records", "import", tmp_path / "saved.villus").status == 0
+    assert villus("records", "list").out.startswith(f"{id}\tsigned")
+    assert villus("report", id, "-o", tmp_path / "signed.pdf").status == 0
+    assert (tmp_path / "signed.pdf").read_bytes() == b"%PDF first"

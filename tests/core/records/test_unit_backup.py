@@ -6,6 +6,7 @@ import pytest
 from core.errors import VillusError
 from core.files import write_file
 from core.home import home
+from core.methods.choice import Choice, choose, chosen
 from core.records import (
     PDF,
     State,
@@ -19,6 +20,7 @@ from core.records import (
     unit_backup,
     worklist,
 )
+from core.report.phrases import Topic, phrases, save_phrase
 from core.review import remove_findings
 from tests.records import DOCUMENTS, contents_of, enter, file_holding, file_study, stored
 from tests.reviews import capturing, fill, setting
@@ -50,12 +52,12 @@ def backup(study, tmp_path):
 def test_an_empty_computer_gets_everything(study, backup, sit_at, request, shared):
     cards, review = {row.card for row in worklist()}, stored(study)
     sit_at("empty")
-    if shared:
-        request.getfixturevalue("unit")
+    shelf = request.getfixturevalue("unit") if shared else home()
     assert problems(restore_unit(backup)) == []
     assert {row.card for row in worklist()} == cards
     assert stored(open_listed(study.fingerprint)) == review
-    assert {name: (home() / name).read_bytes() for name in OWN_FILES} == OWN_FILES
+    for name, data in OWN_FILES.items():
+        assert ((shelf if name.startswith("phrases") else home()) / name).read_bytes() == data
     assert not (home() / "villus.log").exists()
     if shared:
         sit_at("a third")
@@ -156,3 +158,20 @@ def test_the_two_kinds_of_backup_are_told_apart_and_one_review_can_be_taken_out(
         with pytest.raises(VillusError, match="whole unit’s backup"):
             import_review(record, backup)
         assert import_review(record, one)
+
+
+def test_the_units_phrases_and_a_model_that_lies_elsewhere_are_restored(unit, sit_at, tmp_path):
+    for phrase in ("Second opinion.", "Normal study.", "Repeat in a year."):
+        save_phrase(Topic.CONCLUSION, phrase)
+    write_file(tmp_path / "ours" / "default" / "model.json", b"{}")
+    choose(Choice(model=tmp_path / "ours"))
+    said, version = phrases(Topic.CONCLUSION), chosen().version
+    assert problems(back_up_unit(backup := tmp_path / "unit.zip")) == []
+    shutil.rmtree(tmp_path / "ours")
+    shutil.rmtree(unit / "phrases")
+
+    sit_at("empty")
+    assert problems(restore_unit(backup)) == []
+    assert chosen().version == version
+    sit_at("another")
+    assert sorted(phrases(Topic.CONCLUSION)) == sorted(said)
