@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from core.errors import VillusError
@@ -43,10 +44,31 @@ def back_up(record: Record, path: Path) -> list[str]:
     """
     place = record.study.path if record.study else read_local_card(record.fingerprint).get("path")
     check_outputs(path, kind=Output.BACKUP, inputs=[Path(place)] if place else [])
+    check_replaceable(path, record.fingerprint)
     if not record.read_only:
         list(record.keep_pictures())
     with atomic_write(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-        return pack(record, archive)
+        left_out = pack(record, archive)
+        return [*left_out, *keep_earlier(path)] if left_out else []
+
+
+def check_replaceable(path: Path, fingerprint: str | None) -> None:
+    """A backup replaces no zip but one of the same study, or with None of a whole unit."""
+    if not zipfile.is_zipfile(path):
+        return
+    with suppress(*ZIP_ERRORS, KeyError, TypeError, ValueError), zipfile.ZipFile(path) as archive:
+        if dict(json.loads(archive.read(MANIFEST))).get("study") == fingerprint:
+            return
+    raise VillusError(f"{path} is a backup of something else. Choose another name, or delete it.")
+
+
+def keep_earlier(path: Path) -> list[str]:
+    """Move a backup out of the way of one that lacks something, which only it may bring back."""
+    if not path.exists():
+        return []
+    made = datetime.fromtimestamp(path.stat().st_mtime)
+    kept = path.rename(path.with_stem(f"{path.stem}-{made:%Y-%m-%d-%H%M%S-%f}"))
+    return [f"The earlier backup is kept as {kept}."]
 
 
 def pack(record: Record, archive: zipfile.ZipFile) -> list[str]:

@@ -28,6 +28,8 @@ from core.records.transfer import (
     MOST_FILES,
     SUFFIX,
     ZIP_ERRORS,
+    check_replaceable,
+    keep_earlier,
     pack,
     take_saved,
     unpack,
@@ -57,8 +59,9 @@ class BackupStep:
 def back_up_unit(path: Path) -> Iterator[BackupStep]:
     """Write the backup and read it all back. Only then does it take the name ``path``."""
     check_outputs(path, kind=Output.BACKUP)
+    check_replaceable(path, None)
     cards, files = [row.card for row in worklist()], _own_files()
-    total, written = 2 * len(cards) + 1, {}
+    total, written, whole = 2 * len(cards) + 1, {}, True
     with atomic_write(path) as draft:
         with zipfile.ZipFile(draft, "w") as archive:
             archive.writestr(MANIFEST, json.dumps({"villus": "unit", "format": FORMAT}))
@@ -66,6 +69,7 @@ def back_up_unit(path: Path) -> Iterator[BackupStep]:
                 archive.writestr(name, file if isinstance(file, bytes) else file.read_bytes())
             for done, card in enumerate(cards, 1):
                 written[card.fingerprint], problem = _add_study(archive, card)
+                whole = whole and not problem
                 yield BackupStep(done, total, problem and f"{card.name or card.id}: {problem}")
         try:
             with zipfile.ZipFile(draft) as archive:
@@ -79,7 +83,8 @@ def back_up_unit(path: Path) -> Iterator[BackupStep]:
                 f"The backup did not read back as it was written, so {path} is unchanged. "
                 "Try another disk."
             ) from error
-    yield BackupStep(total, total)
+        kept = [] if whole else keep_earlier(path)
+    yield BackupStep(total, total, " ".join(kept))
 
 
 def restore_unit(path: Path) -> Iterator[BackupStep]:

@@ -10,6 +10,7 @@ from core.methods.choice import Choice, choose, chosen
 from core.records import (
     PDF,
     State,
+    back_up,
     back_up_unit,
     choose_unit,
     import_review,
@@ -175,3 +176,21 @@ def test_the_units_phrases_and_a_model_that_lies_elsewhere_are_restored(unit, si
     assert chosen().version == version
     sit_at("another")
     assert sorted(phrases(Topic.CONCLUSION)) == sorted(said)
+
+
+def test_no_backup_takes_the_place_of_the_only_one_that_holds_something(study, backup, tmp_path):
+    saved = tmp_path / "study.villus"
+    with open_record(study) as record, open_by_id(file_study(2)) as other:
+        assert back_up(record, saved) == back_up(record, saved) == []
+        for refused in (lambda: back_up(other, saved), lambda: back_up(record, backup)):
+            with pytest.raises(VillusError, match="something else"):
+                refused()
+    with pytest.raises(VillusError, match="something else"):
+        list(back_up_unit(saved))
+
+    good = {saved.read_bytes(), backup.read_bytes()}
+    file_holding(study, "Zo").write_bytes(b"")
+    with open_record(study, read_only=True) as record:
+        assert "is kept as" in back_up(record, saved)[-1]
+    assert "is kept as" in problems(back_up_unit(backup))[-1]
+    assert {path.read_bytes() for path in tmp_path.glob("*-2*.*")} == good
