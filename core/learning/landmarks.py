@@ -59,7 +59,7 @@ def learn_landmarks(studies: Sequence[LabelledStudy]) -> Generator[Step, None, l
         proposed = _proposed(study.analysis(), heads)
         for mark in heads:
             right[mark] += _knows(study, mark) and _is_close(study, mark, proposed.get(mark))
-    for mark in wanted:
+    for mark in fitted:
         tested = len(knowing[mark])
         evidence = f"placed rightly in {right[mark]:,} of {tested:,} studies"
         attempts.append(Attempt(mark, fitted[mark], right[mark] >= LEAST_RIGHT * tested, evidence))
@@ -105,6 +105,7 @@ def _fitted(
             inputs, np.array(in_fold), (side == 0, side == 1), np.ones(len(side)), penalty=PENALTY
         )
         for mark, side in zip(wanted, np.reshape(sides, (-1, len(wanted))).T, strict=True)
+        if 0 in side and 1 in side
     }
 
 

@@ -134,14 +134,14 @@ def journey(number, *, seen=True):
     duodenal, caecal = 40 + 3 * number, 240 - 5 * number
     organs = ["stomach"] * duodenal + ["bowel"] * (caecal - duodenal) + ["colon"] * FRAMES
     organs[duodenal + 20 : duodenal + 26] = ["stomach"] * 6  # The capsule falls back.
-    landmarks = Landmarks(None, duodenal, caecal)
+    landmarks = Landmarks(0, duodenal, caecal)
     return labelled(number, organs=organs[:FRAMES] if seen else None, landmarks=landmarks)
 
 
 def test_landmarks_are_proposed_in_order_only_when_the_self_test_supports_it():
     method, outcome = learning([journey(number) for number in range(8)])
     assert "First caecal image is learnt: placed rightly in 8 of 8 studies." in outcome.notes
-    assert proposed_landmarks(journey(9).analysis(), method) == journey(9).landmarks.marked
+    assert list(proposed_landmarks(journey(9).analysis(), method).values()) == [67, 195]
     stuck = labelled(9, organs=["stomach"] * 60 + ["bowel"] * 200).analysis()
     assert proposed_landmarks(stuck, method) == {Landmark.DUODENAL: 60}
 
