@@ -86,7 +86,7 @@ def main():
             reader.window.leave()
             reader.window.close()
             stop_all()
-        application.processEvents()
+            application.processEvents()
             application.shutdown()
 
 

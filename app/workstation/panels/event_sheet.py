@@ -194,6 +194,9 @@ class WormGallery(EventSheet):
     def lists(self, item: Judged) -> bool:
         return item.label in WORMS
 
+    def tally(self, items: Sequence[Judged]) -> str:
+        return joined("Worms" * bool(items), super().tally(items))
+
 
 class AlikeSheet(EventSheet):
     """The same sheet, of the events that look like those just rejected."""
