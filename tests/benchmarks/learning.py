@@ -184,6 +184,17 @@ def forgetting(method, samples, rows, rounds):
             )
 
 
+def whole_studies(method, samples, rows):
+    """The recordings, played over and over, stand for each of ten signed studies."""
+    (study,) = studies_of_evidence([replace(one, group="all") for one in samples], rows, method)
+    long = Analysis(method.name, method.version, False, np.resize(rows, 50_000))
+    clear = np.resize(study.clear, (1, 50_000))
+    study = replace(study, analysis=lambda: long, clear=clear, dismissed=np.zeros_like(clear))
+    studies = [replace(study, patient=str(n), lesions=study.lesions[n::10]) for n in range(10)]
+    taking = seconds(lambda: result_of(learn_from(studies, method)))
+    print(f"Learning from ten studies of 50,000 frames, with the self-test: {taking:.1f} s")
+
+
 def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--model", type=Path, default=MODELS / "held-out")
@@ -203,6 +214,7 @@ def main():
     finding_similar(method, video, rows, colours)
     decisions_saved(method, video, rows)
     errors(method, "Kvasir", video, rows, options.rounds)
+    whole_studies(method, video, rows)
 
     rows, _ = examined(method, stills, cache / "stills.npz")
     forgetting(method, stills, rows, options.rounds)
