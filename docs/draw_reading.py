@@ -15,6 +15,7 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication
 
 from app.jobs import stop_all
+from app.settings import settings
 from app.workstation.actions import Act
 from app.workstation.application import prepare
 from app.workstation.state.steps import Step
@@ -67,7 +68,8 @@ def draw(reader):
     reader.drag(reader.viewer, *(reader.on_frame(side * at, side * at) for at in (0.22, 0.4)))
     reader.panels.findings.form.potential.setFocus()
     reader.type("P2")
-    reader.press("Tab", "Down", "Esc")
+    reader.press("Tab").type("f")
+    reader.press("Esc")
     save("reading-finding.jpg", reader.arrangement)
 
 
@@ -79,6 +81,7 @@ def main():
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
         prepare(application := QApplication([]))
+        settings().clear()
         reader = Reader((1500, 880))
         try:
             draw(reader)
