@@ -18,6 +18,7 @@ from core.home import studies_folder, study_folder
 from core.study import open_study
 from tests.benchmarks.analysis import ROOT
 from tests.benchmarks.window import build
+from tests.studies import make_video
 
 EMPTY_WINDOW = """
 import time
@@ -72,6 +73,8 @@ def main():
         os.environ["VILLUS_HOME"] = str(Path(name, "home"))
         say(seconds(COMMAND, "--help"), "villus --help")
         say(seconds(WINDOW, "window.isVisible()"), "The window")
+        ten = make_video(Path(name, "ten.mp4"), 10, size=336)
+        say(seconds(COMMAND, "analyze", ten, "--force"), "villus analyze, ten frames")
 
         build(Path(name), options.frames, analysed=1)
         study = Path(name, "study.mp4")

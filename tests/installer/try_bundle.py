@@ -158,10 +158,10 @@ def test_its_window_opens_a_study_and_analyses_it(installed):
         environment = installed.environment | screen
         with subprocess.Popen([installed.program, video], env=environment) as window:
             try:
-                deadline = time.monotonic() + 180
+                deadline = time.monotonic() + 400
                 while not re.search(r"ready.*unseen\.mp4", installed.run("records", "list")):
                     assert window.poll() is None and time.monotonic() < deadline
-                    time.sleep(1)
+                    time.sleep(4)  # asking more often would starve the low-priority analysis
                 if screen:
                     search = [
                         shutil.which("xdotool"),

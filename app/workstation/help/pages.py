@@ -8,7 +8,22 @@ from pathlib import Path
 
 from resources import MANUAL
 
-_FIRST = ("reading", "reports", "unit", "learning", "hospital", "records", "studies", "accuracy")
+_FIRST = (
+    "reading",
+    "reports",
+    "unit",
+    "learning",
+    "hospital",
+    "records",
+    "studies",
+    "accuracy",
+    "installing",
+    "command-line",
+    "archives",
+    "training",
+    "methods",
+    "performance",
+)
 """In the order of a reader's day. The other pages follow by name."""
 
 
