@@ -20,8 +20,8 @@ class SpacePage(QWidget):
         self.free.clicked.connect(self._free)
         words = (
             "Freeing deletes the analyses of signed studies, and those by other models. A study is "
-            "analysed again if it is opened or learnt from. Reviews, pictures and reports are never "
-            "touched."
+            "analysed again if it is opened or learnt from. Reviews, pictures and reports are "
+            "never touched."
         )
         self.setLayout(
             column(self.used, label(words, wrap=True), row(self.free, STRETCH), STRETCH, gap=10)
