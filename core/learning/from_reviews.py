@@ -4,6 +4,7 @@ from collections.abc import Generator, Iterable
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from hashlib import sha256
 
 import numpy as np
 
@@ -127,7 +128,7 @@ def _labelled(signed: SignedStudy, analyst: DefaultMethod) -> LabelledStudy:
     seen = (review.viewed(count) == Viewed.SEEN) & ~mask_of(doubted, count)
     return LabelledStudy(
         review.patient.id.strip().casefold() or signed.fingerprint,
-        Seen(np.array([int(signed.fingerprint[:15], 16)])),
+        Seen(np.array([int(sha256(signed.fingerprint.encode()).hexdigest()[:15], 16)])),
         partial(_unlearnt_analysis, signed, analyst),
         tuple(lesion for finding in review.findings if (lesion := _lesion(finding))),
         dismissed | seen,
