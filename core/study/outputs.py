@@ -11,7 +11,8 @@ from PIL import Image
 from core.errors import VillusError
 from core.home import studies_folder, study_folder, unit_folder
 from core.pictures import WRITTEN_BY_VILLUS
-from core.study.kinds import kind_of_head
+from core.study.kinds import FileKind, by_kind, kind_of_head
+from core.study.listing import chosen_kind, read_folder
 from core.study.opening import open_study
 
 _HEAD = 16_384
@@ -117,21 +118,26 @@ def _within_input(folder: Path, inputs: Iterable[Path]) -> bool:
 
 
 def _looks_like_stills(folder: Path) -> bool:
-    """Whether a folder's pictures are all of one size, and were not written by Villus."""
+    """Whether a folder would open as stills that are of one size, and not written by Villus."""
     pictures, sizes = _files_of(folder, "image/"), []
     for file in pictures[:: max(1, len(pictures) // _STILLS_SAMPLED)]:
         if WRITTEN_BY_VILLUS not in head_of(file):
             with suppress(OSError, Image.DecompressionBombError), Image.open(file) as picture:
                 sizes.append(picture.size)
-    return len(sizes) >= _FEWEST_STILLS and len(set(sizes)) == 1
+    if len(sizes) < _FEWEST_STILLS or len(set(sizes)) > 1:
+        return False
+    kind, _ = chosen_kind(by_kind(folder, read_folder(folder).files))
+    return kind is FileKind.STILL
 
 
 def _has_records(folder: Path) -> bool:
     """Whether this folder's stills or DICOM files have been read or analysed as one study."""
-    # A snapshot beside a video is no part of that video.
+    # A snapshot beside a video, or beside any study that is one file, is no part of it.
     if not _files_of(folder, "video/") and any(map(holds_pictures, _files_of(folder))):
         with suppress(VillusError):
-            return study_folder(open_study(folder).fingerprint).is_dir()
+            study = open_study(folder)
+            several_files = study.file_name(0) != study.file_name(study.frame_count - 1)
+            return several_files and study_folder(study.fingerprint).is_dir()
     return False
 
 

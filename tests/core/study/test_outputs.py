@@ -8,7 +8,7 @@ from core.home import private_folder, study_folder
 from core.pictures import exported_png
 from core.study import open_study
 from core.study.outputs import Output, check_output_folder, check_outputs
-from tests.studies import make_stills, make_video
+from tests.studies import make_dicom, make_pages, make_stills, make_video
 
 PICTURE = exported_png(np.zeros((8, 8, 3), np.uint8))
 
@@ -67,12 +67,20 @@ def test_no_export_folder_lies_below_a_study(tmp_path):
         check_output_folder(stills / "exports" / "pictures", inputs=[stills])
 
 
-def test_pictures_may_be_written_beside_a_video_and_beside_each_other(tmp_path):
-    video = make_video(tmp_path / "study.mp4", 2)
-    private_folder(study_folder(open_study(video).fingerprint))
+@pytest.mark.parametrize(
+    ("make", "name"), [(make_video, "a.mp4"), (make_dicom, "a.dcm"), (make_pages, "a.tif")]
+)
+def test_pictures_may_be_written_beside_a_study_of_one_file(make, name, tmp_path):
+    study = make(tmp_path / name, 2)
+    private_folder(study_folder(open_study(study).fingerprint))
     for number in range(5):
-        check_outputs(tmp_path / f"{number}.png", kind=Output.PNG, inputs=[video])
+        check_outputs(tmp_path / f"{number}.png", kind=Output.PNG, inputs=[study])
         (tmp_path / f"{number}.png").write_bytes(PICTURE)
+
+
+def test_a_picture_may_join_other_programs_snapshots_of_a_video(tmp_path):
+    video = make_video(make_stills(tmp_path, 3) / "study.mp4")
+    check_outputs(tmp_path / "new.png", kind=Output.PNG, inputs=[video])
 
 
 def test_nothing_is_written_among_the_records():
