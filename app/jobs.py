@@ -30,13 +30,14 @@ class Job(QThread):
     ``work`` is called on the job's thread. If it returns a generator, each value goes to
     ``on_progress`` and is a place to cancel; ``on_done`` gets the last one. The callbacks run on
     the thread that made the job, and never after ``cancel`` or once ``owner`` is destroyed.
-    ``on_failure`` gets one line in plain words; the details go to the log.
+    ``on_failure`` gets one line in plain words; the details go to the log. By the time of
+    ``on_done`` or ``on_failure`` the job is no longer ``running``.
     """
 
     ended = Signal()
     """The worker has let go of its inputs, whether it finished, failed or was cancelled."""
     _reported = Signal(object, object)
-    _returned = Signal()
+    _returned = Signal(object, object)
 
     def __init__(
         self,
@@ -67,13 +68,15 @@ class Job(QThread):
         self._cancelled.set()
 
     def run(self) -> None:
+        callback: Callable[[Any], object] | None = None
+        outcome: object = None
         try:
             if not self._cancelled.is_set():
-                self._reported.emit(self._on_done, [self._result()])
+                callback, outcome = self._on_done, self._result()
         except Exception as error:
-            self._reported.emit(self._on_failure, [plain_words(error)])
+            callback, outcome = self._on_failure, plain_words(error)
         finally:
-            self._returned.emit()
+            self._returned.emit(callback, [outcome])
 
     def _result(self) -> object:
         result = self._work()
@@ -91,14 +94,17 @@ class Job(QThread):
         if callback and not self._cancelled.is_set():
             callback(*boxed)
 
-    def _end(self) -> None:
+    def _end(self, callback: Callable[[Any], object] | None, boxed: list[Any]) -> None:
         self.wait()  # for a moment at most: Qt aborts if a thread is deleted before it has ended
         _running.discard(self)
         # Now, before the next job starts. PySide may wait for the GIL while it holds a lock of
         # Qt's to disconnect, which deadlocks with a worker that is laying out a report.
         QObject.disconnect(self._owner_gone)
-        self.ended.emit()
-        self.deleteLater()
+        try:
+            self._deliver(callback, boxed)
+        finally:
+            self.ended.emit()
+            self.deleteLater()
 
 
 class Latest(QObject):

@@ -26,6 +26,18 @@ def test_a_generator_reports_each_value_on_the_callers_thread(qtbot):
     assert heard == [(value, threading.main_thread()) for value in [(1,), {2: 3}, {2: 3}]]
 
 
+def test_a_job_has_ended_when_its_result_comes_so_that_the_next_is_not_refused(qtbot):
+    owner, running = QObject(), []
+
+    def hear(_):
+        running.append(job.running)
+
+    for work in (int, lambda: 1 / 0):
+        job = Job(work, owner=owner, on_done=hear, on_failure=hear)
+        until(lambda job=job: not job.running)
+    assert running == [False, False]
+
+
 def test_cancelling_closes_the_generator_and_silences_the_job(qtbot):
     owner, heard, closed = QObject(), [], threading.Event()
 

@@ -7,8 +7,10 @@ their first picture, in play, once analysed, and after a look at the report.
 """
 
 import argparse
+import faulthandler
 import os
 import tempfile
+import traceback
 from pathlib import Path
 
 import psutil
@@ -57,7 +59,12 @@ def held():
 def soak(paths):
     [window] = [each for each in QApplication.topLevelWidgets() if isinstance(each, QMainWindow)]
     for number, path in enumerate(paths):
-        visit(window, path, number)
+        try:
+            visit(window, path, number)
+        except AssertionError as error:  # Villus would log it, and the log goes with its folder.
+            traceback.print_exception(error)
+            faulthandler.dump_traceback()
+            raise AssertionError(f"at study {number + 1}") from error
         if number % 50 == 0 or path is paths[-1]:
             print(f"After {number + 1} studies: {held()}", flush=True)
     window.close()
