@@ -13,7 +13,7 @@ from core.arrays import Array
 from core.calibration import log_odds_of
 from core.labels import LESION_KINDS, Label, columns
 
-SURE = 0.5
+SURE = 0.6
 """A kind is named if it has this share of all the kinds' scores, over an event's frames."""
 _PLAIN = 8.0
 """A frame this far above its threshold, in log odds, could not be plainer."""

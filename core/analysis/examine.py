@@ -27,7 +27,7 @@ BATCH_BYTES = 32 << 20
 SHORTEST_STRETCH = 64
 LONGEST_STRETCH = 1024
 """Where key frames are further apart than this, sharing the work is worth decoding twice."""
-LIKELY_OUTSIDE = 0.8
+LIKELY_OUTSIDE = 0.7
 """A frame is set aside as outside the body from this chance on, since nothing on it is flagged."""
 
 

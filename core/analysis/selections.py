@@ -18,9 +18,9 @@ from core.words import listed
 TOP = 100
 VISIBLE_CHANGE = 0.1
 """A region has changed once one of its colours has moved by this share of the full range."""
-SAME_PLACE = 0.8
+SAME_PLACE = 0.83
 """Two views of this likeness show the same mucosa, though the capsule may have moved a little."""
-LONGEST_SKIP = 8
+LONGEST_SKIP = 4
 """A frame that has visibly changed is left out only this soon after the last one kept."""
 _RISE = 1.0
 _UNSUSPICIOUS = -4.0

@@ -1,5 +1,6 @@
 """What a reader of the recordings would get: events, their names, and the shortened reads."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -113,7 +114,7 @@ def _stills_table(method: Method, trial: Trial) -> Table:
 
 
 def _shortened_table(method: Method, trial: Trial) -> Table:
-    reads: dict[str, list[int]] = {}
+    shown, by_event = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
     for one in trial.recordings:
         synopsis, frames = summarise(one.analysis, method), len(one.positions)
         modes = (ReadingMode.SKIP_SIMILAR, ReadingMode.FLAGGED, ReadingMode.TOP)
@@ -121,17 +122,24 @@ def _shortened_table(method: Method, trial: Trial) -> Table:
         chosen[f"{TOP} evenly spaced"] = np.unique(np.linspace(0, frames - 1, TOP).astype(int))
         chosen[f"The {TOP} highest scores"] = np.argsort(-suspicion(one.analysis.rows))[:TOP]
         for name, indices in chosen.items():
-            reads.setdefault(name, []).extend(one.positions[indices].tolist())
+            shown[name] += one.positions[indices].tolist()
+            for event in synopsis.events:
+                if np.isin(event.frames, indices).any():
+                    by_event[name] += one.positions[event.frames].tolist()
     total, lesions = sum(len(one.positions) for one in trial.recordings), _lesion_sequences(trial)
-    return Table(
-        "Shortened reads",
-        ["Read", "Frames shown", "Share saved", "Lesion sequences shown"],
+    rows: list[list[Cell]] = [
         [
-            [name, len(seen), 1 - len(seen) / total, _covered(lesions, seen)]
-            for name, seen in reads.items()
-        ],
-        "Each recording is shortened by itself.",
-    )
+            name,
+            len(own),
+            1 - len(own) / total,
+            _covered(lesions, own),
+            _covered(lesions, own + by_event[name]),
+        ]
+        for name, own in shown.items()
+    ]
+    headings = ["Read", "Frames shown", "Share saved", "Lesion sequences shown", "Or their event"]
+    note = "Each recording is shortened by itself. One lesion is often several sequences."
+    return Table("Shortened reads", headings, rows, note)
 
 
 def _outside_table(trial: Trial) -> Table:

@@ -27,7 +27,7 @@ class Stage:
 
 
 HELD_OUT = Stage("held-out", 6_000, 2.5e-3, Mixture())
-SHIPPED = Stage("shipped", 6_000, 2e-3, Mixture(real_worm=3.5, transplanted_worm=6))
+SHIPPED = Stage("shipped", 6_000, 2e-3, Mixture(real_worm=5, transplanted_worm=6, outside=8))
 """Carries on from the held-out stage."""
 
 

@@ -35,7 +35,7 @@ def test_a_view_like_the_last_one_kept_is_skipped_unless_it_is_more_suspicious()
     analysis.rows["change"], analysis.rows["disease"] = 1, 0.001
     analysis.rows["likeness"][:20, VIEW, 0] = analysis.rows["likeness"][20:, VIEW, 1] = 127
     analysis.rows["disease"][3] = 0.2
-    assert shown(ReadingMode.SKIP_SIMILAR, analysis) == [0, 3, 4 + LONGEST_SKIP, 20]
+    assert shown(ReadingMode.SKIP_SIMILAR, analysis) == [0, *range(3, 20, LONGEST_SKIP + 1), 20]
 
 
 def test_the_top_100_are_different_things():
