@@ -55,6 +55,13 @@ def open_study(path: Path, *, join: bool = False) -> Study:
     raise VillusError(f"{path} does not exist. Check the name, and that its drive is connected.")
 
 
+def open_own_files(path: Path) -> Study:
+    """Opens the files of a folder, without searching the folders below it."""
+    with reaching(path):
+        folder = Folder(path, "", read_folder(path).files, [])
+        return _study(path, folder, _groups(folder, join=False))
+
+
 def _groups(folder: Folder, join: bool) -> list[FileGroup]:
     groups = file_groups_in(folder)
     if not groups:

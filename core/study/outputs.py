@@ -13,7 +13,7 @@ from core.home import studies_folder, study_folder, unit_folder
 from core.pictures import WRITTEN_BY_VILLUS
 from core.study.kinds import FileKind, by_kind, kind_of_head
 from core.study.listing import chosen_kind, read_folder
-from core.study.opening import open_study
+from core.study.opening import open_own_files
 
 _HEAD = 16_384
 _FEWEST_STILLS = 3
@@ -135,7 +135,7 @@ def _has_records(folder: Path) -> bool:
     # A snapshot beside a video, or beside any study that is one file, is no part of it.
     if not _files_of(folder, "video/") and any(map(holds_pictures, _files_of(folder))):
         with suppress(VillusError):
-            study = open_study(folder)
+            study = open_own_files(folder)
             several_files = study.file_name(0) != study.file_name(study.frame_count - 1)
             return several_files and study_folder(study.fingerprint).is_dir()
     return False

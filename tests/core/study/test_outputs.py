@@ -83,6 +83,14 @@ def test_a_picture_may_join_other_programs_snapshots_of_a_video(tmp_path):
     check_outputs(tmp_path / "new.png", kind=Output.PNG, inputs=[video])
 
 
+def test_the_folders_below_an_output_are_not_searched(tmp_path):
+    make_stills(tmp_path, 1)
+    for number in range(2):
+        make_dicom(tmp_path / "below" / f"{number}.dcm", first=number)
+    private_folder(study_folder(open_study(tmp_path).fingerprint))
+    check_outputs(tmp_path / "new.png", kind=Output.PNG)
+
+
 def test_nothing_is_written_among_the_records():
     with pytest.raises(VillusError, match="own records"):
         check_outputs(study_folder("abc") / "card.json")
