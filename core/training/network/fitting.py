@@ -41,8 +41,13 @@ def pooled(patches: Tensor) -> Tensor:
     Lesions are small, so findings pool by log-mean-exp, which one patch can carry.
     """
     flat = patches.float().flatten(2)
-    findings = flat[:, : len(LOCAL_CHANNELS)].logsumexp(2) - math.log(flat.shape[2])
+    findings = log_mean_exp(flat[:, : len(LOCAL_CHANNELS)])
     return torch.cat([findings, flat[:, len(LOCAL_CHANNELS) :].mean(2)], dim=1)
+
+
+def log_mean_exp(patches: Tensor) -> Tensor:
+    """Over the last axis of (n, channels, patches)."""
+    return patches.logsumexp(2) - math.log(patches.shape[2])
 
 
 def fit[Batch](

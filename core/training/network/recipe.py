@@ -17,6 +17,7 @@ from core.methods.default.network.runtime import Network
 from core.progress import OnProgress
 from core.training.network.bank import Bank, fill_bank, kept_on_disk
 from core.training.network.batches import Batches
+from core.training.network.depth import fit_depth
 from core.training.network.export import export
 from core.training.network.fitting import ON_GPU
 from core.training.network.guidance import ANSWER, Guidance, answers
@@ -79,6 +80,7 @@ class Recipe:
         _follow(training, f"Training the networks ({stage.name})", stage.steps, self.on_progress)
         views = batches.draw(np.random.default_rng(0), self._scaled(_RANGE_VIEWS)).views
         for look, student in self.students.items():
+            fit_depth(student, self.bank, frames)
             with atomic_write(folder / look.file) as draft:
                 export(student, look, views, draft)
         return folder
