@@ -16,6 +16,8 @@ import tempfile
 from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import replace
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -47,8 +49,9 @@ SECONDS = {"keys and clicks": 2, "pictures": 1}
 
 
 def pictures(rows):
-    with open_study(MANIFEST.parent / rows[0]["path"]).reader() as reader:
-        return [reader.read(int(row["frame"]) - 1).pixels for row in rows]
+    for path, own in groupby(rows, key=itemgetter("path")):
+        with open_study(MANIFEST.parent / path).reader() as reader:
+            yield from (reader.read(int(row["frame"]) - 1).pixels for row in own)
 
 
 def make_clips(folder, fold):
@@ -66,15 +69,18 @@ def make_clips(folder, fold):
         for wanted in ("normal", "lesion")
     )
     share = NORMAL_FRAMES / sum(map(len, normal))
-    plain = [each for rows in normal for each in pictures(rows[: round(share * len(rows)) or 1])]
+    plain = [each for rows in normal for each in rows[: round(share * len(rows)) or 1]]
     frames, truth = [], []
     for number, rows in enumerate(diseased[:: max(len(diseased) // LESIONS, 1)][:LESIONS]):
-        shown = pictures(rows[:LESION_FRAMES])
+        shown = rows[:LESION_FRAMES]
         frames += [*shown, *plain[number * GAP : (number + 1) * GAP]]
         truth += [number] * len(shown) + [-1] * GAP
     options = {"g": "30", "preset": "veryfast", "crf": "18"}
-    clips = (("normal.mp4", plain), ("lesions.mp4", frames))
-    return *(make_video(folder / name, each, options=options) for name, each in clips), truth
+    clips = {folder / f"normal-{fold}.mp4": plain, folder / f"lesions-{fold}.mp4": frames}
+    for path, rows in clips.items():
+        if not path.exists():
+            make_video(path, pictures(rows), options=options)
+    return *clips, truth
 
 
 def build(folder, frames, fold, method):

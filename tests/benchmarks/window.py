@@ -1,7 +1,7 @@
 """The window on a long study, while analysis runs, beside decoding alone.
 
     xvfb-run -a -s "-screen 0 1920x1080x24" python -m tests.benchmarks.window
-        [--frames 100000] [--analysed 0.8] [--seconds 5] [--folder DIR]
+        [--frames 50000] [--analysed 0.8] [--seconds 5] [--folder DIR]
 
 The study is a short clip of real frames, 576 pixels wide with a key frame every 60, remuxed end to
 end. The clip's own analysis is repeated over the first part, so that the lists and the timeline are
@@ -38,13 +38,13 @@ def build(folder, frames, analysed):
     from core.analysis import analyse
     from core.analysis.results import Batch
     from core.analysis.store import Store
-    from core.methods import load_method
+    from core.methods.choice import chosen
     from core.records import open_record
     from tests.benchmarks.analysis import MANIFEST, make_study, real_pictures
 
     if not (folder / "study.mp4").exists():
         make_study(folder, real_pictures(MANIFEST), "h264", 576, frames)
-    study, method = open_study(folder / "study.mp4"), load_method()
+    study, method = open_study(folder / "study.mp4"), chosen().load()
     *_, last = analyse(open_study(folder / "clip.mp4"), method)
     rows, packed = last.analysis.rows, last.analysis.packed_candidates
     with closing(Store(study, method, False)) as store:
@@ -62,22 +62,26 @@ def build(folder, frames, analysed):
 
 
 class Pulse(QObject):
-    """Measures how long the event loop is kept from turning."""
+    """Measures how long the event loop is kept from turning, and how long by its own work."""
 
     def __init__(self):
         super().__init__()
         self.gaps = []
-        self._last = time.perf_counter()
+        self._last = _clocks()
         self.startTimer(4, Qt.TimerType.PreciseTimer)
 
     def timerEvent(self, _event):
-        now = time.perf_counter()
+        now = _clocks()
         self.gaps.append(1000 * (now - self._last))
         self._last = now
 
     def longest(self):
-        gaps, self.gaps = self.gaps, []
-        return max(gaps)
+        gaps, self.gaps = self.gaps or [(0, 0)], []
+        return "{:.0f} ms ({:.0f})".format(*np.max(gaps, axis=0))
+
+
+def _clocks():
+    return np.array([time.perf_counter(), time.thread_time()])
 
 
 def to_screen(playback, move):
@@ -122,15 +126,15 @@ def measure(path, count, seconds, plain):
 
     def say(what, figure, target=""):
         print(
-            f"{what:<34}{figure:>34}{target:>10}{pulse.longest():>9.0f} ms{memory():>9.0f} MiB",
+            f"{what:<34}{figure:>34}{target:>10}{pulse.longest():>18}{memory():>9.0f} MiB",
             flush=True,
         )
         wait(0.01)
         pulse.longest()
 
     print(f"{count:,} frames in a window of {window.width()}×{window.height()}")
-    print(f"{'':<68}{'target':>10}{'loop held':>12}{'memory':>13}")
-    print(f"{'Target':<78}{'50 ms':>12}{'1024 MiB':>13}")
+    print(f"{'':<68}{'target':>10}{'loop held (work)':>18}{'memory':>13}")
+    print(f"{'Target':<78}{'50 ms':>18}{'700 MiB':>13}")
     began = time.perf_counter()
     window.open(StudyAddress(Path(path)))
     until(lambda: window.session and window.session.playback.settled)
@@ -173,6 +177,7 @@ def measure(path, count, seconds, plain):
     for name, keys in (
         ("Timeline zoom", ([Act.TIMELINE_IN] * 9 + [Act.TIMELINE_OUT] * 9)),
         ("Deciding events", [Act.NEXT_UNDECIDED, *[Act.CONFIRM, Act.REJECT] * 2 * seconds]),
+        ("Finding similar", [Act.SIMILAR, *[Act.CONFIRM] * seconds, Act.ESCAPE]),
         (
             "Deciding on the sheet",
             [Act.SHEET, Act.NEXT_UNDECIDED, *[Act.CONFIRM, Act.REJECT] * seconds],
@@ -197,7 +202,7 @@ def measure(path, count, seconds, plain):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--frames", type=int, default=100_000)
+    parser.add_argument("--frames", type=int, default=50_000)
     parser.add_argument("--analysed", type=float, default=0.8)
     parser.add_argument("--seconds", type=int, default=5, help="for each kind of measurement")
     parser.add_argument("--folder", type=Path, help="keep the study here, for the next run")
