@@ -20,7 +20,6 @@ _NEAR_COPIES = 40
 def channel_targets(samples: Sequence[Sample]) -> Array:
     """(frames, channels), NaN where nobody judged it."""
     with_ulcers = {sample.source for sample in samples if Label.ULCER in sample.labels}
-    with_also = {sample.source for sample in samples if sample.also}
 
     def targets(sample: Sample) -> Array:
         known: dict[str, float | None] = {label: sample.truth(label) for label in Label}
@@ -31,9 +30,6 @@ def channel_targets(samples: Sequence[Sample]) -> Array:
         known[OUTSIDE] = False
         if sample.visibility is not None:
             known[VISIBILITY] = VISIBLE_SHARE[sample.visibility]
-        if sample.source in with_also:
-            for name in ("stenosis", "submucosal_tumour", "lymph_follicle", "vein"):
-                known[name] = name in sample.also
         if "erosion" in sample.also:
             known[BREAK] = True
         for name in ("foreign_body", "polyp"):

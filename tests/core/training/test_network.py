@@ -49,9 +49,8 @@ def test_a_student_restored_from_the_shipped_file_answers_as_that_file_does(look
     view = Frame.of(Journey().picture(BLOOD[0][30])).view(SIZE)
     with torch.no_grad():
         own = pooled(student(torch.tensor(view[None], device=DEVICE)).patches)[0].cpu().numpy()
-    known = [CHANNELS.index(name) for name in network.layout.channels]
     rounding = 1.5 if DESIGNS[look].eight_bit else 0.01
-    assert own[known] == pytest.approx(network._look(look, view, 0).channels, abs=rounding)
+    assert own == pytest.approx(network._look(look, view, 0).channels, abs=rounding)
 
 
 def test_a_student_is_marked_on_the_teachers_answers_and_learns_from_them(monkeypatch):

@@ -48,10 +48,6 @@ LOCAL_CHANNELS: tuple[str, ...] = (
     Label.FOREIGN_BODY,
     DEEP,
     DISEASE,
-    "stenosis",
-    "submucosal_tumour",
-    "lymph_follicle",
-    "vein",
 )
 """The channels that one patch can set off."""
 CHANNELS = (*LOCAL_CHANNELS, *CONTENTS, VISIBILITY, OUTSIDE)
