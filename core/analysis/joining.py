@@ -9,11 +9,12 @@ from core.analysis.likeness import directions
 from core.analysis.tracks import Track
 from core.arrays import Array
 
-LONGEST_GAP = 1_000
+LONGEST_GAP = 500
 """What was out of sight for more frames than this is another lesion, however alike."""
-ALIKE_AT_ONCE = 0.52
-ALIKE_AT_LAST = 0.6
-"""The likeness that joins two tracks with no gap, and with the longest."""
+LONGEST_WORM_GAP = 120
+"""The same for a worm. It is shorter, because one worm looks much like the next."""
+_GAPS, _NEEDED = (0, 40, LONGEST_GAP), (0.52, 0.56, 0.75)
+"""The likeness that joins two tracks, at some gaps between them."""
 _VIEWS = 6
 """How many of a track's frames stand for it."""
 _REMEMBERED = 48
@@ -26,13 +27,14 @@ class _Lesion:
     spots: Track = field(default_factory=list)
 
 
-def join_tracks(rows: Array, tracks: Sequence[Track]) -> list[Track]:
+def join_tracks(rows: Array, tracks: Sequence[Track], *, worms: bool) -> list[Track]:
     """One track for each lesion. ``tracks`` come in the order of their first frames."""
+    longest_gap = LONGEST_WORM_GAP if worms else LONGEST_GAP
     lesions: list[_Lesion] = []
     in_reach: list[_Lesion] = []
     for track in tracks:
         start, views = track[0].index, _views(rows, track)
-        in_reach = [one for one in in_reach if start - one.spots[-1].index <= LONGEST_GAP]
+        in_reach = [one for one in in_reach if start - one.spots[-1].index <= longest_gap]
         # Two things that are in view at once are not one.
         earlier = [one for one in in_reach if one.spots[-1].index < start] if views.any() else []
         margins = _margins(earlier, views, start)
@@ -60,5 +62,4 @@ def _margins(lesions: Sequence[_Lesion], views: Array, start: int) -> Array:
     firsts = np.cumsum([0, *(len(one.views) for one in lesions[:-1])])
     alike = (np.vstack([one.views for one in lesions]) @ views.T).max(axis=1)
     gaps = start - np.array([one.spots[-1].index for one in lesions])
-    needed = np.interp(np.log(gaps), [0, np.log(LONGEST_GAP)], [ALIKE_AT_ONCE, ALIKE_AT_LAST])
-    return np.maximum.reduceat(alike, firsts) - needed
+    return np.maximum.reduceat(alike, firsts) - np.interp(gaps, _GAPS, _NEEDED)

@@ -102,7 +102,7 @@ def _events(analysis: Analysis, camera: int, lanes: Mask) -> Iterator[Event]:
                 found = [track for run in alone for track in _tracks(analysis, camera, run, labels)]
             else:
                 tracks = [track for run in runs for track in _tracks(analysis, camera, run, labels)]
-                found = join_tracks(rows, tracks)
+                found = join_tracks(rows, tracks, worms=labels[0] in WORMS)
             for track in found:
                 event = event_of(rows, track, labels, camera)
                 for one in event.sightings if len(labels) > 1 else ():

@@ -98,9 +98,9 @@ def _headlamp(height: Array, rng: np.random.Generator) -> Array:
 
 
 def _glints(rng: np.random.Generator, shade: Array) -> Array:
-    """Clusters of small highlights where the wall faces the lamps."""
+    """A few highlights where the wall faces the lamps. Cream clusters would be white villi."""
     chance = noise(rng, SIDE, 2.5) + 0.8 * noise(rng, SIDE, 36) + 9 * (shade - 1)
-    return tinted(ramp(chance, 2.2, 3.6), (60, 105, 120))
+    return tinted(ramp(chance, 3.3, 4.2), (90, 160, 200))
 
 
 def _pigment(rng: np.random.Generator, lining: Lining) -> Array:

@@ -12,6 +12,7 @@ from sklearn.datasets import load_sample_images
 
 from core.analysis import Analysis, Status, summarise
 from core.analysis.examine import LIKELY_OUTSIDE
+from core.analysis.results import pack_candidates
 from core.calibration import log_odds_of
 from core.errors import VillusError
 from core.labels import DISEASES, Label, columns
@@ -133,15 +134,6 @@ def test_two_real_lesions_seen_by_turns_are_two_events(method, samples):
     ]
 
 
-def test_the_demos_plain_mucosa_is_normal_and_its_blood_is_found(method):
-    journey = Journey()
-    plain = [
-        index for index in range(0, FRAMES, 23) if not any(index in run for run in WORMS + BLOOD)
-    ]
-    assert flagged(method, map(journey.picture, BLOOD[0][20:50:10]), [Label.BLEEDING]).all()
-    assert not flagged(method, map(journey.picture, plain)).any()
-
-
 @pytest.mark.parametrize("degrees", range(0, 180, 15))
 def test_a_worm_is_outlined_at_every_angle(method, unseen, degrees):
     clean = [one for one in unseen if one.visibility == 3 and one.truth(Label.NORMAL)]
@@ -194,3 +186,24 @@ def test_a_damaged_network_is_refused_in_plain_words(tmp_path):
     (tmp_path / "default" / "first-look.onnx").write_bytes(b"not a network")
     with pytest.raises(VillusError, match="damaged or missing"):
         load_default(tmp_path).examine([Frame.of(Journey().picture(0))])
+
+
+def test_the_demo_has_one_event_for_each_worm_and_its_blood_and_no_other(method):
+    """Every frame of the worms is analysed, and one in eight of the rest stands for them all."""
+    journey = Journey()
+    drawn = [
+        index if any(index in run for run in WORMS) else index // 8 * 8 for index in range(FRAMES)
+    ]
+    indices, positions = np.unique(drawn, return_inverse=True)
+    examined = method.examine([Frame.of(journey.picture(index)) for index in indices.tolist()])
+    rows = examined.rows[positions]
+    rows["status"] = Status.OK
+    packed = {at: pack_candidates(examined.candidates[one]) for at, one in enumerate(positions)}
+    events = summarise(
+        Analysis(method.name, method.version, False, rows, (0,), packed), method
+    ).events
+    assert [(event.label, any(event.best in run for run in WORMS)) for event in events] == [
+        *[(Label.HOOKWORM, True)] * 3,
+        (Label.BLEEDING, False),
+        (Label.HOOKWORM, True),
+    ]
