@@ -14,7 +14,7 @@ from core.labels import Label
 from core.spans import spans_of
 from core.study import trusted_times
 
-SURELY_INSIDE = 0.03
+SURELY_INSIDE = 0.02
 """The chance of being outside the body below which a frame may be shown anonymously."""
 BRIEFLY_INSIDE = 10
 """No more frames than this, between two runs outside the body, were filmed outside it too."""
