@@ -8,6 +8,7 @@ nor the faces, which are the ``LEFT_OUT_FACES`` that the folders hold.
 
 import argparse
 import csv
+import os
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -18,6 +19,8 @@ from random import Random
 
 import numpy as np
 
+from core.analysis import analyse
+from core.methods import load_method
 from core.study import Frame, open_study, read_clock, read_clocks, trusted_times
 from core.study.time import format_time
 from core.training.lettering.drawing import LEFT_OUT_FACES, faces_in
@@ -29,7 +32,8 @@ SIDES = (256, 320, 400, 512, 576)
 INKS = (GREEN, YELLOW, WHITE, (0, 160, 0), (190, 190, 190), (0, 220, 220), (255, 140, 0))
 NO_CLOCKS = ("{}.{}.{}", "{}/{}/{}", "{}-{}-{}", "{} {} {}", "{}{}{}", "{} Oct {}", "A{}:{}:{}")
 STUDY_FRAMES = 120
-BATCH = 32
+TIMED_FRAMES = 400
+BATCH = 16
 
 
 def real_views(count=100):
@@ -76,9 +80,9 @@ def stills(random, views, faces, count):
     return tally
 
 
-def any_study(random, views, faces, path, codec, side):
+def any_study(random, views, faces, path, codec, side, count=STUDY_FRAMES):
     """A video whose capsule takes 2 to 6 frames a second, and the time on each frame."""
-    steps = random.choices((1 / 2, 1 / 6), k=STUDY_FRAMES)
+    steps = random.choices((1 / 2, 1 / 6), k=count)
     true = (random.randrange(12 * 3600) + np.cumsum(steps)).astype(int)
     look = any_look(random, faces)
     frames = (
@@ -92,29 +96,41 @@ def any_study(random, views, faces, path, codec, side):
 
 
 def read_study(path):
-    """Its trusted times, and the seconds that reading them and decoding took."""
+    """Its trusted times, and the seconds that finding and reading them took."""
     study = open_study(path)
-    start = time.process_time()
     with study.reader() as reader:
         frames = list(reader.frames())
     decoded = time.process_time()
     batches = (frames[at : at + BATCH] for at in range(0, len(frames), BATCH))
     read = np.concatenate([read_clocks(study, batch) for batch in batches])
-    return trusted_times(read), time.process_time() - decoded, decoded - start
+    return trusted_times(read), time.process_time() - decoded
 
 
 def studies(random, views, faces, count):
-    tally, costs = defaultdict(Counter), np.zeros(2)
+    tally = defaultdict(Counter)
     with tempfile.TemporaryDirectory() as folder:
         for number in range(count):
             codec, suffix = (("wmv2", "wmv"), ("libx264", "mp4"))[number % 2]
             path, side = Path(folder, f"{number}.{suffix}"), SIDES[number % len(SIDES)]
             _, true, _ = any_study(random, views, faces, path, codec, side)
-            read, *cost = read_study(path)
+            read, _ = read_study(path)
             tally[f"frames of studies, {suffix}"].update(map(verdict, read, true, strict=True))
-            costs += cost
-    print(f"Reading the clock takes {costs[0] / costs[1]:.2f} of the time that decoding takes.")
     return tally
+
+
+def share_of_analysis(random, views, faces):
+    """In processor time, on a study of 576 pixels."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["VILLUS_HOME"] = str(Path(folder, "home"))
+        method, short, path = load_method(), Path(folder, "a.mp4"), Path(folder, "b.mp4")
+        any_study(random, views, faces, short, "libx264", 576, BATCH)
+        any_study(random, views, faces, path, "libx264", 576, TIMED_FRAMES)
+        list(analyse(open_study(short), method, workers=1))  # Loads the networks.
+        start = time.process_time()
+        list(analyse(open_study(path), method, workers=1))
+        whole = time.process_time() - start
+        _, clock = read_study(path)
+    print(f"Of {whole:.2f} s of analysis the clock takes {clock:.2f} s, or {clock / whole:.1%}.")
 
 
 def main():
@@ -130,6 +146,7 @@ def main():
     tally |= studies(random, views, faces, options.studies)
     for name, counts in sorted(tally.items()):
         print(f"{name:24}", *(f"{counts[one]:6} {one}" for one in ("right", "none", "wrong")))
+    share_of_analysis(random, views, faces)
 
 
 if __name__ == "__main__":
