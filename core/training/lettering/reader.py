@@ -2,14 +2,12 @@
 
 import time
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.utils.data import DataLoader
 
 from core.arrays import Array, Pixels
 from core.study.lettering.lines import STRIP_HEIGHT
@@ -17,21 +15,20 @@ from core.study.lettering.networks import ALPHABET, STEP
 from core.training.lettering.fitting import export, fit, layer
 from core.training.lettering.strips import WIDTH, drawn_strips
 
-BATCH = 512
-DRAWING = 0.35
+BATCH = 64
+DRAWING = 0.2
 """The share of the time that is spent on drawing strips."""
-DRAWING_PROCESSES = 4
 MOST_PENS = 16_000
+"""Their strips take 4.4 GB."""
 
 
 class ClockNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            layer(1, 32, (5, 5), stride=2),
-            layer(32, 48, (3, 3), stride=2),
+            layer(1, 16, (5, 5), stride=2),
+            layer(16, 48, (3, 3), stride=2),
             layer(48, 64, (STRIP_HEIGHT // STEP, 3), padding=(0, 1)),
-            layer(64, 64, (1, 3)),
             layer(64, 64, (1, 3)),
             layer(64, 64, (1, 3)),
             nn.Conv2d(64, len(ALPHABET), 1),
@@ -53,7 +50,7 @@ def train_reader(
     network = ClockNetwork().to(device)
 
     def loss() -> Tensor:
-        batch = torch.randint(len(strips), (BATCH,), device=device)
+        batch = torch.randint(len(strips), (BATCH,))
         classes = spellings[batch].long()
         return nn.functional.ctc_loss(
             network(strips[batch]).transpose(0, 1),
@@ -74,13 +71,8 @@ def _drawn(faces: Sequence[Path], grounds: Sequence[Pixels], seconds: float) -> 
         cv2.cvtColor(ground, cv2.COLOR_RGB2GRAY) for ground in grounds[:: len(grounds) // 200 + 1]
     ]
     drawn: list[tuple[Array, Array]] = []
-    for by_one_pen in DataLoader[int](
-        range(MOST_PENS),
-        batch_size=None,
-        num_workers=DRAWING_PROCESSES,
-        collate_fn=partial(drawn_strips, faces, greys),
-    ):
-        drawn.append(by_one_pen)
+    for seed in range(MOST_PENS):
+        drawn.append(drawn_strips(faces, greys, seed))
         if time.monotonic() > end:
             break
     print(f"{len(drawn):,} pens")
