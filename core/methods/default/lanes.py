@@ -9,6 +9,8 @@ from core.spans import spans_of
 
 CLEAR = 1.5
 """How far above its threshold, in log odds, one frame must be to raise an event with no support."""
+CLEAR_WORM = 2.5
+"""The same for a worm, which the rim of a passing bubble can look like for a frame."""
 _SUPPORT_REACH = 2
 """A fainter frame needs another above the threshold within this many frames."""
 _STILL_IN_VIEW = 2.0
@@ -32,7 +34,7 @@ _FINDINGS = _hmm(0.00126, 0.95)
 CONTENTS = _hmm(0.01, 0.95)
 
 
-def finding_lane(scores: Array, *, ordered: bool, sensitivity: float) -> Mask:
+def finding_lane(scores: Array, *, ordered: bool, sensitivity: float, clear: float = CLEAR) -> Mask:
     """The frames that show a finding.
 
     One clear frame is enough, since one lesion in seven is on a single frame. A faint one needs a
@@ -44,7 +46,7 @@ def finding_lane(scores: Array, *, ordered: bool, sensitivity: float) -> Mask:
     if not ordered:
         return above
     neighbours = np.convolve(above, np.ones(2 * _SUPPORT_REACH + 1))[_SUPPORT_REACH:][: len(above)]
-    sure = (margins >= CLEAR) | (above & (neighbours >= 2))
+    sure = (margins >= clear) | (above & (neighbours >= 2))
     evidence = np.clip(margins + _STILL_IN_VIEW, _STRONGEST_DOUBT, 1) * _WEIGHT
     shown = viterbi(np.where(sure, _CERTAIN, evidence), _FINDINGS.transitions, _FINDINGS.start)
     for start, stop in spans_of(shown):

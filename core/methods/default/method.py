@@ -95,7 +95,10 @@ class DefaultMethod:
             )
         for label in WORMS:
             shown[:, label.column] = lanes.finding_lane(
-                scores[:, label.column], ordered=ordered, sensitivity=sensitivity
+                scores[:, label.column],
+                ordered=ordered,
+                sensitivity=sensitivity,
+                clear=lanes.CLEAR_WORM,
             )
         diseased = lanes.finding_lane(rows["disease"], ordered=ordered, sensitivity=sensitivity)
         likeliest = np.nan_to_num(scores[diseased][:, _LESIONS], nan=-1).argmax(axis=1)

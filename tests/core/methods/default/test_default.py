@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from skimage import data
 from sklearn.datasets import load_sample_images
 
-from core.analysis import Analysis, Status, summarise
+from core.analysis import Analysis, Status, analyse, summarise
 from core.analysis.examine import LIKELY_OUTSIDE
-from core.analysis.results import pack_candidates
 from core.calibration import log_odds_of
 from core.errors import VillusError
 from core.labels import DISEASES, Label, columns
@@ -23,8 +22,9 @@ from core.manifests.manifest import read_manifests, sequences
 from core.methods.default.lanes import CLEAR, finding_lane
 from core.methods.default.method import load_default
 from core.progress import quietly
-from core.study import Frame
-from core.synthetic.journey import BLOOD, FRAMES, WORMS, Journey
+from core.study import Frame, open_study
+from core.synthetic.demo import demo_study
+from core.synthetic.journey import BLOOD, WORMS, Journey
 from core.synthetic.worms import Worm, draw_worm
 from core.training.evaluate import HELD_OUT_FOLDER
 from core.training.evaluation.trial import try_method
@@ -188,22 +188,11 @@ def test_a_damaged_network_is_refused_in_plain_words(tmp_path):
         load_default(tmp_path).examine([Frame.of(Journey().picture(0))])
 
 
-def test_the_demo_has_one_event_for_each_worm_and_its_blood_and_no_other(method):
-    """Every frame of the worms is analysed, and one in eight of the rest stands for them all."""
-    journey = Journey()
-    drawn = [
-        index if any(index in run for run in WORMS) else index // 8 * 8 for index in range(FRAMES)
-    ]
-    indices, positions = np.unique(drawn, return_inverse=True)
-    examined = method.examine([Frame.of(journey.picture(index)) for index in indices.tolist()])
-    rows = examined.rows[positions]
-    rows["status"] = Status.OK
-    packed = {at: pack_candidates(examined.candidates[one]) for at, one in enumerate(positions)}
-    events = summarise(
-        Analysis(method.name, method.version, False, rows, (0,), packed), method
-    ).events
-    assert [(event.label, any(event.best in run for run in WORMS)) for event in events] == [
-        *[(Label.HOOKWORM, True)] * 3,
-        (Label.BLEEDING, False),
-        (Label.HOOKWORM, True),
-    ]
+def test_the_demo_has_one_event_for_each_worm_and_its_blood_and_no_other(method, tmp_path):
+    *_, last = analyse(open_study(demo_study(tmp_path)), method)
+    events = summarise(last.analysis, method).events
+    drawn = [(Label.HOOKWORM, run) for run in WORMS] + [(Label.BLEEDING, run) for run in BLOOD]
+    for event, (label, run) in zip(
+        events, sorted(drawn, key=lambda one: one[1].start), strict=True
+    ):
+        assert (event.label, event.best in run) == (label, True)
