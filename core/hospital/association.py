@@ -7,6 +7,7 @@ from pydicom import Dataset
 from pydicom.uid import ExplicitVRLittleEndian, ImplicitVRLittleEndian
 from pynetdicom import AE, evt
 from pynetdicom.association import Association
+from pynetdicom.pdu import A_ASSOCIATE_RJ
 from pynetdicom.sop_class import Verification
 
 from core.errors import VillusError
@@ -39,6 +40,13 @@ def associate(
         entity.add_requested_context(sop_class, [ExplicitVRLittleEndian, ImplicitVRLittleEndian])
     encryption = Encryption(server.tls) if server.tls else None
     connected: list[object] = []
+    refusals: list[str] = []
+
+    def note_refusal(event: evt.Event) -> None:
+        """``is_rejected`` misses a refusal when the server hangs up at once."""
+        if isinstance(event.pdu, A_ASSOCIATE_RJ):
+            refusals.append(event.pdu.to_primitive().reason_str)
+
     unreachable = f"Nothing answers at {server.host}:{server.port}. Check the address and the port."
     try:
         association = entity.associate(
@@ -46,13 +54,12 @@ def associate(
             server.port,
             ae_title=server.title,
             tls_args=(encryption.context, server.host) if encryption else None,
-            evt_handlers=[(evt.EVT_CONN_OPEN, connected.append)],
+            evt_handlers=[(evt.EVT_CONN_OPEN, connected.append), (evt.EVT_PDU_RECV, note_refusal)],
         )
     except (OSError, UnicodeError) as error:
         raise VillusError(unreachable) from error
-    if association.is_rejected:
-        reason = association.acceptor.primitive.reason_str
-        raise VillusError(f"{server} refused the connection: {reason}. Check both AE titles.")
+    if refusals:
+        raise VillusError(f"{server} refused the connection: {refusals[0]}. Check both AE titles.")
     if not connected:
         raise VillusError((encryption and encryption.failure(server)) or unreachable)
     if not association.is_established and not association.rejected_contexts:

@@ -29,7 +29,7 @@ def test_a_hundred_events_are_decided_by_keys_alone(read, video):
     review = on_disk(video)
     assert [each.verdict for each in review.decisions] == [REJECTED, REJECTED, DEFERRED] * 25
     assert [finding.picture for finding in review.findings] == list(range(0, 200, 8))
-    assert reader.panels.events.count.text() == "All 100 decided · 25 for the physician"
+    assert reader.panels.events.count.text() == "25 of 100 left · 25 for the physician"
 
 
 def test_the_event_in_view_is_chosen_even_if_it_is_listed_after_its_picture(read):
