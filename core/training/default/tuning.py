@@ -21,9 +21,9 @@ from core.study import Frame
 from core.training.default.thresholds import thresholds
 from core.training.labelled import Labelled
 
-GATE_MARGIN = 3.0
+GATE_MARGIN = 2.0
 """How far below each threshold its gate lies, in log odds."""
-CLOSE_CALL = (-1.5, 2.5)
+CLOSE_CALL = (-0.5, 1.0)
 """A frame that two looks put this near a threshold gets both looks again."""
 _NO_GATE = Layout(CHANNELS, SIZE, (-np.inf,) * 4)
 
