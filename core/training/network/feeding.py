@@ -34,7 +34,8 @@ class Feed(Dataset[Batch[np.ndarray]]):
 
     def __call__(self, steps: range) -> Iterator[Batch[Tensor]]:
         ahead = ON_GPU and "fork" in multiprocessing.get_all_start_methods()
-        drawn_guts()
+        if ahead:
+            drawn_guts()  # Once, and not in each process.
         loader = DataLoader(
             self,
             batch_size=None,

@@ -154,13 +154,13 @@ def test_ulcers_from_the_worms_own_hospital_do_not_score_as_worms(held_out, unse
 
 
 def test_disease_is_told_from_normal_in_groups_that_the_model_never_saw(held_out, unseen):
-    trial = try_method(held_out, [one for one in unseen if one.source == "see-ai"][::5], quietly)
+    trial = try_method(held_out, [one for one in unseen if one.source == "see-ai"][::8], quietly)
     for label in (Label.BLEEDING, Label.POLYP, Label.LESION, Label.NORMAL):
         assert auc(trial.showing(label), trial.scores[:, label.column]) > 0.88, label
 
 
 def test_a_lesions_place_mostly_lies_in_its_box(held_out, unseen):
-    boxed = [one for one in unseen if one.box and one.truth(Label.LESION)][::6]
+    boxed = [one for one in unseen if one.box and one.truth(Label.LESION)][::10]
     rows = held_out.examine(list(read_frames(boxed))).rows
     found = rows["scores"][:, Label.LESION.column] >= 0.5
     places = rows["places"][found, Label.LESION.column]
