@@ -6,7 +6,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from core.arrays import Mask
+from core.arrays import Array, Mask
 
 Span = tuple[int, int]
 Spans = tuple[Span, ...]
@@ -47,3 +47,9 @@ def difference(spans: Spans, others: Spans) -> Spans:
             start, place = others[place][1], place + 1
         left.append((start, stop))
     return tuple((start, stop) for start, stop in left if start < stop)
+
+
+def spread_over(values: Array, most: int) -> list[int]:
+    """The first, the last, and others at even steps between."""
+    steps = np.linspace(0, len(values) - 1, min(len(values), most)).round().astype(int)
+    return list(values[steps].tolist())

@@ -8,6 +8,7 @@ import numpy as np
 from core.analysis.likeness import directions
 from core.analysis.tracks import Track
 from core.arrays import Array
+from core.spans import spread_over
 
 LONGEST_GAP = 500
 """What was out of sight for more frames than this is another lesion, however alike."""
@@ -51,8 +52,7 @@ def join_tracks(rows: Array, tracks: Sequence[Track], *, worms: bool) -> list[Tr
 def _views(rows: Array, track: Track) -> Array:
     """The likeness of a few of a track's confident frames, from its first to its last."""
     sure = [spot.index for spot in track if spot.score >= 0.5] or [track[0].index]
-    spread = np.linspace(0, len(sure) - 1, min(len(sure), _VIEWS)).round().astype(int)
-    return directions(rows["likeness"][np.take(sure, spread)])
+    return directions(rows["likeness"][spread_over(np.array(sure), _VIEWS)])
 
 
 def _margins(lesions: Sequence[_Lesion], views: Array, start: int) -> Array:

@@ -12,6 +12,7 @@ from core.analysis.selections import suspicion
 from core.arrays import Array, Mask
 from core.learning.labelled import LabelledStudy, Step
 from core.methods.default.learnt import inputs_of, margins_of
+from core.spans import spread_over
 
 FOLDS = 5
 CLEAR_FRAMES = 8_000
@@ -113,9 +114,3 @@ def examples_in(
         for place in chosen:
             camera, frame = divmod(place, usable.shape[1])
             yield Example(camera, frame, None, 1, len(among) / len(chosen))
-
-
-def spread_over(values: Array, most: int) -> list[int]:
-    """The first, the last, and others at even steps between."""
-    steps = np.linspace(0, len(values) - 1, min(len(values), most)).round().astype(int)
-    return list(values[steps].tolist())

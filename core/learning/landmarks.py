@@ -7,13 +7,14 @@ import numpy as np
 
 from core.analysis import Analysis, Method, Status
 from core.learning.cross_fitting import CrossFitted, cross_fit
-from core.learning.examples import folds_of, spread_over
+from core.learning.examples import folds_of
 from core.learning.findings import PENALTY, Attempt
 from core.learning.labelled import LabelledStudy, Step
 from core.methods.default.learnt import Head, inputs_of
 from core.methods.default.method import DefaultMethod
 from core.methods.paper.synopsis.hmm import viterbi
 from core.review import Landmark
+from core.spans import spread_over
 
 FEWEST_STUDIES = 8
 """A landmark is proposed only once it has been tested on so many."""

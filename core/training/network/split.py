@@ -9,6 +9,7 @@ import numpy as np
 from core.arrays import Mask
 from core.labels import WORMS, Label
 from core.manifests.manifest import Sample
+from core.spans import spread_over
 
 TEST_FOLD = 2
 TUNING_FOLD = 4
@@ -79,6 +80,5 @@ def without_near_copies(samples: Sequence[Sample]) -> list[Sample]:
         if sample.sequence is not None:
             recordings[sample.group, sample.labels].append(position)
     for positions in recordings.values():
-        spaced = np.linspace(0, len(positions) - 1, min(len(positions), MOST_NEAR_COPIES))
-        kept.update(positions[step] for step in spaced.round().astype(int))
+        kept.update(spread_over(np.array(positions), MOST_NEAR_COPIES))
     return [samples[position] for position in sorted(kept)]
