@@ -14,7 +14,7 @@ from core.analysis.method import Method
 from core.analysis.results import Analysis
 from core.arrays import Array
 from core.errors import VillusError
-from core.spans import Span, mask_of
+from core.spans import Span, mask_of, spread_over
 from core.study import Frame
 
 LOOK_ALIKE = 0.5
@@ -86,8 +86,7 @@ def alike_events(analysis: Analysis, event: Event, among: Sequence[Event]) -> li
     others = [each for each in among if each.label is event.label and each != event]
     if not others:
         return []
-    frames = event.frames
-    spread = np.take(frames, np.linspace(0, len(frames) - 1, _VIEWS).round().astype(int))
+    spread = spread_over(np.array(event.frames), _VIEWS)
     own = directions(analysis.camera_rows[event.camera]["likeness"][[event.best, *spread]])
     best = [analysis.camera_rows[each.camera]["likeness"][each.best] for each in others]
     alike = (directions(np.array(best)) @ own.T).max(axis=1)
