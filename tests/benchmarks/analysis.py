@@ -1,7 +1,7 @@
 """``villus analyze`` from start to finish on real frames, beside what it has to beat.
 
-    python -m tests.benchmarks.analysis [--frames 500 5000] [--sizes 336 576] [--one-core]
-        [--formats h264 mjpeg jpeg] [--methods default paper]
+    python -m tests.benchmarks.analysis [--frames 500 5000] [--makes olympus pillcam]
+        [--one-core] [--model DIR] [--formats h264 mjpeg jpeg] [--methods default paper]
 
 In the same run, and on the same cores: decoding alone, Wu's 36 filters as plain convolutions, and
 ResNet-50 in ONNX Runtime. It needs Linux, the real frames and, for ResNet-50, the ``train`` extra.
@@ -25,9 +25,12 @@ import numpy as np
 
 from core.analysis.examine import plan
 from core.cores import limit_library_threads, usable_cores
+from core.labels import Label
 from core.manifests.frames import read_frames
 from core.manifests.manifest import read_manifests
 from core.study import open_study
+from core.training.network.split import Role, assign_roles
+from resources import MODELS
 from tests.plain import plain_filters
 from tests.studies import make_stills, make_video
 
@@ -36,6 +39,8 @@ MANIFEST = ROOT.parent / "shared" / "capsule" / "frames.csv"
 DISTINCT = 500
 """Longer studies repeat this many frames, which gains nothing: only a neighbour is reused."""
 SCENE = 25
+MAKES = {"olympus": ("kvasir", 336), "pillcam": ("see-ai", 576)}
+"""The source of each make's frames, and the side at which it exports them."""
 CORES = usable_cores()
 
 COMMAND = """
@@ -53,6 +58,19 @@ def real_pictures(manifest):
     samples = read_manifests([manifest])
     starts = np.linspace(0, len(samples) - SCENE, DISTINCT // SCENE, dtype=int)
     chosen = [sample for start in starts for sample in samples[start : start + SCENE]]
+    return [frame.pixels for frame in read_frames(chosen)]
+
+
+def typical_pictures(manifest, source):
+    """Scenes from groups that the shipped networks never learnt. One in ten shows disease."""
+    samples = read_manifests([manifest])
+    roles = assign_roles(samples)
+    own = [one for one in samples if one.source == source and roles[one.group] is Role.TUNING]
+    chosen = []
+    for normal, scenes in ((True, 18), (False, 2)):
+        side = [one for one in own if one.truth(Label.NORMAL) == normal]
+        starts = np.linspace(0, len(side) - SCENE, scenes, dtype=int)
+        chosen += (sample for start in starts for sample in side[start : start + SCENE])
     return [frame.pixels for frame in read_frames(chosen)]
 
 
@@ -149,7 +167,8 @@ def villus(*words, home, cores=CORES):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, nargs="+", default=[500, 5000])
-    parser.add_argument("--sizes", type=int, nargs="+", default=[336])
+    parser.add_argument("--makes", nargs="+", choices=list(MAKES), default=list(MAKES))
+    parser.add_argument("--model", type=Path, default=MODELS)
     parser.add_argument("--formats", nargs="+", choices=["h264", "mjpeg", "jpeg"], default=["h264"])
     parser.add_argument("--methods", nargs="+", choices=["default", "paper"], default=["default"])
     parser.add_argument("--one-core", action="store_true", help="also run each on one core")
@@ -157,23 +176,23 @@ def main():
     options = parser.parse_args()
 
     limit_library_threads()
-    pictures = real_pictures(options.manifest)
-    plain, resnet = plain_rate(pictures), resnet_rate()
+    pictures = {make: typical_pictures(options.manifest, MAKES[make][0]) for make in options.makes}
+    plain, resnet = plain_rate(pictures[options.makes[0]]), resnet_rate()
     print(f"On {CORES} cores, frames a second: plain filters {plain:.1f}, ResNet-50 {resnet:.1f}")
-    columns = "method format size frames seconds frames/s decoding ×plain ×ResNet MiB"
+    columns = "method format make frames seconds frames/s decoding ×plain ×ResNet MiB"
     print(*(f"{name:>9}" for name in columns.split() + ["×one-core"] * options.one_core))
     with tempfile.TemporaryDirectory() as name:
         folder, home = Path(name) / "study", Path(name) / "home"
-        for kind, size, frames in product(options.formats, options.sizes, options.frames):
-            study = open_study(make_study(folder, pictures, kind, size, frames))
+        for kind, make, frames in product(options.formats, options.makes, options.frames):
+            study = open_study(make_study(folder, pictures[make], kind, MAKES[make][1], frames))
             for method in options.methods:
-                words = "analyze", study.path, "--method", method
+                words = "analyze", study.path, "--method", method, "--model", options.model
                 seconds, memory = villus(*words, "--force", home=home)
                 rate = study.frame_count / seconds
                 figures = [seconds, rate, decoding_rate(study), rate / plain, rate / resnet, memory]
                 if options.one_core:
                     figures.append(villus(*words, "--force", home=home, cores=1)[0] / seconds)
-                case = (f"{word:>9}" for word in (method, kind, size, study.frame_count))
+                case = (f"{word:>9}" for word in (method, kind, make, study.frame_count))
                 print(*case, *(f"{figure:9.2f}" for figure in figures), flush=True)
             shutil.rmtree(folder)
 
