@@ -41,12 +41,3 @@ def fit_head(inputs: Array, truth: Mask, weights: Array, offset: Array, *, penal
         found -= next((one for one in ever_shorter if loss(found - one) < before), 0)
     on_inputs = found[:-1] / spreads
     return Head(on_inputs.astype(np.float32), float(found[-1] - means @ on_inputs))
-
-
-def auc(truth: Mask, scores: Array, weights: Array) -> float:
-    """The chance that a true case outscores a false one; NaN without both."""
-    if truth.all() or not truth.any():
-        return np.nan
-    _, level = np.unique(scores, return_inverse=True)
-    false, true = (np.bincount(level, weights * side) for side in (~truth, truth))
-    return float(true @ (false.cumsum() - false / 2) / true.sum() / false.sum())

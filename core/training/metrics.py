@@ -6,7 +6,6 @@ from math import nan
 from typing import Self
 
 import numpy as np
-from scipy.stats import rankdata
 
 from core.arrays import Array, Mask
 
@@ -62,13 +61,6 @@ class Estimate:
     value: float
     low: float = nan
     high: float = nan
-
-
-def auc(truth: Mask, scores: Array) -> float:
-    """The area under the ROC curve: the chance that a positive outscores a negative."""
-    positives = int(truth.sum())
-    wins = rankdata(scores)[truth].sum() - positives * (positives + 1) / 2
-    return _ratio(wins, positives * (len(truth) - positives))
 
 
 def threshold_flagging(negatives: Array, share: float) -> float:

@@ -8,8 +8,8 @@ from sklearn.svm import SVC
 
 from core.arrays import Array, Mask
 from core.methods.paper.synopsis.svm import Svm
+from core.roc import auc
 from core.training.folds import splits
-from core.training.metrics import auc
 
 COSTS = (0.5, 4.0)
 GAMMAS = (0.1, 0.4, 1.6)

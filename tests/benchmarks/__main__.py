@@ -8,6 +8,7 @@ import sys
 
 for name in (
     "analysis",
+    "shortcuts",
     "clock",
     "lettering",
     "starting",

@@ -21,7 +21,6 @@ from core.analysis.features import FEATURES, packed_features
 from core.analysis.likeness import LIKENESS
 from core.analysis.similar import alike_events, look_alikes, similar_places
 from core.labels import DISEASES, LESION_KINDS, Label, columns
-from core.learning.fitting import auc
 from core.learning.from_manifests import studies_of_evidence
 from core.learning.learn import learn_from
 from core.learning.models import current_model
@@ -29,6 +28,7 @@ from core.manifests.frames import over_frames, read_frames
 from core.manifests.manifest import read_manifests, sequences
 from core.manifests.seen import unseen
 from core.progress import quietly
+from core.roc import auc
 from core.study import Frame
 from resources import MODELS
 from tests.learning import result_of
@@ -156,7 +156,7 @@ def errors(method, name, samples, rows, rounds):
             scores = (
                 one["scores"][test, Label.NORMAL.column] for one in (rows, learnt.applied(rows))
             )
-            pairs.append([1 - auc(sick[test], -one, np.ones(test.sum())) for one in scores])
+            pairs.append([1 - auc(sick[test], -one) for one in scores])
             advised += outcome.recommended
         old, new = np.nanmean(pairs, axis=0)
         print(

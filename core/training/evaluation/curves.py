@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from sklearn.metrics import roc_curve
 
 from core.files import atomic_write
+from core.roc import auc
 from core.training.evaluation.findings import disease_contrasts
 from core.training.evaluation.trial import Trial
-from core.training.metrics import auc
 
 
 def draw_curves(trial: Trial, path: Path) -> bool:

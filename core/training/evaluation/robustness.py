@@ -12,9 +12,9 @@ from core.labels import DISEASES, Label, columns
 from core.manifests.frames import over_frames
 from core.manifests.manifest import Sample
 from core.progress import OnProgress
+from core.roc import auc
 from core.study import Frame
 from core.training.labelled import Labelled
-from core.training.metrics import auc
 from core.training.network.variation import recompressed
 from core.training.tables import Cell, Table
 

@@ -11,8 +11,9 @@ from core.arrays import Array, Mask, Pixels
 from core.methods.paper.hookworm.enhancement import intensity
 from core.methods.paper.hookworm.uncurling import average_intensity
 from core.progress import OnProgress, each, quietly
+from core.roc import auc
 from core.training.folds import can_hold_out, splits
-from core.training.metrics import Confusion, auc
+from core.training.metrics import Confusion
 from core.training.paper.hookworm import judged_tubes
 from core.training.paper.measurements import Measurements
 from core.training.rusboost import NothingLearnt, fit_rusboost

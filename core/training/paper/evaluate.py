@@ -14,8 +14,9 @@ from core.methods.paper.method import PaperMethod
 from core.methods.paper.synopsis.classifier import CLASSES
 from core.methods.paper.synopsis.descriptors import DESCRIPTORS
 from core.progress import OnProgress, quietly
+from core.roc import auc
 from core.training.evaluation.trial import Trial
-from core.training.metrics import Confusion, auc, estimate
+from core.training.metrics import Confusion, estimate
 from core.training.paper.comparisons import comparison_tables
 from core.training.paper.measurements import Measurements, measure
 from core.training.paper.train import TOO_FEW, as_trial, cross_validate, try_out

@@ -8,13 +8,14 @@ from sklearn.metrics import roc_auc_score
 from core.analysis import caveat, summarise
 from core.labels import Label
 from core.learning.examples import folds_of
-from core.learning.fitting import auc, fit_head
+from core.learning.fitting import fit_head
 from core.learning.landmarks import proposed_landmarks
 from core.learning.learn import learn_from
 from core.learning.outcome import Advice
 from core.methods.default.learnt import INPUTS, unlearnt
 from core.methods.files import Seen
 from core.review import Landmark, Landmarks
+from core.roc import auc
 from tests.learning import (
     FRAMES,
     TRAINED,

@@ -22,13 +22,13 @@ from core.manifests.manifest import read_manifests, sequences
 from core.methods.default.lanes import CLEAR, finding_lane
 from core.methods.default.method import load_default
 from core.progress import quietly
+from core.roc import auc
 from core.study import Frame, open_study
 from core.synthetic.demo import demo_study
 from core.synthetic.journey import BLOOD, WORMS, Journey
 from core.synthetic.worms import Worm, draw_worm
 from core.training.evaluate import HELD_OUT_FOLDER
 from core.training.evaluation.trial import try_method
-from core.training.metrics import auc
 from resources import MODELS
 from tests.pictures import distances, straight_line
 
