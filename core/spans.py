@@ -49,7 +49,15 @@ def difference(spans: Spans, others: Spans) -> Spans:
     return tuple((start, stop) for start, stop in left if start < stop)
 
 
+def spread(count: int, most: int) -> list[int]:
+    """At most so many of ``range(count)``, evenly spaced from the first to the last.
+
+    Studies' fingerprints are made from the frames and blocks that this picks, so it cannot change.
+    """
+    taken = min(count, most)
+    return [step * (count - 1) // max(1, taken - 1) for step in range(taken)]
+
+
 def spread_over(values: Array, most: int) -> list[int]:
-    """The first, the last, and others at even steps between."""
-    steps = np.linspace(0, len(values) - 1, min(len(values), most)).round().astype(int)
-    return list(values[steps].tolist())
+    """At most so many of the values, evenly spaced from the first to the last."""
+    return list(values[spread(len(values), most)].tolist())

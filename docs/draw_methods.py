@@ -12,7 +12,7 @@ from core.methods.paper.hookworm import SIZE
 from core.methods.paper.hookworm.tubes import find_tubes
 from core.methods.paper.hookworm.uncurling import average_intensity
 from core.methods.paper.method import PaperMethod
-from core.methods.paper.pictures import hookworm_stages, synopsis_stages
+from core.methods.paper.stage_pictures import hookworm_stages, synopsis_stages
 from core.methods.paper.synopsis import descriptors
 from core.study import Frame
 from core.synthetic.journey import BUBBLES, FRAMES, WORMS, Journey

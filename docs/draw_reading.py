@@ -18,7 +18,7 @@ from app.jobs import stop_all
 from app.settings import settings
 from app.workstation.actions import Act
 from app.workstation.application import prepare
-from app.workstation.state.steps import Step
+from app.workstation.state.steps import GuideStep
 from core import review
 from core.labels import Label
 from core.synthetic import journey
@@ -53,7 +53,7 @@ def draw(reader):
     save("reading-landmarks.jpg", reader.arrangement)
     reader.find_landmarks(journey.DUODENUM, journey.CAECUM)
 
-    reader.guide.go_to(Step.EVENTS)
+    reader.guide.go_to(GuideStep.EVENTS)
     reader.settle().press(Act.CONFIRM, Act.CONFIRM)
     reader.pictured(reader.panels.sheet.cards)
     save("reading-sheet.jpg", reader.arrangement)

@@ -20,7 +20,7 @@ from core.methods.default.method import DefaultMethod
 from core.methods.default.network.outputs import CHANNELS, Layout
 from core.methods.default.network.runtime import Network
 from core.methods.default.scores import settle_scores
-from core.methods.files import Seen
+from core.methods.model_files import Seen
 from core.review import Landmarks
 from tests.methods import event
 from tests.records import file_study

@@ -15,17 +15,17 @@ from rich.table import Column, Table
 from app.cli.options import DAMAGED, FAILED, complain
 from app.cli.studies import follow
 from core.analysis import Method, analyse, summarise
-from core.analysis.archive import Outcome, ranked, write_summary
+from core.analysis.archive import ArchiveLine, ranked, write_summary
 from core.analysis.cluster import cluster_examiner
 from core.analysis.run import Examiner
 from core.analysis.tables import write_event_table, write_frame_table
 from core.errors import VillusError
 from core.methods.choice import Choice
-from core.methods.order import WorkOrder
+from core.methods.work_order import WorkOrder
 from core.records import earlier_review, open_record
 from core.review import Review
 from core.study import Study, find_studies, open_study
-from core.study.outputs import check_outputs
+from core.study.output_guard import check_outputs
 from core.study.time import Timing, study_clock
 
 
@@ -73,29 +73,29 @@ def analyse_all(paths: Sequence[Path], request: AnalyzeOptions) -> int:
     return DAMAGED if any(outcome.problem for outcome in outcomes) else 0
 
 
-def _find(paths: Sequence[Path], join: bool) -> Iterator[Path | Outcome]:
+def _find(paths: Sequence[Path], join: bool) -> Iterator[Path | ArchiveLine]:
     for path in dict.fromkeys(paths):
         try:
             yield from find_studies(path, join=join)
         except VillusError as error:
-            yield Outcome(path, str(error))
+            yield ArchiveLine(path, str(error))
 
 
 def _attempt(
     path: Path, method: Method, request: AnalyzeOptions, examiner: Examiner | None, count: str
-) -> Outcome:
+) -> ArchiveLine:
     try:
         return _analyse(open_study(path, join=request.join), method, request, examiner, count)
     except VillusError as error:
-        return Outcome(path, str(error))
+        return ArchiveLine(path, str(error))
     except Exception as error:
         logging.getLogger(__name__).exception("A study could not be analysed")
-        return Outcome(path, f"Unexpected {type(error).__name__}: {error}. Please report it.")
+        return ArchiveLine(path, f"Unexpected {type(error).__name__}: {error}. Please report it.")
 
 
 def _analyse(
     study: Study, method: Method, request: AnalyzeOptions, examiner: Examiner | None, count: str
-) -> Outcome:
+) -> ArchiveLine:
     review = _review(study, request.timing)
     study = study.with_drawn(review.drawn_fields)
     steps = analyse(study, method, stills=request.stills, force=request.force, examiner=examiner)
@@ -108,7 +108,7 @@ def _analyse(
         write_frame_table(request.csv, study, analysis, synopsis, seconds)
     if request.events:
         write_event_table(request.events, synopsis, seconds)
-    return Outcome.of(study, analysis, synopsis)
+    return ArchiveLine.of(study, analysis, synopsis)
 
 
 def _review(study: Study, timing: Timing | None) -> Review:
@@ -128,7 +128,7 @@ def _review(study: Study, timing: Timing | None) -> Review:
     return replace(review, timing=timing)
 
 
-def _announce(outcome: Outcome, count: str) -> None:
+def _announce(outcome: ArchiveLine, count: str) -> None:
     if outcome.problem:
         named = outcome.path.name in outcome.problem or (outcome.failed and not count)
         complain(outcome.problem if named else f"{outcome.path.name}: {outcome.problem}")
@@ -136,7 +136,7 @@ def _announce(outcome: Outcome, count: str) -> None:
         typer.echo(f"{count}{outcome.path.name}")
 
 
-def _print_table(outcomes: Sequence[Outcome], method: Method) -> None:
+def _print_table(outcomes: Sequence[ArchiveLine], method: Method) -> None:
     table = Table(
         Column("Study", overflow="fold"),
         Column("Frames", justify="right", no_wrap=True),

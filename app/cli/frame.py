@@ -31,7 +31,7 @@ def frame(
     from core.pictures import exported_png
     from core.records import open_record
     from core.study import open_study
-    from core.study.outputs import Output, check_outputs
+    from core.study.output_guard import Output, check_outputs
 
     study = open_study(path, join=join)
     check_outputs(output, kind=Output.PNG, inputs=[study.path])

@@ -48,7 +48,7 @@ def train(
     if method != "default" and not find_spec("hmmlearn"):
         raise VillusError("Training needs hmmlearn. Install Villus with its 'fit' extra.")
     from core.manifests.manifest import read_manifests
-    from core.study.outputs import check_output_folder
+    from core.study.output_guard import check_output_folder
 
     check_output_folder(output, inputs=[path for path in (start_from, outside) if path])
     samples = read_manifests(manifests)
@@ -90,7 +90,7 @@ def evaluate(
         raise VillusError("Evaluating needs the 'evaluate' extra: pip install '.[evaluate]'.")
     from core.analysis.method import MethodName
     from core.manifests.manifest import read_manifests
-    from core.study.outputs import Output, check_outputs
+    from core.study.output_guard import Output, check_outputs
     from core.training.evaluate import evaluate as measure
 
     check_outputs(curves, kind=Output.PNG, inputs=[manifest])

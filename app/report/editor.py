@@ -9,7 +9,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QPushButton, QTabWidget, QWidget
 
 from app.jobs import Job
-from app.report.choice import Shown
+from app.report.chosen_report import Shown
 from app.report.export_menu import ExportMenu
 from app.report.forms import ConclusionForm, StudyForm
 from app.report.letterhead import LetterheadForm, remember_letterhead, usual_letterhead
@@ -18,7 +18,7 @@ from app.report.preview import Preview
 from app.report.score_forms import ScoresForm
 from app.report.scrolling import scrolling
 from app.report.signer import Signer
-from app.widgets.controls import ElidedLine, column, frame, label, row
+from app.widgets.controls import ElidedLine, column, label, row, styled_box
 from app.widgets.fields import Changes, ChoiceBox, Form, changed, value_at
 from core.errors import VillusError
 from core.report import Case, wording
@@ -136,7 +136,7 @@ class ReportEditor(QDialog):
         for caption, form in self._forms.items():
             self.tabs.addTab(scrolling(column(form, margins=(16, 14, 16, 14))), caption)
         self.lock.setContentsMargins(16, 10, 16, 10)
-        forms = frame("", column(self.lock, self.tabs, gap=0, grow=self.tabs))
+        forms = styled_box("", column(self.lock, self.tabs, gap=0, grow=self.tabs))
         forms.setFixedWidth(_FORM_WIDTH)
         self.copy = _button("Copy text", "Ctrl+Shift+C", self.exports.copy_text)
         self.printing = _button("Print…", "Ctrl+P", self.exports.print_report)
@@ -146,7 +146,7 @@ class ReportEditor(QDialog):
         buttons = (self.copy, self.printing, export, self.sign, _button("Close", "", self.reject))
         bar = row(self.state, 4, self.status, *choices, *buttons, margins=10, grow=self.status)
         body = row(forms, self.preview, gap=0, grow=self.preview)
-        self.setLayout(column(body, frame("bar", bar), gap=0, grow=body))
+        self.setLayout(column(body, styled_box("bar", bar), gap=0, grow=body))
         self.withheld.hide()
 
     def _connect(self) -> None:
@@ -249,7 +249,7 @@ class ReportEditor(QDialog):
 
     def _previewed(self, shown: Shown, report: Report) -> None:
         contents = report.contents
-        self.state.setText("Anonymous copy" if shown.anonymous else wording.standing(contents))
+        self.state.setText("Anonymous copy" if shown.anonymous else wording.document_kind(contents))
         withheld = sum(picture.withheld for picture in contents.pictures)
         self.withheld.setText(f"{counted(withheld, 'picture')} withheld…")
         self.withheld.setVisible(shown.anonymous and bool(withheld or self._passed))

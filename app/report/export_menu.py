@@ -10,8 +10,8 @@ from PySide6.QtPrintSupport import QPrintDialog, QPrinter
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from app.jobs import Job
-from app.report.choice import Shown
-from app.report.pages import LaidOutReport
+from app.report.chosen_report import Shown
+from app.report.pagination import LaidOutReport
 from app.report.printing import paint_pages, print_pdf
 from app.settings import settings
 from app.widgets.controls import label
@@ -21,7 +21,7 @@ from core.export.exporting import Export, export
 from core.report.html import report_page
 from core.report.report import Report
 from core.report.text import plain_text
-from core.study.outputs import Output, check_outputs
+from core.study.output_guard import Output, check_outputs
 from core.words import counted
 
 

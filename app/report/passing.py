@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app.report.scrolling import scrolling
 from app.report.thumbnails import picture_label, thumbnail
-from app.widgets.controls import STRETCH, column, frame, grid, label
+from app.widgets.controls import STRETCH, column, grid, label, styled_box
 from app.widgets.dialogs import Question
 from core.report.anonymity import Doubt, blanked, doubt
-from core.report.contents import Picture
+from core.report.contents import ReportedPicture
 from core.report.report import Report
 
 _SIDE = 300
@@ -22,7 +22,7 @@ _MOST = 120
 
 @dataclass(frozen=True)
 class Doubtful:
-    picture: Picture
+    picture: ReportedPicture
     why: Doubt
     image: QImage
 
@@ -55,7 +55,7 @@ class PassQuestion(Question):
             self.ticks[each.picture.name] = tick
             picture = picture_label(each.image, each.picture.caption)
             words = label(each.picture.caption, wrap=True), label(each.why, "small")
-            cards.append(frame("", column(picture, *words, tick, STRETCH, gap=2, margins=4)))
+            cards.append(styled_box("", column(picture, *words, tick, STRETCH, gap=2, margins=4)))
         self.ask(
             label(
                 "Tick only what you have looked at. The rest stays withheld.", "muted", wrap=True

@@ -8,8 +8,8 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea
 
 from app.jobs import Latest
-from app.report.choice import Shown
-from app.report.pages import LaidOutReport
+from app.report.chosen_report import Shown
+from app.report.pagination import LaidOutReport
 from core.report.html import Album, report_page
 from core.report.page import Page
 from core.report.report import Report

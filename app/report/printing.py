@@ -7,7 +7,7 @@ from PySide6.QtCore import QBuffer, QIODevice, QLoggingCategory, QMarginsF
 from PySide6.QtGui import QPagedPaintDevice, QPainter, QPdfWriter
 from PySide6.QtWidgets import QApplication
 
-from app.report.pages import PIXELS_AN_INCH, LaidOutReport
+from app.report.pagination import PIXELS_AN_INCH, LaidOutReport
 from core.errors import VillusError
 from core.report.page import Page
 from core.report.pdf_text import PrintedLine, finish_pdf, needs_true_text

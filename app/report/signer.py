@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from app.jobs import Job
-from app.report.choice import Shown
+from app.report.chosen_report import Shown
 from app.report.printing import print_pdf
 from app.report.settling import SettleQuestion, Unsettled, unsettled
 from app.report.sign_dialog import SignDialog

@@ -183,7 +183,7 @@ def slider(name: str, lowest: int, highest: int) -> QSlider:
     return result
 
 
-def frame(role: str, layout: QLayout | None = None) -> QFrame:
+def styled_box(role: str, layout: QLayout | None = None) -> QFrame:
     result = QFrame()
     result.setProperty("role", role)
     if layout:
@@ -212,7 +212,7 @@ def beside(detail: QWidget, listing: QLayout) -> QBoxLayout:
     """A side panel's two columns: the chosen item, next to the viewer, and the list."""
     detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     detail.setMinimumWidth(246)
-    box = row(detail, frame("divider"), listing, gap=0)
+    box = row(detail, styled_box("divider"), listing, gap=0)
     box.setStretch(0, 5)
     box.setStretch(2, 6)
     return box

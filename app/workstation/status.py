@@ -7,8 +7,8 @@ from app.widgets import theme
 from app.widgets.controls import STRETCH, label, named, row
 from app.workstation.actions import Act, Actions
 from app.workstation.analysis.queue import AnalysisQueue, StudyAddress
+from app.workstation.frame_states import coverage
 from app.workstation.state.session import Session
-from app.workstation.words import coverage
 from core.review import Reader
 from core.words import duration, joined
 

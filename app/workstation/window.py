@@ -27,7 +27,7 @@ from app.workstation.status import StatusBar
 from app.workstation.study_commands import bind_study_commands, welcome
 from app.workstation.unit.commands import UnitCommands
 from app.workstation.worklist import opening
-from app.workstation.worklist.joining import JoinQuestion
+from app.workstation.worklist.folder_question import JoinQuestion
 from app.workstation.worklist.page import WorklistPage
 from app.workstation.worklist.table import source_of
 from core.analysis import Progress

@@ -24,7 +24,7 @@ COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ArchiveLine:
     """One study's line in the summary."""
 
     path: Path
@@ -74,11 +74,11 @@ def damage(frames: int, unreadable: int, cut_short: bool) -> str:
     return " ".join(problems)
 
 
-def ranked(outcomes: Iterable[Outcome]) -> list[Outcome]:
+def ranked(outcomes: Iterable[ArchiveLine]) -> list[ArchiveLine]:
     return sorted(outcomes, key=lambda outcome: (outcome.failed, -outcome.priority))
 
 
-def write_summary(path: Path, outcomes: Iterable[Outcome], method: Method) -> None:
+def write_summary(path: Path, outcomes: Iterable[ArchiveLine], method: Method) -> None:
     rows = (
         (
             "" if outcome.failed else rank,
@@ -101,7 +101,7 @@ def _unreadable(analysis: Analysis) -> int:
     return int(np.any(lost, axis=0).sum())
 
 
-def _figures(outcome: Outcome) -> tuple[float, ...]:
+def _figures(outcome: ArchiveLine) -> tuple[float, ...]:
     events = [outcome.events.get(label, 0) for label in DISEASES]
     counts = outcome.frames, outcome.unreadable, outcome.flagged, sum(events), *events
     return *counts, round(outcome.top_confidence, 4), round(outcome.weight, 4)

@@ -10,7 +10,7 @@ from core.arrays import Pixels
 from core.errors import VillusError
 from core.report.anonymity import Doubt, blanked, doubt
 from core.report.case import of_camera
-from core.report.contents import Contents, Picture
+from core.report.contents import Contents, ReportedPicture
 from core.report.report import Report
 from core.report.stills import marked, stamped, warning
 from core.spans import Span
@@ -32,7 +32,7 @@ def study_for_clips(report: Report) -> Study:
     return report.study
 
 
-def clips(report: Report) -> Iterator[tuple[Picture, list[Pixels]]]:
+def clips(report: Report) -> Iterator[tuple[ReportedPicture, list[Pixels]]]:
     """Each clip's pictures. An unreadable frame says so, and a doubtful one is left out."""
     study = study_for_clips(report)
     with study.reader() as reader:
@@ -65,7 +65,7 @@ def save_clip(pictures: Sequence[Pixels], path: Path, *, comment: str) -> None:
         container.mux(stream.encode())
 
 
-def _sightings(contents: Contents) -> Iterator[tuple[Picture, Span]]:
+def _sightings(contents: Contents) -> Iterator[tuple[ReportedPicture, Span]]:
     """Each picture of a finding or suggestion, with the run of frames that it lies in."""
     for finding in contents.findings:
         for picture in finding.pictures:
@@ -83,7 +83,7 @@ def _anonymous(report: Report, frames: list[Frame]) -> list[Frame]:
     return [blanked(frame) for frame, why in zip(frames, doubts, strict=True) if not why]
 
 
-def _pictures(frames: list[Frame], own: Picture, words: str) -> list[Pixels]:
+def _pictures(frames: list[Frame], own: ReportedPicture, words: str) -> list[Pixels]:
     """Nothing, if no frame is readable."""
     pictures = [marked(own, each) if each.index == own.index else each.picture() for each in frames]
     readable = next((each for each in pictures if each is not None), None)

@@ -19,10 +19,10 @@ from pydicom.uid import (
 
 from core.arrays import Pixels
 from core.errors import VillusError
-from core.report.contents import Contents, Picture
+from core.report.contents import Contents, ReportedPicture
 from core.report.report import Report
 from core.report.stills import stills, warning
-from core.report.wording import standing
+from core.report.wording import document_kind
 
 # The most bytes in a value of each kind (PS3.5, table 6.2-1).
 _SHORT, _LONG = 16, 64
@@ -101,14 +101,14 @@ def _document(study: Dataset, edition: str, contents: Contents, pdf: bytes) -> D
     document = _instance(study, EncapsulatedPDFStorage, edition, 1)
     document.Modality = "DOC"
     document.SeriesNumber = 901
-    document.SeriesDescription = f"Report: {standing(contents).lower()}"
+    document.SeriesDescription = f"Report: {document_kind(contents).lower()}"
     document.ConversionType = "WSD"
     document.AcquisitionDateTime = document.ContentDate = document.ContentTime = ""
     if contents.state == "signed" and contents.signatures:
         signed = contents.signatures[-1].time
         document.ContentDate, document.ContentTime = _date(signed), f"{signed:%H%M%S}"
     document.BurnedInAnnotation = "NO" if contents.anonymous else "YES"
-    document.DocumentTitle = f"Capsule endoscopy report: {standing(contents).lower()}"
+    document.DocumentTitle = f"Capsule endoscopy report: {document_kind(contents).lower()}"
     document.ConceptNameCodeSequence = []
     document.VerificationFlag = "VERIFIED" if document.ContentDate else "UNVERIFIED"
     document.MIMETypeOfEncapsulatedDocument = "application/pdf"
@@ -117,7 +117,9 @@ def _document(study: Dataset, edition: str, contents: Contents, pdf: bytes) -> D
     return document
 
 
-def _with_picture(image: Dataset, contents: Contents, picture: Picture, pixels: Pixels) -> Dataset:
+def _with_picture(
+    image: Dataset, contents: Contents, picture: ReportedPicture, pixels: Pixels
+) -> Dataset:
     image.Modality = "ES"
     image.SeriesNumber = 900
     pre_read = contents.state == "pre_read"

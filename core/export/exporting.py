@@ -5,13 +5,13 @@ from collections.abc import Generator, Iterable, Mapping
 from enum import Enum
 from pathlib import Path
 
-from core.export import files
+from core.export import writers
 from core.export.folder import check_folder
 from core.files import write_file
 from core.report.html import report_page
 from core.report.report import Report
 from core.report.signing import Printer, report_pdf
-from core.study.outputs import Output, check_outputs
+from core.study.output_guard import Output, check_outputs
 from core.words import counted
 
 
@@ -72,7 +72,7 @@ def _check(report: Report, destinations: Mapping[Export, Path]) -> None:
         if kind.is_folder:
             suffixes[path.resolve()].add(kind.suffix)
     for folder, written in suffixes.items():
-        check_folder(folder, files.origin_of(report), written, inputs=inputs)
+        check_folder(folder, writers.origin_of(report), written, inputs=inputs)
     if Export.CLIPS in destinations:
         from core.export.clips import study_for_clips
 
@@ -84,14 +84,14 @@ def _write(report: Report, kind: Export, path: Path, printer: Printer) -> Genera
         case Export.PDF:
             write_file(path, report_pdf(report, printer))
         case Export.HTML:
-            files.write_html(path, report_page(report))
+            writers.write_html(path, report_page(report))
         case Export.JSON:
-            files.write_json(path, report.contents)
+            writers.write_json(path, report.contents)
         case Export.CSV:
-            files.write_findings_csv(path, report.contents)
+            writers.write_findings_csv(path, report.contents)
         case Export.STILLS:
-            yield from files.write_stills(path, report)
+            yield from writers.write_stills(path, report)
         case Export.CLIPS:
-            yield from files.write_clips(path, report)
+            yield from writers.write_clips(path, report)
         case Export.DICOM:
-            yield from files.write_dicom(path, report, report_pdf(report, printer))
+            yield from writers.write_dicom(path, report, report_pdf(report, printer))

@@ -15,7 +15,7 @@ from pathlib import Path
 
 from core.errors import VillusError
 from core.files import atomic_write
-from core.study.outputs import check_output_folder, head_of, holds_pictures
+from core.study.output_guard import check_output_folder, head_of, holds_pictures
 
 _TAG = re.compile(rb"Villus export ([0-9a-f]*)/([0-9a-f]{16})/([0-9a-f]{16})")
 

@@ -19,7 +19,7 @@ from core.methods.default.method import DefaultMethod
 from core.pictures import exported_png
 from core.study import Frame, is_clean
 from core.study.field import crop
-from core.study.outputs import check_output_folder
+from core.study.output_guard import check_output_folder
 from core.words import counted
 
 MANIFEST = "frames.csv"

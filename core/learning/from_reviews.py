@@ -15,7 +15,7 @@ from core.labels import LESIONS, Label
 from core.learning.labelled import LABELS, OTHER_TYPES, LabelledStudy, Lesion, Step
 from core.methods.default.learnt import unlearnt
 from core.methods.default.method import DefaultMethod
-from core.methods.files import Seen
+from core.methods.model_files import Seen
 from core.records import StudyCard, UnitAway, open_by_id, open_listed, worklist
 from core.review import Finding, Review, Role, Verdict, Viewed
 from core.review.questions import usual_name

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from core.analysis import Analysis
 from core.arrays import Array, Mask
 from core.labels import LESIONS, WORMS, Label
-from core.methods.files import Seen
+from core.methods.model_files import Seen
 from core.review import FINDING_TYPES, Landmarks
 
 LABELS = {label.caption: label for label in Label if label.lane in (*LESIONS, *WORMS)}

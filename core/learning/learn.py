@@ -22,7 +22,7 @@ from core.manifests.manifest import read_manifests
 from core.methods.default.learnt import Head, Learnt
 from core.methods.default.method import DefaultMethod
 from core.methods.default.network.outputs import DISEASE
-from core.methods.files import Seen
+from core.methods.model_files import Seen
 from core.review import Landmark
 from core.words import listed
 

@@ -15,8 +15,8 @@ from core.home import home
 from core.methods.choice import chosen
 from core.methods.default.method import DefaultMethod, load_default
 from core.methods.default.network.outputs import Look
-from core.methods.files import DESCRIPTION
-from core.study.outputs import check_output_folder
+from core.methods.model_files import DESCRIPTION
+from core.study.output_guard import check_output_folder
 from resources import MODELS
 
 

@@ -87,12 +87,12 @@ def _read_manifest(path: Path, further: Container[str]) -> list[Sample]:
 
 def _sample(cells: Mapping[str, str], folder: Path, further: Container[str]) -> Sample:
     for name in table.REQUIRED:
-        if not table.listed(cells.get(name, "")):
+        if not table.items_in(cells.get(name, "")):
             hint = ", with 'normal' for no disease" if name == "labels" else ""
             raise ValueError(f"'{name}' is empty. Fill it in{hint}")
     fold = table.whole_number(cells, "fold", 0)
-    named = {name: table.plain_name(name) for name in table.listed(cells["labels"])}
-    also = [*map(table.plain_name, table.listed(cells.get("also", "")))]
+    named = {name: table.plain_name(name) for name in table.items_in(cells["labels"])}
+    also = [*map(table.plain_name, table.items_in(cells.get("also", "")))]
     return Sample(
         path=table.file_named(cells["path"], folder),
         index=(table.whole_number(cells, "frame", 1) or 1) - 1,

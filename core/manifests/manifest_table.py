@@ -52,7 +52,7 @@ def plain_name(text: str) -> str:
     return re.sub(r"[\s-]+", "_", folded)
 
 
-def listed(cell: str) -> list[str]:
+def items_in(cell: str) -> list[str]:
     return [name.strip() for name in re.split(r"[;,|\n]", cell) if name.strip()]
 
 

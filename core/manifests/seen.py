@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Array
 from core.manifests.manifest import Sample
-from core.methods.files import Seen
+from core.methods.model_files import Seen
 from core.study import open_study
 
 

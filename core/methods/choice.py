@@ -13,7 +13,7 @@ from core.errors import VillusError
 from core.files import write_file
 from core.home import home
 from core.methods import load_method
-from core.methods.files import digest
+from core.methods.model_files import digest
 from resources import MODELS
 
 FILE = "model.json"

@@ -1,12 +1,12 @@
 """Reviews on disk: their journals and blobs, the unit's folder, backups and the worklist."""
 
+from core.records.atlas_findings import signed_examples
 from core.records.audit import Audit, Measure, audit, by_quarter
+from core.records.carrying_over import adopt_review, earlier_review
 from core.records.deletion import delete_records
-from core.records.earlier import adopt_review, earlier_review
-from core.records.examples import signed_examples
 from core.records.facts import CONTENTS, HTML, PDF, Facts
 from core.records.folders import NotSaved, UnitAway, choose_unit, current_unit
-from core.records.index import Row, State, StudyCard
+from core.records.index import State, StudyCard, WorklistRow
 from core.records.moving import move_into_unit, reviews_to_move
 from core.records.opening import find_record, open_by_id, open_listed, open_record
 from core.records.patients import PatientStudies, earlier_studies, patients, refile
@@ -31,10 +31,10 @@ __all__ = [
     "NotSaved",
     "PatientStudies",
     "Record",
-    "Row",
     "State",
     "StudyCard",
     "UnitAway",
+    "WorklistRow",
     "adopt_review",
     "audit",
     "back_up",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import date
 
-from core.records.index import Row, StudyCard
+from core.records.index import StudyCard, WorklistRow
 from core.review import INDICATIONS, Summary, usual_indication
 
 
@@ -116,7 +116,9 @@ class Audit:
         return Measure(caption, definition, yes, no, missing, **limit)
 
 
-def audit(rows: Iterable[Row], first: date | None = None, last: date | None = None) -> Audit:
+def audit(
+    rows: Iterable[WorklistRow], first: date | None = None, last: date | None = None
+) -> Audit:
     """The audit of a period, with both its days. Synthetic studies are no part of it."""
     real = (row for row in rows if not row.card.synthetic)
     cards = [row.card for row in real if (first or date.min) <= _day(row) <= (last or date.max)]
@@ -125,7 +127,7 @@ def audit(rows: Iterable[Row], first: date | None = None, last: date | None = No
 
 
 def by_quarter(
-    rows: Iterable[Row], first: date | None = None, last: date | None = None
+    rows: Iterable[WorklistRow], first: date | None = None, last: date | None = None
 ) -> dict[str, Audit]:
     """The audit of each quarter that has a signed study, in order, under a name like 2026 Q3."""
     quarters = defaultdict(list)
@@ -136,5 +138,5 @@ def by_quarter(
     return {name: each for name, each in audits.items() if each.studies}
 
 
-def _day(row: Row) -> date:
+def _day(row: WorklistRow) -> date:
     return row.card.study_date or row.card.summary.signed or row.listed_on

@@ -10,7 +10,7 @@ from core.errors import VillusError
 from core.home import study_folder
 from core.records.folders import JOURNAL, Unit, current_unit, files_in, saving_in, write_whole
 from core.records.index import forget
-from core.records.lines import is_being_written
+from core.records.journal_files import is_being_written
 from core.records.presence import open_studies
 
 IN_UNIT = "in-unit"

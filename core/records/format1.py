@@ -260,7 +260,7 @@ def opened(path: Path, *, write: bool = False) -> Iterator[File]:
         yield File(sql)
 
 
-def digest_of(rows: list[Row]) -> str:
+def signed_digest(rows: list[Row]) -> str:
     """What a signature of these rows would hold. Empty if they make no review."""
     whole: dict[str, Any] = {"decisions": [], "findings": [], "worms": []}
     for row in rows:

@@ -67,7 +67,7 @@ class StudyCard:
 
 
 @dataclass(frozen=True)
-class Row:
+class WorklistRow:
     card: StudyCard
     state: State
     changed: float

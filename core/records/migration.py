@@ -151,7 +151,7 @@ def _signatures(
     follows: tuple[str, ...] = ()
     for row in signed:
         old = row.item
-        current = row is signed[-1] and old.digest == format1.digest_of(rows)
+        current = row is signed[-1] and old.digest == format1.signed_digest(rows)
         covers = (e.id for e in (*entries, *made) if root_of(e.subject) != "position")
         files: tuple[tuple[str, str], ...] = ()
         if keep and (report := file.report(row.key)):

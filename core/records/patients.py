@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date
 
-from core.records.index import Row, StudyCard
+from core.records.index import StudyCard, WorklistRow
 from core.records.record import Record
 from core.records.striking import striking
 from core.review import Patient, Refused, Review
@@ -18,24 +18,24 @@ _IDENTITY = frozenset({"patient/name", "patient/id", "patient/birth_date"})
 @dataclass(frozen=True)
 class PatientStudies:
     patient: Patient
-    rows: tuple[Row, ...]
+    rows: tuple[WorklistRow, ...]
     mismatched: bool = False
     """Other studies have this ID with another name or date of birth."""
 
 
-def patients(rows: Iterable[Row]) -> list[PatientStudies]:
+def patients(rows: Iterable[WorklistRow]) -> list[PatientStudies]:
     """The studies by patient, in the order given. Only an ID joins studies, and a name never."""
-    by_id: dict[tuple[str, str], list[Row]] = defaultdict(list)
+    by_id: dict[tuple[str, str], list[WorklistRow]] = defaultdict(list)
     for row in rows:
         id = "".join(row.card.patient.id.casefold().split())
         by_id[id, "" if id else row.card.fingerprint].append(row)
     return [group for same_id in by_id.values() for group in _told_apart(same_id)]
 
 
-def earlier_studies(card: StudyCard, rows: Iterable[Row]) -> list[Row]:
+def earlier_studies(card: StudyCard, rows: Iterable[WorklistRow]) -> list[WorklistRow]:
     """The patient's other studies that are not known to be later, the latest first."""
     others = [row for row in rows if row.card.fingerprint != card.fingerprint]
-    own, *_ = patients([Row.of(card), *others])
+    own, *_ = patients([WorklistRow.of(card), *others])
     until = card.study_date or date.max
     earlier = (row for row in own.rows[1:] if (row.card.study_date or date.min) <= until)
     return sorted(earlier, key=lambda row: row.card.study_date or date.min, reverse=True)
@@ -65,7 +65,7 @@ def refile(record: Record, patient: Patient, reason: str = "") -> None:
     record.erase_struck()
 
 
-def _told_apart(rows: list[Row]) -> list[PatientStudies]:
+def _told_apart(rows: list[WorklistRow]) -> list[PatientStudies]:
     if len(rows) == 1:
         return [PatientStudies(rows[0].card.patient, (rows[0],))]
     said = [(_name(row.card.patient), row.card.patient.birth_date) for row in rows]

@@ -15,7 +15,7 @@ from core.records.deletion import deletions, follow_deletion, join_unit
 from core.records.facts import PARTS, PICTURES, Facts, stated, stated_value
 from core.records.folders import JOURNAL
 from core.records.index import SHORT_ID
-from core.records.lines import Writer
+from core.records.journal_files import Writer
 from core.records.loading import ANY_LENGTH, Loaded, missing_entries, renumbered, sift
 from core.records.presence import Presence, open_studies
 from core.records.shelf import Damage

@@ -17,7 +17,7 @@ from pathlib import Path
 from core.errors import VillusError
 from core.home import study_folder
 from core.records.folders import BLOBS, JOURNAL, Unit, files_in, saving_in, write_whole
-from core.records.lines import (
+from core.records.journal_files import (
     SUFFIX,
     Parser,
     header,

@@ -8,7 +8,7 @@ from pathlib import Path
 from core.errors import VillusError
 from core.home import studies_folder
 from core.methods.choice import chosen
-from core.records.index import Row, State
+from core.records.index import State, WorklistRow
 
 _ANALYSES = "*/analysis-*"
 
@@ -22,7 +22,7 @@ class Space:
     spare: dict[Path, int]
 
 
-def analysis_space(rows: Iterable[Row]) -> Space:
+def analysis_space(rows: Iterable[WorklistRow]) -> Space:
     signed = {row.card.fingerprint for row in rows if row.state is State.SIGNED}
     version = chosen().version
     space = Space({}, {})

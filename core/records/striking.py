@@ -9,7 +9,7 @@ from pathlib import Path
 from core.records.facts import STRUCK, stated
 from core.records.folders import JOURNAL
 from core.records.index import read_local_card, write_local_card
-from core.records.lines import entries_in, is_being_written, line_of
+from core.records.journal_files import entries_in, is_being_written, line_of
 from core.records.shelf import Shelf
 from core.review import Review
 from core.review.journal import SHARED, Entry

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from core.files import write_csv
-from core.records.index import Row, State, StudyCard
+from core.records.index import State, StudyCard, WorklistRow
 from core.review import FINDING_TYPES, Patient, usual_indication
-from core.study.outputs import check_outputs
+from core.study.output_guard import check_outputs
 
 _TYPES = [type for types in FINDING_TYPES.values() for type in types]
 _IDENTIFYING = frozenset(
@@ -16,21 +16,23 @@ _IDENTIFYING = frozenset(
 )
 
 
-def write_table(path: Path, rows: Iterable[Row], *, anonymous: bool = False) -> int:
+def write_table(path: Path, rows: Iterable[WorklistRow], *, anonymous: bool = False) -> int:
     """Write one row a study, and return their number.
 
     The anonymous form has no name, ID, date, path or typed text, and its order tells nothing.
     """
     check_outputs(path)
     blank = StudyCard("", "", False, "", 0, False, False, Patient(), None, None)
-    header = [name for name in _cells(Row.of(blank)) if not (anonymous and name in _IDENTIFYING)]
+    header = [
+        name for name in _cells(WorklistRow.of(blank)) if not (anonymous and name in _IDENTIFYING)
+    ]
     lines = [[cells[name] for name in header] for cells in map(_cells, rows)]
     # Without the byte-order mark, Excel does not take the file for UTF-8.
     write_csv(path, header, sorted(lines, key=repr) if anonymous else lines, encoding="utf-8-sig")
     return len(lines)
 
 
-def _cells(row: Row) -> dict[str, object]:
+def _cells(row: WorklistRow) -> dict[str, object]:
     card, summary = row.card, row.card.summary
     counts = Counter(dict(summary.findings))
     others = {type: count for type, count in counts.items() if type not in _TYPES}

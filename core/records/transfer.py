@@ -17,13 +17,13 @@ from core.records.carrying import carried
 from core.records.facts import blobs_named_by
 from core.records.folders import BLOBS, JOURNAL
 from core.records.index import read_local_card
-from core.records.lines import FORMAT, NewerFormat, Parser, header, line_of, whole_lines
+from core.records.journal_files import FORMAT, NewerFormat, Parser, header, line_of, whole_lines
 from core.records.loading import sift
 from core.records.migration import entries_of
 from core.records.record import Record
 from core.records.shelf import DamagedBlob, digest_of
 from core.review.journal import Entry
-from core.study.outputs import Output, check_outputs
+from core.study.output_guard import Output, check_outputs
 
 SUFFIX = ".villus"
 MANIFEST = "villus.json"

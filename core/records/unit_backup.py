@@ -20,7 +20,7 @@ from core.methods.choice import FILE as CHOICE_FILE
 from core.methods.choice import chosen
 from core.records.folders import UnitAway, current_unit
 from core.records.index import StudyCard, read_local_card, write_local_card
-from core.records.lines import FORMAT, NewerFormat
+from core.records.journal_files import FORMAT, NewerFormat
 from core.records.opening import open_by_id, open_saved
 from core.records.transfer import (
     MANIFEST,
@@ -35,7 +35,7 @@ from core.records.transfer import (
     unpack,
 )
 from core.records.worklist import worklist
-from core.study.outputs import Output, check_outputs
+from core.study.output_guard import Output, check_outputs
 
 _SETTINGS = "settings.ini"
 _FILES = (_SETTINGS, CHOICE_FILE)

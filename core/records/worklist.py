@@ -18,9 +18,9 @@ from core.records.folders import BLOBS, JOURNAL, Unit, UnitAway, current_unit, f
 from core.records.index import (
     CARD_FILE,
     Index,
-    Row,
     State,
     StudyCard,
+    WorklistRow,
     read_index,
     read_local_card,
     write_index,
@@ -42,7 +42,7 @@ _UNREAD = {
 _Files = Mapping[str, os.DirEntry[str]]
 
 
-def worklist() -> list[Row]:
+def worklist() -> list[WorklistRow]:
     """Every study that has records here or in the unit's folder, the latest first.
 
     It also delivers what waits for the unit. It raises ``UnitAway`` if that cannot be reached.
@@ -75,7 +75,9 @@ def read_state(review: Review) -> State | None:
     return State.IN_REVIEW if begun else None
 
 
-def _rows(unit: Unit | None, there: _Files, open_by: Mapping[str, tuple[Reader, ...]]) -> list[Row]:
+def _rows(
+    unit: Unit | None, there: _Files, open_by: Mapping[str, tuple[Reader, ...]]
+) -> list[WorklistRow]:
     here, cached = files_in(studies_folder()), read_index()
     stage_of = chosen_stage()
     index: Index = {}
@@ -96,12 +98,12 @@ def _rows(unit: Unit | None, there: _Files, open_by: Mapping[str, tuple[Reader, 
                 unit.reach()
             card = known[1] if known else _noted_card(fingerprint)
             card = replace(card, read=State.DAMAGED, damage=str(error), summary=Summary())
-            rows.append(Row(card, State.DAMAGED, time.time(), listed=time.time()))
+            rows.append(WorklistRow(card, State.DAMAGED, time.time(), listed=time.time()))
             continue
         index[fingerprint] = _, card = known
         state = card.read or _UNREAD[stage_of(local)]
         times = [stat.st_mtime for _, stat in stats]
-        rows.append(Row(card, state, max(times), open_by.get(fingerprint, ()), min(times)))
+        rows.append(WorklistRow(card, state, max(times), open_by.get(fingerprint, ()), min(times)))
     if index != cached:
         write_index(index)
     current = (row for row in rows if row.card.carried_to not in index)

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel
 
-from core.report.contents import SHAREABLE, Contents, Picture, ReportedFinding
+from core.report.contents import SHAREABLE, Contents, ReportedFinding, ReportedPicture
 from core.report.finding_types import is_known
 from core.report.report import Report
 from core.report.wording import draft_conclusion
@@ -48,7 +48,7 @@ def anonymised(report: Report, passed: Collection[str] = ()) -> Report:
         if picture.name not in passed and doubt(report, report.frame(picture))
     }
 
-    def frame(picture: Picture) -> Frame:
+    def frame(picture: ReportedPicture) -> Frame:
         if picture.name in withheld:
             return Frame(picture.index, None)
         return blanked(report.frame(picture))
@@ -106,7 +106,7 @@ def _scrubbed(value: Any, withheld: Collection[str], nothing: str | None = "") -
                 for name, field in type(value).model_fields.items()
                 if SHAREABLE not in field.metadata and get_origin(field.annotation) is not Literal
             }
-            if isinstance(value, Picture):
+            if isinstance(value, ReportedPicture):
                 fields["withheld"] = value.name in withheld
             return value.model_copy(update=fields)
         case tuple():

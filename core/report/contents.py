@@ -53,7 +53,7 @@ class Moment(_Part):
         return (self.camera or 1) - 1
 
 
-class Picture(Moment):
+class ReportedPicture(Moment):
     """A frame that the report shows."""
 
     name: Own
@@ -70,7 +70,7 @@ class Picture(Moment):
     label: Label | None = None
 
 
-class Worm(Moment):
+class ReportedWorm(Moment):
     """One of the worms that make up the hookworm finding, at its best frame."""
 
     first_frame: int
@@ -85,7 +85,7 @@ class Hookworms(_Part):
     by_tertile: tuple[int, int, int] | None
     """Null where the tertiles are unknown. Worms outside the small bowel are in no tertile."""
     most_in_one_frame: int
-    events: tuple[Worm, ...]
+    events: tuple[ReportedWorm, ...]
 
 
 class ReportedFinding(_Part):
@@ -97,7 +97,7 @@ class ReportedFinding(_Part):
     """Its CEST heading."""
     first: Moment
     last: Moment
-    pictures: tuple[Picture, ...]
+    pictures: tuple[ReportedPicture, ...]
     """Those that the reader kept; for hookworm, the best few."""
     bleeding_potential: BleedingPotential | None
     note: str
@@ -114,7 +114,7 @@ class ReportedFinding(_Part):
         return ", ".join(self.facts.values())
 
 
-class Overruled(_Part):
+class ReportedOverruling(_Part):
     """Something that one reader entered, and another then changed or removed."""
 
     subject: str
@@ -133,10 +133,10 @@ class Suggestion(_Part):
     first_frame: int
     last_frame: int
     confidence: float
-    picture: Picture
+    picture: ReportedPicture
 
 
-class Judgement(_Part):
+class ReportedDecision(_Part):
     """A person's verdict on frames that the machine flagged."""
 
     label: Label
@@ -147,12 +147,12 @@ class Judgement(_Part):
     time: datetime | None
 
 
-class Journey(_Part):
+class ReportedJourney(_Part):
     """The capsule's transit. Whatever needs a missing landmark or an unknown time is null."""
 
     caecum_reached: bool | None
     """Null where the reader has not said."""
-    landmarks: dict[Landmark, Picture]
+    landmarks: dict[Landmark, ReportedPicture]
     gastric_s: float | None
     small_bowel_s: float | None
     approximate: bool
@@ -183,7 +183,7 @@ class Scoring(_Part):
     """Scores entered before their findings last changed. If it is signed, they were upheld."""
 
 
-class Reading(_Part):
+class ReportedCoverage(_Part):
     """What the read covered. Frames are counted over all readers together."""
 
     mode: ReadingMode
@@ -215,7 +215,7 @@ class Model(_Part):
     """False for a model that came from ``villus learn`` or ``villus train``."""
 
 
-class Recording(_Part):
+class ReportedStudy(_Part):
     name: str | None
     fingerprint: str | None
     """A digest of the study's content."""
@@ -257,7 +257,7 @@ class FollowUp(_Part):
     """Why the two could not be compared."""
 
 
-class Signed(_Part):
+class ReportedSignature(_Part):
     version: int
     signer: str
     time: datetime
@@ -276,22 +276,22 @@ class Contents(_Part):
     anonymous: bool
     version: int
     """Of the report: the signed one, or else the one that signing would make."""
-    signatures: tuple[Signed, ...]
+    signatures: tuple[ReportedSignature, ...]
     patient: Patient
-    study: Recording
+    study: ReportedStudy
     text: Text
     draft_conclusion: str
     """Put together from the rest. The report prints it unless a conclusion was typed."""
-    journey: Journey
+    journey: ReportedJourney
     route: Route | None
     scores: Scoring
     findings: tuple[ReportedFinding, ...]
     """The gravest first, with those of one type together."""
     suggestions: tuple[Suggestion, ...]
-    decisions: tuple[Judgement, ...]
-    reading: Reading
+    decisions: tuple[ReportedDecision, ...]
+    reading: ReportedCoverage
     model: Model | None
-    overruled: tuple[Overruled, ...] = ()
+    overruled: tuple[ReportedOverruling, ...] = ()
     follow_up: FollowUp | None = None
     blind_read: Role | None = None
     """The reader's role, if this is a second reader's or a trainee's own read and no report."""
@@ -306,11 +306,11 @@ class Contents(_Part):
         return [list(alike) for _, alike in groupby(self.findings, lambda f: f.type.casefold())]
 
     @property
-    def subjects(self) -> list[Picture]:
+    def subjects(self) -> list[ReportedPicture]:
         """The pictures of the findings, or of a pre-read's suggestions."""
         found = [picture for finding in self.findings for picture in finding.pictures]
         return [*found, *(suggestion.picture for suggestion in self.suggestions)]
 
     @property
-    def pictures(self) -> list[Picture]:
+    def pictures(self) -> list[ReportedPicture]:
         return [*self.subjects, *self.journey.landmarks.values()]

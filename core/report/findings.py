@@ -8,12 +8,18 @@ from core.analysis import Candidate, Event
 from core.analysis.evidence import Box
 from core.labels import DISEASES, WORMS, Label
 from core.report.case import Case
-from core.report.contents import Hookworms, Picture, ReportedFinding, Route, Suggestion, Worm
+from core.report.contents import (
+    Hookworms,
+    ReportedFinding,
+    ReportedPicture,
+    ReportedWorm,
+    Route,
+    Suggestion,
+)
 from core.report.finding_types import UNNAMED, gravity, is_known
 from core.report.moments import moment, picture
 from core.report.wording import route_to
-from core.review import Finding, Mark
-from core.review import Picture as KeptPicture
+from core.review import Finding, Mark, Picture
 from core.spans import union
 
 HOOKWORM_PICTURES = 8
@@ -129,7 +135,7 @@ def _reported(case: Case, number: int, group: list[Finding]) -> ReportedFinding:
     )
 
 
-def _best_pictures(worms: list[Finding]) -> list[KeptPicture]:
+def _best_pictures(worms: list[Finding]) -> list[Picture]:
     """Those that the reader drew on, then those in which the machine saw a worm most clearly."""
     ranked = sorted(
         (
@@ -144,10 +150,10 @@ def _best_pictures(worms: list[Finding]) -> list[KeptPicture]:
     for kept, _ in ranked:
         marks[kept.index, kept.camera] += kept.marks
     best = sorted(list(marks)[:HOOKWORM_PICTURES])
-    return [KeptPicture(*place, tuple(marks[place])) for place in best]
+    return [Picture(*place, tuple(marks[place])) for place in best]
 
 
-def _illustration(case: Case, number: int, group: list[Finding], kept: KeptPicture) -> Picture:
+def _illustration(case: Case, number: int, group: list[Finding], kept: Picture) -> ReportedPicture:
     index, label = kept.index, group[0].label
     boxes = [
         each.box_on(index)
@@ -180,7 +186,7 @@ def _hookworms(case: Case, worms: list[Finding]) -> Hookworms:
         by_tertile=(thirds[1], thirds[2], thirds[3]) if case.transit.tertiles else None,
         most_in_one_frame=max(in_frame.values()),
         events=tuple(
-            Worm(
+            ReportedWorm(
                 **dict(moment(case, worm.picture, worm.camera)),
                 first_frame=worm.start + 1,
                 last_frame=worm.stop,

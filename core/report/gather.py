@@ -12,14 +12,14 @@ from core.report import findings
 from core.report.case import Case
 from core.report.contents import (
     Contents,
-    Journey,
-    Judgement,
     Model,
-    Overruled,
-    Reading,
-    Recording,
+    ReportedCoverage,
+    ReportedDecision,
+    ReportedJourney,
+    ReportedOverruling,
+    ReportedSignature,
+    ReportedStudy,
     Scoring,
-    Signed,
     Text,
 )
 from core.report.follow_up import follow_up
@@ -46,7 +46,7 @@ def gather(case: Case) -> Contents:
         anonymous=False,
         version=version,
         signatures=tuple(
-            Signed.model_validate(each, from_attributes=True)
+            ReportedSignature.model_validate(each, from_attributes=True)
             for each in filter(None, (*earlier, signature))
         ),
         patient=review.patient,
@@ -78,9 +78,9 @@ def _pre_readers(review: Review) -> str:
     return ", ".join(sorted(reader.name for reader in set(judging)))
 
 
-def _recording(case: Case) -> Recording:
+def _recording(case: Case) -> ReportedStudy:
     review, facts = case.review, case.record.facts
-    return Recording(
+    return ReportedStudy(
         name=file_name(case.study.name) if case.study else facts.name,
         fingerprint=case.record.fingerprint,
         date=review.details.study_date,
@@ -96,11 +96,11 @@ def _recording(case: Case) -> Recording:
     )
 
 
-def _journey(case: Case) -> Journey:
+def _journey(case: Case) -> ReportedJourney:
     marks, transit = case.review.landmarks, case.transit
     said = marks.caecal is not None or marks.caecum_not_reached
     thirds = transit.tertiles
-    return Journey(
+    return ReportedJourney(
         caecum_reached=marks.caecal is not None if said else None,
         landmarks={
             landmark: picture(case, index, 0, f"landmark-{landmark}", landmark.caption)
@@ -128,12 +128,12 @@ def _scoring(case: Case) -> Scoring:
     )
 
 
-def _decisions(case: Case) -> tuple[Judgement, ...]:
+def _decisions(case: Case) -> tuple[ReportedDecision, ...]:
     review = case.review
     confirmed = [(each, Verdict.CONFIRMED) for each in review.findings]
     verdicts = [*confirmed, *((each, each.verdict) for each in review.decisions)]
     return tuple(
-        Judgement(
+        ReportedDecision(
             label=each.suggested,
             first_frame=each.start + 1,
             last_frame=each.stop,
@@ -146,9 +146,9 @@ def _decisions(case: Case) -> tuple[Judgement, ...]:
     )
 
 
-def _overruled(case: Case) -> tuple[Overruled, ...]:
+def _overruled(case: Case) -> tuple[ReportedOverruling, ...]:
     return tuple(
-        Overruled(
+        ReportedOverruling(
             subject=each.caption,
             said=each.said,
             author=each.reader.caption,
@@ -159,13 +159,13 @@ def _overruled(case: Case) -> tuple[Overruled, ...]:
     )
 
 
-def _reading(case: Case) -> Reading:
+def _reading(case: Case) -> ReportedCoverage:
     viewed = np.bincount(case.viewed, minlength=len(Viewed)).tolist()
     status = np.bincount(case.status, minlength=len(Status)).tolist()
     verdicts = [each.verdict for each in case.events]
     confirmed, rejected = verdicts.count(Verdict.CONFIRMED), verdicts.count(Verdict.REJECTED)
     bowel = case.transit.small_bowel
-    return Reading(
+    return ReportedCoverage(
         mode=case.review.mode,
         seen=viewed[Viewed.SEEN],
         skimmed=viewed[Viewed.SKIMMED],

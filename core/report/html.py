@@ -14,7 +14,7 @@ from markupsafe import Markup, escape
 from core.arrays import Pixels
 from core.pictures import encode_png
 from core.report import bar, dates, gut_map, wording
-from core.report.contents import Contents, Picture, ReportedFinding
+from core.report.contents import Contents, ReportedFinding, ReportedPicture
 from core.report.page import Page, reference, references
 from core.report.report import Report
 from core.report.stills import marked
@@ -48,7 +48,7 @@ class Album:
         self.files: dict[str, bytes] = {}
         self._photographs: dict[Hashable, Image | None] = {}
 
-    def photograph(self, report: Report, picture: Picture, side: int) -> Image | None:
+    def photograph(self, report: Report, picture: ReportedPicture, side: int) -> Image | None:
         """A picture for a square of ``side`` CSS pixels; None if it is withheld or unreadable."""
         drawn = picture.marks, picture.outlines, picture.place, picture.label
         key = (
@@ -99,7 +99,7 @@ def report_page(report: Report, album: Album | None = None) -> Page:
     return Page(markup, {name: album.files[name] for name in references(markup)})
 
 
-def _gravest(contents: Contents) -> list[tuple[ReportedFinding, Picture]]:
+def _gravest(contents: Contents) -> list[tuple[ReportedFinding, ReportedPicture]]:
     """What the first page shows: the gravest of each type, and then the next of each."""
     types = (
         [(finding, picture) for finding in alike for picture in finding.pictures]

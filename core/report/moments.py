@@ -3,7 +3,7 @@
 from typing import Any
 
 from core.report.case import Case
-from core.report.contents import Moment, Picture
+from core.report.contents import Moment, ReportedPicture
 
 
 def moment(case: Case, index: int, camera: int | None = None) -> Moment:
@@ -27,8 +27,8 @@ def file_name(name: str) -> str:
 
 def picture(
     case: Case, index: int, camera: int, subject: str, caption: str, **drawn: Any
-) -> Picture:
+) -> ReportedPicture:
     """``subject`` begins the names of its files, so it is never typed text."""
     place = moment(case, index, camera)
     name = f"{subject}-frame-{index + 1:06}" + (f"-camera-{place.camera}" if place.camera else "")
-    return Picture(**dict(place), name=name, caption=caption, **drawn)
+    return ReportedPicture(**dict(place), name=name, caption=caption, **drawn)

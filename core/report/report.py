@@ -11,7 +11,7 @@ from core.arrays import Mask
 from core.errors import VillusError
 from core.report.bar import Bar, synopsis_bar
 from core.report.case import Case
-from core.report.contents import Contents, Picture
+from core.report.contents import Contents, ReportedPicture
 from core.report.gather import gather
 from core.spans import Spans, mask_of, spans_of
 from core.study import Frame, Study
@@ -40,7 +40,7 @@ class Report:
     contents: Contents
     extras: Extras
     fingerprint: str
-    frame: Callable[[Picture], Frame]
+    frame: Callable[[ReportedPicture], Frame]
     """Gives a picture's frame, with the one field of its camera. It has no pixels if withheld."""
     study: Study | None
     """Only clips need it."""
@@ -87,7 +87,7 @@ def draft_report(case: Case) -> Report:
         inside_body=spans_of(case.inside_body),
     )
 
-    def frame(picture: Picture) -> Frame:
+    def frame(picture: ReportedPicture) -> Frame:
         return case.frame(picture.index, picture.camera_index)
 
     return Report(gather(case), extras, case.record.fingerprint, frame, case.files)

@@ -14,7 +14,7 @@ from core.errors import VillusError
 from core.records import CONTENTS, HTML, PDF, DamagedBlob, Record
 from core.report.case import Case
 from core.report.concerns import Concern, concerns, unnamed
-from core.report.contents import Contents, Picture
+from core.report.contents import Contents, ReportedPicture
 from core.report.gather import gather
 from core.report.html import report_page
 from core.report.page import Page
@@ -123,7 +123,7 @@ def _kept_report(case: Case, json: bytes | None) -> Report | None:
         return None
     kept = _Kept.model_validate_json(json)
 
-    def frame(picture: Picture) -> Frame:
+    def frame(picture: ReportedPicture) -> Frame:
         if picture.name not in kept.fields:
             return Frame(picture.index, None)
         pixels = case.record.picture(picture.index)

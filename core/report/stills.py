@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Pixels
 from core.labels import Label
-from core.report.contents import Contents, Picture
+from core.report.contents import Contents, ReportedPicture
 from core.report.overlay import overlay, strokes
 from core.report.report import Report
 from core.study import Frame
@@ -15,20 +15,20 @@ from core.study import Frame
 _AMBER = (255, 200, 60)
 
 
-def stills(report: Report) -> Iterator[tuple[Picture, Pixels]]:
+def stills(report: Report) -> Iterator[tuple[ReportedPicture, Pixels]]:
     """Each picture that can be shown, at its own size, ready to leave Villus by itself."""
     for picture in report.contents.pictures:
         if (pixels := marked(picture, report.frame(picture))) is not None:
             yield picture, stamped(pixels, warning(report.contents, picture))
 
 
-def warning(contents: Contents, picture: Picture) -> str:
+def warning(contents: Contents, picture: ReportedPicture) -> str:
     """What must stay with a picture wherever it is copied; empty for a real, confirmed one."""
     unconfirmed = any(picture is suggestion.picture for suggestion in contents.suggestions)
     return " ".join(["SYNTHETIC"] * contents.study.synthetic + ["UNCONFIRMED"] * unconfirmed)
 
 
-def marked(picture: Picture, frame: Frame, side: int | None = None) -> Pixels | None:
+def marked(picture: ReportedPicture, frame: Frame, side: int | None = None) -> Pixels | None:
     """The frame's own camera, with the picture's marks; ``side`` scales its longer side to that."""
     pixels = frame.picture()
     if pixels is None:

@@ -11,12 +11,12 @@ from core.words import joined
 def plain_text(contents: Contents) -> str:
     text, patient, study = contents.text, contents.patient, contents.study
     statements = [*wording.examination(contents), *wording.scores(contents)]
-    route = wording.route(contents.route) if contents.route else ""
+    route = wording.route_advice(contents.route) if contents.route else ""
     earlier = contents.follow_up
     parts = {
         "Capsule endoscopy report": [
             "Synthetic study: it shows no patient." if study.synthetic else "",
-            " ".join([f"{wording.standing(contents)}.", *wording.provenance(contents)]),
+            " ".join([f"{wording.document_kind(contents)}.", *wording.provenance(contents)]),
             _line("Patient", patient.name.strip()),
             _line("ID", patient.id.strip()),
             _line("Born", day(patient.birth_date) if patient.birth_date else ""),

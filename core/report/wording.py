@@ -6,7 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from core.report.contents import Contents, FollowUp, Moment, Reading, ReportedFinding, Route
+from core.report.contents import (
+    Contents,
+    FollowUp,
+    Moment,
+    ReportedCoverage,
+    ReportedFinding,
+    Route,
+)
 from core.report.dates import day, instant
 from core.report.finding_types import ALARMING, plural
 from core.review import Landmark
@@ -20,7 +27,7 @@ _MOST_TYPES = 8
 _MOST_SIGHTINGS = 5
 
 
-def share(part: float) -> str:
+def percent_rounded_down(part: float) -> str:
     """Rounded down, so that only the whole is 100%."""
     return "under 1%" if 0 < part < 0.01 else f"{math.floor(part * 100 + 1e-9)}%"
 
@@ -45,7 +52,7 @@ def route_to(transit_index: float) -> Literal["oral", "anal", "either"]:
     return "either" if printed == ORAL_BELOW else "oral" if printed < ORAL_BELOW else "anal"
 
 
-def route(suggested: Route) -> str:
+def route_advice(suggested: Route) -> str:
     way = "either route" if suggested.route == "either" else f"the {suggested.route} route"
     return (
         f"For an enteroscopy to finding {suggested.finding}, its transit index of "
@@ -53,7 +60,7 @@ def route(suggested: Route) -> str:
     )
 
 
-def standing(contents: Contents) -> str:
+def document_kind(contents: Contents) -> str:
     """What kind of document this is, in a few words."""
     if contents.blind_read:
         return f"{contents.blind_read.caption}’s read, not a report"
@@ -68,7 +75,7 @@ def standing(contents: Contents) -> str:
     return f"Signed, version {contents.version}"
 
 
-def acknowledgement(reading: Reading) -> str:
+def acknowledgement(reading: ReportedCoverage) -> str:
     """What a signer must accept; empty if the read left nothing out."""
     return listed(
         _counts(
@@ -80,7 +87,7 @@ def acknowledgement(reading: Reading) -> str:
 
 
 def provenance(contents: Contents) -> Iterator[str]:
-    """The sentences that follow ``standing``: who answers for the report, and with what limits."""
+    """The sentences after ``document_kind``: who answers for the report, and its limits."""
     text, signatures = contents.text, contents.signatures
     signature = signatures[-1] if signatures and contents.state == "signed" else None
     if contents.state == "pre_read":
@@ -227,7 +234,9 @@ def _coverage(contents: Contents) -> Statement:
         (reading.unreadable, "frame", "unreadable"),
     )
     mode = "Not read" if contents.state == "pre_read" else f"Read as “{reading.mode.caption}”"
-    return Statement(topic, share(part).capitalize(), ". ".join([mode, *gaps]), bool(gaps))
+    return Statement(
+        topic, percent_rounded_down(part).capitalize(), ". ".join([mode, *gaps]), bool(gaps)
+    )
 
 
 def _counts(*counts: tuple[int, str, str]) -> list[str]:

@@ -5,7 +5,7 @@ from core.study.field import Box, FieldOfView
 from core.study.frame import Frame
 from core.study.lettering.clean import is_clean
 from core.study.lettering.clock import read_clock, read_clocks
-from core.study.lettering.order import trusted_times
+from core.study.lettering.clock_order import trusted_times
 from core.study.opening import find_studies, open_study
 from core.study.repeats import repeats
 from core.study.source import DicomPatient, Part

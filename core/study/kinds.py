@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from pathlib import Path
 
+from core.spans import spread
 from core.study.source import Listed
-from core.study.stored import spread
 from core.study.video.file import is_video
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Pixels
 from core.study.field import Box, FieldOfView, around, crop
-from core.study.regions import Clues, halves, is_field_shaped, without_other_windows
+from core.study.field_search import Clues, halves, is_field_shaped, without_other_windows
 from core.study.rim import (
     LIT,
     area_of,

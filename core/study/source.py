@@ -11,9 +11,10 @@ from typing import Protocol
 import numpy as np
 
 from core.arrays import Array, Pixels
+from core.spans import spread
 from core.study.field import Box
 from core.study.rim import SAMPLES
-from core.study.stored import digest_of_pieces, file_digest, spread
+from core.study.stored import digest_of_pieces, file_digest
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from core.spans import spread
 from core.study.errors import StudyUnavailable, reaching
 
 CHANGED = "it has changed since the study was opened"
@@ -56,9 +57,3 @@ def file_digest(path: Path) -> str:
             file.seek(start * _BLOCK)
             pieces.append(file.read(_BLOCK))
     return digest_of_pieces(pieces)
-
-
-def spread(count: int, most: int) -> list[int]:
-    """At most so many of ``range(count)``, evenly spaced from the first to the last."""
-    taken = min(count, most)
-    return [step * (count - 1) // max(1, taken - 1) for step in range(taken)]

@@ -10,14 +10,15 @@ from typing import Self
 
 from core.arrays import Pixels
 from core.errors import VillusError
+from core.spans import spread
 from core.study.errors import check_count
 from core.study.field import Box, FieldOfView, around
+from core.study.field_search import FEWEST_PIXELS
 from core.study.frame import NO_FIELD, Frame
 from core.study.layout import CameraLayout
-from core.study.regions import FEWEST_PIXELS
 from core.study.released import Released
 from core.study.source import Cursor, DicomPatient, Part, Source
-from core.study.stored import digest_of_pieces, spread
+from core.study.stored import digest_of_pieces
 from core.study.survey import Survey
 
 SURVEYED_CLIPS = 8

@@ -7,19 +7,19 @@ from itertools import chain, islice
 from typing import Any
 
 from core.arrays import Pixels
+from core.spans import spread
 from core.study.field import Box, FieldOfView
+from core.study.field_search import FEWEST_PIXELS
 from core.study.layout import CameraLayout, drawn_field, find_layout, is_filled, layout_of_panes
-from core.study.regions import FEWEST_PIXELS
 from core.study.rim import SAMPLES, find_field, find_shared_field
 from core.study.source import Source
-from core.study.stored import spread
 
 WIDE_SAMPLES = 24
 """How many frames are looked at where one field does not plainly fill them."""
 MOST_BYTES = 200 << 20
 FURTHEST_DECODED = 1000
 
-type Shape = tuple[int, ...]
+type FrameShape = tuple[int, ...]
 
 
 class Survey:
@@ -49,7 +49,7 @@ class Survey:
         return fields or self._layout(shape).fields or (find_field(pixels),)
 
     def pictures(
-        self, shape: Shape, most: int = WIDE_SAMPLES, furthest: int = FURTHEST_DECODED
+        self, shape: FrameShape, most: int = WIDE_SAMPLES, furthest: int = FURTHEST_DECODED
     ) -> list[Pixels]:
         """Frames of one size from end to end, which are key frames if there are enough.
 
@@ -62,17 +62,17 @@ class Survey:
         chosen = {min(index, key + past) for index, key in zip(indices, keys, strict=True)}
         return list(self._read(sorted(chosen), shape))
 
-    def _shapes(self) -> list[Shape]:
+    def _shapes(self) -> list[FrameShape]:
         source = self._source
         pictures = self._read(source.samples())
         first = islice(pictures, SAMPLES if source.is_stills else 1)
         with closing(pictures):
             return list(dict.fromkeys(picture.shape for picture in first))
 
-    def _layout(self, shape: Shape) -> CameraLayout:
+    def _layout(self, shape: FrameShape) -> CameraLayout:
         return self.once(shape, lambda: self._find_layout(shape))
 
-    def _find_layout(self, shape: Shape) -> CameraLayout:
+    def _find_layout(self, shape: FrameShape) -> CameraLayout:
         source = self._source
         if source.is_stills and shape not in self.once("shapes", self._shapes):
             return CameraLayout()
@@ -90,7 +90,7 @@ class Survey:
         # Stills may come from several makes, so each has its own field.
         return layout or CameraLayout(() if source.is_stills or not ordinary else (ordinary,))
 
-    def _drawn(self, boxes: Sequence[Box], shape: Shape) -> tuple[FieldOfView, ...]:
+    def _drawn(self, boxes: Sequence[Box], shape: FrameShape) -> tuple[FieldOfView, ...]:
         """Empty if the boxes were drawn on frames of another size, and miss these."""
         height, width = shape[:2]
         boxes = [(max(x, 0), max(y, 0), min(r, width), min(b, height)) for x, y, r, b in boxes]
@@ -99,12 +99,12 @@ class Survey:
         pictures = self.pictures(shape)
         return tuple(drawn_field(pictures, box) for box in boxes) if pictures else ()
 
-    def _read(self, indices: Iterable[int], shape: Shape | None = None) -> Generator[Pixels]:
+    def _read(self, indices: Iterable[int], shape: FrameShape | None = None) -> Generator[Pixels]:
         with closing(self._source.cursor()) as cursor:
             for pixels in map(cursor.read, indices):
                 if pixels is not None and shape in (None, pixels.shape):
                     yield pixels
 
 
-def _bytes(shape: Shape) -> int:
+def _bytes(shape: FrameShape) -> int:
     return shape[0] * shape[1] * 3

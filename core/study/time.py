@@ -12,7 +12,7 @@ import numpy as np
 from core.arrays import Array
 from core.errors import VillusError
 from core.spans import Span
-from core.study.lettering.order import DAY, past_midnight
+from core.study.lettering.clock_order import DAY, past_midnight
 from core.study.study import Study
 
 CAPSULES = {"Olympus EC-10": 2.0}

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from core.arrays import Array, Pixels
-from core.synthetic import contents
+from core.synthetic import lumen
 from core.synthetic.mucosa import Fold, Lining, paint_fold
 from core.synthetic.sprites import Sprite, offsets, ramp
 from core.synthetic.worms import Worm, draw_worm, wandering_line
@@ -59,10 +59,10 @@ class Journey:
         self._sway = _wander(rng, 7)
         self._folds = _lay_out_folds(rng, self._travelled)
         painters = (
-            (contents.paint_bile, BILE),
-            (contents.paint_blood, BLOOD),
-            (contents.paint_debris, DEBRIS),
-            (contents.paint_bubbles, BUBBLES),
+            (lumen.paint_bile, BILE),
+            (lumen.paint_blood, BLOOD),
+            (lumen.paint_debris, DEBRIS),
+            (lumen.paint_bubbles, BUBBLES),
         )
         self._contents = [
             _Drifting(paint(rng), frames, rng.uniform(0, 7))

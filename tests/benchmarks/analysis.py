@@ -29,7 +29,7 @@ from core.labels import Label
 from core.manifests.frames import read_frames
 from core.manifests.manifest import read_manifests
 from core.study import open_study
-from core.training.network.split import Role, assign_roles
+from core.training.network.split import SplitPart, assign_roles
 from resources import MODELS
 from tests.plain import plain_filters
 from tests.studies import make_stills, make_video
@@ -65,7 +65,7 @@ def typical_pictures(manifest, source):
     """Scenes from groups that the shipped networks never learnt. One in ten shows disease."""
     samples = read_manifests([manifest])
     roles = assign_roles(samples)
-    own = [one for one in samples if one.source == source and roles[one.group] is Role.TUNING]
+    own = [one for one in samples if one.source == source and roles[one.group] is SplitPart.TUNING]
     chosen = []
     for normal, scenes in ((True, 18), (False, 2)):
         side = [one for one in own if one.truth(Label.NORMAL) == normal]

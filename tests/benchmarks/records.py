@@ -18,7 +18,7 @@ from pathlib import Path
 
 from core.records import Facts, audit, open_by_id, patients, worklist, write_table
 from core.records.facts import STUDY, stated
-from core.records.lines import header, line_of
+from core.records.journal_files import header, line_of
 from core.review import Patient, decide, judge
 from core.study import open_study
 from tests.core.records.busy_reader import run, until_killed, whole_edits

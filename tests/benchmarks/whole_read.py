@@ -28,7 +28,7 @@ from app.report.sign_dialog import SignDialog
 from app.workstation.actions import Act
 from app.workstation.application import prepare
 from app.workstation.panels.card import badge_area
-from app.workstation.state.steps import Step
+from app.workstation.state.steps import GuideStep
 from core.analysis import analyse
 from core.analysis.results import Batch
 from core.analysis.store import Store
@@ -107,7 +107,7 @@ class CountingReader(Reader):
 
     def __init__(self, truth):
         super().__init__()
-        self.truth, self.counts, self.step = truth, defaultdict(Counter), Step.LANDMARKS
+        self.truth, self.counts, self.step = truth, defaultdict(Counter), GuideStep.LANDMARKS
         self.marks = {act: round(share * len(truth)) for act, share in LANDMARKS.items()}
 
     def hurry(self, *keys):
@@ -131,9 +131,9 @@ class CountingReader(Reader):
 
     def read_by_steps(self):
         self.press(Act.NEXT_STEP).find_landmarks(*self.marks.values())
-        self.step, cards = Step.EVENTS, self.panels.sheet.cards
+        self.step, cards = GuideStep.EVENTS, self.panels.sheet.cards
         self.press(Act.NEXT_STEP)
-        while self.guide.next is Step.EVENTS:
+        while self.guide.next is GuideStep.EVENTS:
             until(lambda: cards.looked_at)
             self.look(len(cards.items))
             for row, item in enumerate(cards.items):
@@ -141,11 +141,11 @@ class CountingReader(Reader):
                     ring = badge_area(cards.visualRect(cards.model().index(row)))
                     self.click(cards.viewport(), ring.center())
             self.press(Act.REJECT_REST)
-        self.step = Step.HIDDEN
-        while self.guide.next is Step.HIDDEN:
+        self.step = GuideStep.HIDDEN
+        while self.guide.next is GuideStep.HIDDEN:
             self.press(Act.NEXT_STEP).look(len(self.playback.screen))
             until(lambda: self.steps.looked_at(self.panels.hidden.cards.current))
-        self.step = Step.CLEANLINESS
+        self.step = GuideStep.CLEANLINESS
         self.press(Act.NEXT_STEP)
         for _ in range(3):
             self.look(len(self.playback.screen))
@@ -167,16 +167,16 @@ class CountingReader(Reader):
                     self.settle().look()
                 low, high = (low, middle) if middle >= truth else (middle, high)
             self.press(*[Act.STEP] * (high - self.index), act)
-        self.step = Step.EVENTS
+        self.step = GuideStep.EVENTS
         self.press(Act.NEXT_UNDECIDED)
-        while self.steps.standings[Step.EVENTS].left:
+        while self.steps.standings[GuideStep.EVENTS].left:
             self.look()
             self.press(
                 Act.CONFIRM if self.is_real(self.panels.events.cards.current) else Act.REJECT
             )
 
     def sign(self):
-        self.step = Step.REPORT
+        self.step = GuideStep.REPORT
         self.hurry(Act.REPORT)
         editor = until(QApplication.activeModalWidget)
         until(editor.sign.isEnabled)

@@ -21,7 +21,7 @@ from app.workstation.actions import Actions
 from app.workstation.analysis.queue import AnalysisQueue
 from app.workstation.worklist.page import WorklistPage
 from app.workstation.worklist.table import Column
-from core.records import Row, State, StudyCard, patients
+from core.records import State, StudyCard, WorklistRow, patients
 from core.review import Patient
 
 
@@ -38,7 +38,7 @@ def rows_of(count):
         card = StudyCard(
             f"{number:032x}", "", False, f"{number}.mp4", 9, False, False, patient, day, state
         )
-        yield Row(card, state, time.time(), listed=time.time())
+        yield WorklistRow(card, state, time.time(), listed=time.time())
 
 
 def main():

@@ -21,7 +21,7 @@ from core.analysis.results import Batch
 from core.analysis.threads import examine_on_threads
 from core.errors import VillusError
 from core.methods.choice import chosen
-from core.methods.order import WorkOrder
+from core.methods.work_order import WorkOrder
 from core.spans import Span
 from core.study import Study
 

@@ -15,9 +15,9 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.widgets import theme
+from app.workstation.frame_states import UNASSESSED
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
-from app.workstation.words import UNASSESSED
 from core.labels import LANES
 from core.words import joined
 

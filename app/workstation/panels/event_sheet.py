@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 
-from app.widgets.controls import STRETCH, ElidedLine, column, frame, label, row
+from app.widgets.controls import STRETCH, ElidedLine, column, label, row, styled_box
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import Card
 from app.workstation.panels.judging import JudgingPanel
@@ -64,7 +64,7 @@ class EventSheet(JudgingPanel):
         )
         buttons = (actions.button(act, caption, keyed=True) for act, caption in _KEYS.items())
         self.sightings.setMinimumWidth(120)
-        foot = frame(
+        foot = styled_box(
             "bar",
             row(self.sightings, *buttons, gap=4, margins=(6, 0, 8, 0), grow=self.sightings),
         )

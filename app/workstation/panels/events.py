@@ -9,10 +9,10 @@ from app.widgets.controls import (
     choice,
     column,
     excuse,
-    frame,
     label,
     row,
     slider,
+    styled_box,
 )
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import VERDICTS, Card
@@ -62,7 +62,7 @@ class EventsPanel(JudgingPanel):
         filters = row(self.label_filter, self.verdict_filter, self.order, gap=4, margins=6)
         amount = row(label("Fewer", "small"), self.sensitivity, label("More", "small"))
         tally = row(self.count, actions.button(Act.SHEET, "Sheet", keyed=True), grow=self.count)
-        foot = frame("bar", column(tally, amount, gap=2, margins=(10, 4, 6, 4)))
+        foot = styled_box("bar", column(tally, amount, gap=2, margins=(10, 4, 6, 4)))
         listing = column(filters, self.cards, foot, gap=0)
         self.setLayout(beside(self.inspector, listing))
         self.setFocusProxy(self.cards)

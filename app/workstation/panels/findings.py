@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 from app.widgets import theme
-from app.widgets.controls import ElidedLine, beside, column, frame, row
+from app.widgets.controls import ElidedLine, beside, column, row, styled_box
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import Card
 from app.workstation.panels.card_list import CardList
@@ -49,7 +49,9 @@ class FindingsPanel(DecidingPanel[Listed]):
         self.form = FindingForm(session, actions)
         self.count = ElidedLine()
         buttons = (actions.button(act, words, keyed=bool(words)) for act, words in _KEYS.items())
-        foot = frame("bar", column(self.count, row(*buttons, gap=3), gap=4, margins=(8, 4, 6, 5)))
+        foot = styled_box(
+            "bar", column(self.count, row(*buttons, gap=3), gap=4, margins=(8, 4, 6, 5))
+        )
         self.setLayout(beside(self.form, column(4, self.cards, foot, gap=0)))
         self.setFocusProxy(self.cards)
         form = self.form

@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QWidget
 from app.widgets import theme
 from app.widgets.controls import STRETCH, beside, column, excuse, label, push_button, row
 from app.workstation.actions import Act, Actions
+from app.workstation.frame_states import coverage
 from app.workstation.panels.card import ROW_HEIGHT, Card
 from app.workstation.panels.card_list import CardList
 from app.workstation.state import marking
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from app.workstation.state.steps import unmarked
-from app.workstation.words import coverage
 from core.review import Landmark
 from core.words import duration
 

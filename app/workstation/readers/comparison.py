@@ -10,9 +10,9 @@ from app.widgets import theme
 from app.widgets.controls import STRETCH, ElidedLine, column, label, named, row
 from app.widgets.dialogs import Question, tell
 from app.widgets.fields import ChoiceBox
+from app.workstation.frame_states import coverage
 from app.workstation.readers.snapshot import Snapshot
 from app.workstation.state.session import Session
-from app.workstation.words import coverage
 from core.review import (
     Comparison,
     Finding,

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QDialog, QPushButton, QRadioButton, QWidget
 
-from app.widgets.controls import STRETCH, Part, column, frame, label, row
+from app.widgets.controls import STRETCH, Part, column, label, row, styled_box
 from app.widgets.dialogs import tell
 from app.workstation.readers.snapshot import Snapshot
 from app.workstation.state.session import Session
@@ -108,13 +108,13 @@ class ConflictDialog(QDialog):
         text = side.text[:_LONGEST_TEXT] + "…" * (len(side.text) > _LONGEST_TEXT)
         parts: list[Part] = [choice, label(instant(side.time), "small"), label(text, wrap=True)]
         if side.index is None:
-            return frame("card", column(*parts, STRETCH, margins=12))
+            return styled_box("card", column(*parts, STRETCH, margins=12))
         snapshot = Snapshot(self._session.frames, f"Side {place + 1}")
         snapshot.setMinimumHeight(280)
         findings = self._session.review.findings
         cameras = (each.camera for each in findings if each.picture == side.index)
         snapshot.show_picture(Picture(side.index, next(cameras, 0)))
-        return frame("card", column(*parts, snapshot, margins=12, grow=snapshot))
+        return styled_box("card", column(*parts, snapshot, margins=12, grow=snapshot))
 
     def _keep(self) -> None:
         conflict = self._conflicts[self._place]

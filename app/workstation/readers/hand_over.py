@@ -12,7 +12,7 @@ from app.widgets.controls import Part, column, label
 from app.widgets.dialogs import Question, tell
 from app.widgets.fields import paragraphs
 from app.workstation.readers.comparison import show_comparison
-from app.workstation.readers.progress import ReadProgress
+from app.workstation.readers.coverage_bar import ReadProgress
 from app.workstation.reading.page import ReadingPage
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.stack import Panels
 from app.workstation.state.session import Session
-from app.workstation.state.steps import Step, Steps, unmarked
+from app.workstation.state.steps import GuideStep, Steps, unmarked
 from core.review import Role
 
 
@@ -19,12 +19,14 @@ class Guide(QObject):
         self._begun = False
         """A study opens on its list of events, which is no sign that the reader starts there."""
         self._skipped_landmarks = False
-        self._steps_of: dict[QWidget | None, Step] = {
-            **dict.fromkeys((panels.landmarks, panels.landmark_sheet), Step.LANDMARKS),
-            **dict.fromkeys((panels.events, panels.sheet, panels.worms, panels.alike), Step.EVENTS),
-            panels.hidden: Step.HIDDEN,
-            **dict.fromkeys((panels.findings, panels.similar), Step.FINDINGS),
-            panels.cleanliness: Step.CLEANLINESS,
+        self._steps_of: dict[QWidget | None, GuideStep] = {
+            **dict.fromkeys((panels.landmarks, panels.landmark_sheet), GuideStep.LANDMARKS),
+            **dict.fromkeys(
+                (panels.events, panels.sheet, panels.worms, panels.alike), GuideStep.EVENTS
+            ),
+            panels.hidden: GuideStep.HIDDEN,
+            **dict.fromkeys((panels.findings, panels.similar), GuideStep.FINDINGS),
+            panels.cleanliness: GuideStep.CLEANLINESS,
         }
         actions.bind({Act.NEXT_STEP: self._go_on})
         panels.currentChanged.connect(self._front_changed)
@@ -33,7 +35,7 @@ class Guide(QObject):
         steps.changed.connect(self.changed)
 
     @property
-    def front(self) -> Step:
+    def front(self) -> GuideStep:
         return self._steps_of[self._panels.currentWidget()]
 
     @property
@@ -42,42 +44,46 @@ class Guide(QObject):
         return self._panels.currentWidget() is self._panels.landmark_sheet
 
     @property
-    def next(self) -> Step:
+    def next(self) -> GuideStep:
         """The step in front if something is left of it, or else the first that is waiting."""
         left = [step for step, standing in self._steps.standings.items() if standing.left]
-        if self._skipped_landmarks and Step.LANDMARKS in left:
-            left.remove(Step.LANDMARKS)
-        return self.front if self._begun and self.front in left else next(iter(left), Step.REPORT)
+        if self._skipped_landmarks and GuideStep.LANDMARKS in left:
+            left.remove(GuideStep.LANDMARKS)
+        return (
+            self.front if self._begun and self.front in left else next(iter(left), GuideStep.REPORT)
+        )
 
     @property
     def all_done(self) -> bool:
         """Whether a pre-reader has handed over, with nothing left since."""
-        handed_over = self._steps.standings[Step.REPORT].done and not self._session.review.locked
-        return handed_over and self.next is Step.REPORT
+        handed_over = (
+            self._steps.standings[GuideStep.REPORT].done and not self._session.review.locked
+        )
+        return handed_over and self.next is GuideStep.REPORT
 
-    def go_to(self, step: Step) -> None:
+    def go_to(self, step: GuideStep) -> None:
         """Bring a step to the front, at the next thing to do in it."""
         panels, review = self._panels, self._session.review
         waiting = self._steps.standings[step].left and not review.locked
         match step:
-            case Step.LANDMARKS if waiting:
+            case GuideStep.LANDMARKS if waiting:
                 panels.find_landmark(unmarked(review.landmarks)[0])
-            case Step.LANDMARKS:
+            case GuideStep.LANDMARKS:
                 panels.bring_up(panels.landmarks)
-            case Step.EVENTS | Step.FINDINGS:
+            case GuideStep.EVENTS | GuideStep.FINDINGS:
                 staying = panels.currentWidget() in (panels.events, panels.sheet)
                 events = panels.deciding if staying and self._begun else panels.preferred
-                panel = events if step is Step.EVENTS else panels.findings
+                panel = events if step is GuideStep.EVENTS else panels.findings
                 panels.bring_up(panel)
                 if waiting:
                     panel.next_undecided()
-            case Step.HIDDEN:
+            case GuideStep.HIDDEN:
                 panels.bring_up(panels.hidden)
                 panels.hidden.go_on()
-            case Step.CLEANLINESS:
+            case GuideStep.CLEANLINESS:
                 panels.bring_up(panels.cleanliness)
                 panels.cleanliness.go_on()
-            case Step.REPORT:
+            case GuideStep.REPORT:
                 signs = self._session.reader.role is Role.PHYSICIAN or review.signature
                 self._actions[Act.REPORT if signs else Act.HAND_OVER].trigger()
         self._front_changed()
@@ -88,7 +94,7 @@ class Guide(QObject):
         elif self.all_done:
             self._actions[Act.WORKLIST].trigger()
         else:
-            self.go_to(Step.REPORT if self._session.review.locked else self.next)
+            self.go_to(GuideStep.REPORT if self._session.review.locked else self.next)
 
     def _leave_landmarks(self) -> None:
         self._skipped_landmarks = True

@@ -12,19 +12,19 @@ from app.workstation.actions import Act, Actions
 from app.workstation.reading.guide import Guide
 from app.workstation.state.look_alikes import LookAlikes
 from app.workstation.state.session import Session
-from app.workstation.state.steps import Step, Steps
+from app.workstation.state.steps import GuideStep, Steps
 from core.labels import WORMS
 from core.report.dates import instant
 from core.review import Role
 from core.words import counted, joined
 
 _ACTS = {
-    Step.LANDMARKS: Act.LANDMARKS,
-    Step.EVENTS: Act.EVENTS,
-    Step.HIDDEN: Act.HIDDEN,
-    Step.FINDINGS: Act.FINDINGS,
-    Step.CLEANLINESS: Act.CLEANLINESS,
-    Step.REPORT: Act.REPORT,
+    GuideStep.LANDMARKS: Act.LANDMARKS,
+    GuideStep.EVENTS: Act.EVENTS,
+    GuideStep.HIDDEN: Act.HIDDEN,
+    GuideStep.FINDINGS: Act.FINDINGS,
+    GuideStep.CLEANLINESS: Act.CLEANLINESS,
+    GuideStep.REPORT: Act.REPORT,
 }
 _ENDINGS = {Role.PHYSICIAN: "Report", Role.PRE_READER: "Hand over"}
 
@@ -40,7 +40,7 @@ class GuideStrip(QFrame):
     ) -> None:
         super().__init__()
         self._session, self._steps, self._guide = session, steps, guide
-        self.buttons = {step: _step_button(step) for step in Step}
+        self.buttons = {step: _step_button(step) for step in GuideStep}
         for step, button in self.buttons.items():
             button.setToolTip(actions[_ACTS[step]].toolTip())
             button.clicked.connect(partial(self._go_to, step))
@@ -68,7 +68,7 @@ class GuideStrip(QFrame):
         self._count_worms()
         self._show_offer()
 
-    def _go_to(self, step: Step, _checked: bool = False) -> None:
+    def _go_to(self, step: GuideStep, _checked: bool = False) -> None:
         self._guide.go_to(step)
 
     def _count_worms(self) -> None:
@@ -85,18 +85,18 @@ class GuideStrip(QFrame):
         for step, button in self.buttons.items():
             standing = self._steps.standings[step]
             words = f"{standing.left:,} left" if standing.left else standing.pending
-            name = ending if step is Step.REPORT else str(step)
-            if step is Step.FINDINGS:
+            name = ending if step is GuideStep.REPORT else str(step)
+            if step is GuideStep.FINDINGS:
                 name += f" ({len(review.findings):,})"
                 words = f"{standing.left:,} to check" if standing.left else ""
-            elif step is Step.REPORT:
+            elif step is GuideStep.REPORT:
                 words = ""
             button.setText(joined(name, "" if review.locked else words))
-            ticked = standing.done and (step is not Step.FINDINGS or bool(review.findings))
+            ticked = standing.done and (step is not GuideStep.FINDINGS or bool(review.findings))
             button.setIcon(theme.icon("confirm", theme.FOUND) if ticked else QIcon())
             button.setAccessibleDescription("Done" if ticked else "")
             button.setChecked(step is self._guide.front)
-        coming = (ending if self._guide.next is Step.REPORT else self._guide.next).lower()
+        coming = (ending if self._guide.next is GuideStep.REPORT else self._guide.next).lower()
         coming = "worklist" if self._guide.all_done else coming
         self.next.set_caption("Choose" if self._guide.choosing else f"Next: {coming}")
         self.next.setVisible(not review.locked)
@@ -109,7 +109,7 @@ class GuideStrip(QFrame):
         restyle(self, "locked" if review.locked else "header")
 
 
-def _step_button(step: Step) -> QToolButton:
+def _step_button(step: GuideStep) -> QToolButton:
     button = named(QToolButton(), step)
     button.setCheckable(True)
     button.setProperty("role", "step")

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPixmap
 
 from app.widgets import theme
-from app.workstation import words
+from app.workstation import frame_states
 from app.workstation.state.overview import Columns, Overview
 from app.workstation.state.session import Session
 from core.analysis import Status
@@ -94,8 +94,8 @@ class Lanes:
         self._strip(UNASSESSED, theme.OUTSIDE, outside > 0)
         damaged = columns.any(statuses[Status.UNREADABLE], spread=self._spread)
         self._strip(UNASSESSED, theme.ALARM, damaged)
-        self._hatch(outside > 0.5, words.UNASSESSED[Status.OUTSIDE])
-        self._hatch(pending, words.UNASSESSED[Status.PENDING])
+        self._hatch(outside > 0.5, frame_states.UNASSESSED[Status.OUTSIDE])
+        self._hatch(pending, frame_states.UNASSESSED[Status.PENDING])
 
     def _events(self, label: Label, camera: int, shown: Array) -> Array:
         """Any one frame colours its column; what the reader has rejected fades."""

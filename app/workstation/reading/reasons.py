@@ -90,7 +90,7 @@ def _stages(study: Study, summary: Suggested, event: Event) -> Iterator[tuple[st
     marked = frame_overlay(frame, summary.analysis, summary.synopsis)
     yield f"Frame {event.best + 1:,}", to_image(marked)
     if _is_paper(summary):
-        from core.methods.paper.pictures import hookworm_stages, synopsis_stages
+        from core.methods.paper.stage_pictures import hookworm_stages, synopsis_stages
 
         stages = hookworm_stages if event.label is Label.HOOKWORM else synopsis_stages
         yield from ((name, to_image(pixels)) for name, pixels in stages(frame).items())

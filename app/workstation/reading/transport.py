@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, choice, column, frame, label, row, slider
+from app.widgets.controls import STRETCH, choice, column, label, row, slider, styled_box
 from app.workstation.actions import Act, Actions
 from app.workstation.reading.adjustments import Adjustments
 from app.workstation.state.playback import RATES
@@ -47,12 +47,12 @@ class Transport(QFrame):
         self._display_button = actions.button(Act.DISPLAY)
         controls = row(
             *(group(Act.STEP_BACK, Act.PLAY_BACK, Act.PLAY, Act.STEP), self.speed, self.rate),
-            *(frame("divider"), group(*PER_SCREEN), frame("divider")),
+            *(styled_box("divider"), group(*PER_SCREEN), styled_box("divider")),
             *(self.mode, group(Act.UNSEEN), STRETCH),
-            *(group(Act.CAPTURE, Act.RANGE, Act.ARROW, Act.CIRCLE), frame("divider")),
+            *(group(Act.CAPTURE, Act.RANGE, Act.ARROW, Act.CIRCLE), styled_box("divider")),
             *(
                 row(group(Act.OVERLAYS, Act.MAGNIFIER, Act.COLOURS), self._display_button, gap=1),
-                frame("divider"),
+                styled_box("divider"),
             ),
             group(Act.PANEL, Act.FULL_SCREEN),
             gap=8,

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from app.widgets import theme
 from app.workstation.drawing.overlays import draw_spotlight, draw_strokes, tag
+from app.workstation.frame_states import UNASSESSED
 from app.workstation.reading.magnifier import draw_magnifier
 from app.workstation.reading.tiles import Tile, Zoom, cells
 from app.workstation.state.display import Colours, Display, to_image
 from app.workstation.state.session import Session
-from app.workstation.words import UNASSESSED
 from core.analysis import Candidate
 from core.analysis.evidence import Box
 from core.arrays import Pixels

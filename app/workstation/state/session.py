@@ -11,9 +11,9 @@ from PySide6.QtCore import QCoreApplication, QObject, Signal
 
 from app.jobs import Job
 from app.workstation.state.display import Display
-from app.workstation.state.editor import Editor
 from app.workstation.state.pictures import DecodedFrame, Pictures
 from app.workstation.state.playback import Playback
+from app.workstation.state.review_editor import Editor
 from app.workstation.state.sharing import Sharing
 from app.workstation.state.suggestions import Suggestions
 from app.workstation.state.trail import Trail

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.jobs import Latest
-from app.workstation.state.editor import Editor
+from app.workstation.state.review_editor import Editor
 from core.errors import VillusError
 from core.records import SYNC_EVERY, Record, UnitAway
 from core.review import Conflict, Reader, Review, conflicts

@@ -17,7 +17,7 @@ MOST_HIDDEN = 8
 """The read asks for a look at this many hidden stretches, the longest ones."""
 
 
-class Step(StrEnum):
+class GuideStep(StrEnum):
     LANDMARKS = "Landmarks"
     EVENTS = "Events"
     HIDDEN = "Not visible"
@@ -64,7 +64,7 @@ class Steps(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self.standings: dict[Step, Standing] = {}
+        self.standings: dict[GuideStep, Standing] = {}
         self.hidden = Hidden()
         for signal in (session.suggestions.summarised, session.places_changed):
             signal.connect(self._find_hidden)
@@ -100,12 +100,22 @@ class Steps(QObject):
         finished = review.signature if reader.role is Role.PHYSICIAN else review.finished
         events, stretches = session.suggestions.events, self.hidden.stretches[:MOST_HIDDEN]
         standings = {
-            Step.LANDMARKS: Standing(missing) if whole or not missing else Standing(0, "optional"),
-            Step.EVENTS: Standing(sum(event_waits(reader, each) for each in events), analysing),
-            Step.HIDDEN: Standing(sum(not self.looked_at(each) for each in stretches), analysing),
-            Step.FINDINGS: Standing(sum(finding_waits(reader, each) for each in review.findings)),
-            Step.CLEANLINESS: Standing(ungraded) if gradable else Standing(0, "needs landmarks"),
-            Step.REPORT: Standing(int(not finished)),
+            GuideStep.LANDMARKS: Standing(missing)
+            if whole or not missing
+            else Standing(0, "optional"),
+            GuideStep.EVENTS: Standing(
+                sum(event_waits(reader, each) for each in events), analysing
+            ),
+            GuideStep.HIDDEN: Standing(
+                sum(not self.looked_at(each) for each in stretches), analysing
+            ),
+            GuideStep.FINDINGS: Standing(
+                sum(finding_waits(reader, each) for each in review.findings)
+            ),
+            GuideStep.CLEANLINESS: Standing(ungraded)
+            if gradable
+            else Standing(0, "needs landmarks"),
+            GuideStep.REPORT: Standing(int(not finished)),
         }
         if standings != self.standings:
             self.standings = standings

@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.jobs import Latest
 from app.workstation.analysis.queue import chosen_method
-from app.workstation.state.editor import Editor
 from app.workstation.state.overview import Overview
+from app.workstation.state.review_editor import Editor
 from core.analysis import (
     Analysis,
     Candidate,

@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from app.workstation.state.editor import Editor
 from app.workstation.state.playback import Playback
+from app.workstation.state.review_editor import Editor
 from core.analysis import ReadingMode
 from core.review import Review, Viewed
 

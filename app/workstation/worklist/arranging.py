@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
-from core.records import PatientStudies, Row, State
+from core.records import PatientStudies, State, WorklistRow
 from core.report.dates import day
 
 Period = tuple[date | None, date | None]
 """The first and the last day; None leaves that end open."""
-Order = Callable[[Row], Any]
+Order = Callable[[WorklistRow], Any]
 
 
 def periods() -> dict[str, Period]:
@@ -34,7 +34,7 @@ class Filter:
     fingerprints: frozenset[str] | None = None
     """The studies behind a figure of the audit."""
 
-    def admits(self, row: Row) -> bool:
+    def admits(self, row: WorklistRow) -> bool:
         card, (first, last) = row.card, self.period
         when = card.study_date
         dated = not (first or last) or (when and (first or when) <= when <= (last or when))
@@ -54,14 +54,14 @@ def _in_date(word: str, when: date | None) -> bool:
 
 @dataclass(frozen=True)
 class ListedRow:
-    row: Row
+    row: WorklistRow
     follows: bool
     """The study above it is the same patient's."""
     mismatched: bool
     """Another study has this patient's ID, with another name or date of birth."""
 
 
-def most_pressing(row: Row) -> tuple[bool, bool, int]:
+def most_pressing(row: WorklistRow) -> tuple[bool, bool, int]:
     """The urgent, then the longest waiting, then the signed from the latest."""
     if (days := row.days_waiting) is None:
         return True, True, -(row.card.study_date or row.listed_on).toordinal()

@@ -9,7 +9,7 @@ from app.widgets import theme
 from app.widgets.controls import named, push_button, row
 from app.widgets.fields import ChoiceBox
 from app.workstation.worklist.arranging import Filter, periods
-from core.records import Row, State, StudyCard
+from core.records import State, StudyCard, WorklistRow
 
 
 class Filters(QWidget):
@@ -49,7 +49,7 @@ class Filters(QWidget):
         state, reader, period = (box.value() for box in self._boxes)
         return Filter(self.search.text(), state, reader, periods()[period], self._fingerprints)
 
-    def offer_readers(self, rows: Iterable[Row]) -> None:
+    def offer_readers(self, rows: Iterable[WorklistRow]) -> None:
         chosen = self.reader.value()
         names = {name.casefold(): name for each in rows for name in each.card.readers if name}
         names |= {chosen.casefold(): chosen} if chosen else {}

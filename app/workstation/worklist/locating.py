@@ -10,15 +10,15 @@ from app.widgets.controls import label
 from app.widgets.dialogs import Question, ask_files, ask_folder
 from app.workstation.analysis.queue import StudyAddress
 from app.workstation.worklist.table import source_of
-from core.records import Row
+from core.records import WorklistRow
 
 
-def is_in_place(row: Row) -> bool:
+def is_in_place(row: WorklistRow) -> bool:
     """Slow where a drive has gone, so for a worker."""
     return bool(row.card.path) and Path(row.card.path).exists()
 
 
-def ask_where(parent: QWidget, row: Row, then: Callable[[StudyAddress], object]) -> None:
+def ask_where(parent: QWidget, row: WorklistRow, then: Callable[[StudyAddress], object]) -> None:
     """The ``StudyAddress`` keeps the fingerprint, so another study is refused when it is opened."""
     card = row.card
 

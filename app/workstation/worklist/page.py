@@ -11,7 +11,16 @@ from PySide6.QtWidgets import QHeaderView, QLabel, QProgressBar, QTableView, QWi
 
 from app.jobs import Latest
 from app.widgets import theme
-from app.widgets.controls import STRETCH, ElidedLine, column, frame, label, named, push_button, row
+from app.widgets.controls import (
+    STRETCH,
+    ElidedLine,
+    column,
+    label,
+    named,
+    push_button,
+    row,
+    styled_box,
+)
 from app.workstation.actions import Act, Actions
 from app.workstation.analysis.queue import AnalysisQueue
 from app.workstation.arrows import ArrowsToList
@@ -22,7 +31,7 @@ from app.workstation.worklist.locating import ask_where, is_in_place
 from app.workstation.worklist.row_menu import RowMenu
 from app.workstation.worklist.table import Column, Worklist, source_of
 from core.home import unit_folder
-from core.records import PatientStudies, Row, State, patients, worklist
+from core.records import PatientStudies, State, WorklistRow, patients, worklist
 
 REFRESH_MS = 3000
 WIDEST = 1320
@@ -31,7 +40,7 @@ _WIDTHS = {Column.ID: 135, Column.DATE: 115, Column.WAITING: 165, Column.STATE: 
 
 @dataclass(frozen=True)
 class _Listing:
-    rows: list[Row]
+    rows: list[WorklistRow]
     patients: list[PatientStudies] | None
     """None if the rows have not changed."""
     unit: Path | None
@@ -47,7 +56,7 @@ class WorklistPage(QWidget):
         super().__init__()
         self.setProperty("role", "ground")
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
-        self.rows: list[Row] | None = None
+        self.rows: list[WorklistRow] | None = None
         """Every study, as last read; None before the first reading."""
         self.notice, self.stale = Notice("Dismiss"), Notice()
         self.notices = column(self.notice, self.stale, gap=1)
@@ -98,7 +107,7 @@ class WorklistPage(QWidget):
         self.refresh()
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> WorklistRow | None:
         return self._item.row if self._item else None
 
     @property
@@ -176,7 +185,7 @@ class WorklistPage(QWidget):
         selected = row(
             self.problem, self._more, self._open, margins=(12, 2, 6, 2), grow=self.problem
         )
-        card = frame("card", column(head, rows, selected, margins=8, grow=rows))
+        card = styled_box("card", column(head, rows, selected, margins=8, grow=rows))
         sheet = QWidget(maximumWidth=WIDEST)
         sheet.setLayout(
             column(
@@ -248,7 +257,7 @@ class WorklistPage(QWidget):
         if chosen := self.row:
             self._locating.run(lambda: (chosen, is_in_place(chosen)))
 
-    def _located(self, answer: tuple[Row, bool]) -> None:
+    def _located(self, answer: tuple[WorklistRow, bool]) -> None:
         chosen, in_place = answer
         if in_place:
             self.chosen.emit(source_of(chosen))
@@ -256,7 +265,7 @@ class WorklistPage(QWidget):
             ask_where(self, chosen, self.chosen.emit)
 
 
-def _read(before: list[Row] | None) -> _Listing:
+def _read(before: list[WorklistRow] | None) -> _Listing:
     began, rows = time.monotonic(), worklist()
     grouped = None if rows == before else patients(rows)
     return _Listing(rows, grouped, unit_folder(), time.monotonic() - began)

@@ -17,9 +17,9 @@ from app.workstation.actions import Act, Actions
 from app.workstation.readers.current import reading_blind
 from app.workstation.worklist.refiling import RefileQuestion
 from core.files import write_file
-from core.records import Row, State, StudyCard, open_by_id
+from core.records import State, StudyCard, WorklistRow, open_by_id
 from core.review import Reader, Refused
-from core.study.outputs import Output, check_outputs
+from core.study.output_guard import Output, check_outputs
 
 _OUTCOMES = {"Not known": None, "Passed": False, "Retained": True}
 
@@ -30,10 +30,12 @@ class RowMenu(QMenu):
     reader_wanted = Signal(object)
     """An edit waits to be called with the ``Reader`` whose name it will carry."""
 
-    def __init__(self, page: QWidget, actions: Actions, row: Callable[[], Row | None]) -> None:
+    def __init__(
+        self, page: QWidget, actions: Actions, row: Callable[[], WorklistRow | None]
+    ) -> None:
         super().__init__(page)
         self._page, self._selected = page, row
-        self._row: Row | None = None
+        self._row: WorklistRow | None = None
         """The one for which the menu opened, since the list may change under it."""
         self.urgent = self._add(self, "Urgent", self._toggle_urgent)
         capsule = self.addMenu("The capsule")

@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor
 from app.widgets import theme
 from app.workstation.analysis.queue import AnalysisQueue, StudyAddress
 from app.workstation.worklist.arranging import Filter, ListedRow, Order, arrange, most_pressing
-from core.records import PatientStudies, Row, State
+from core.records import PatientStudies, State, WorklistRow
 from core.report.dates import day
 from core.words import counted, joined, listed
 
@@ -56,7 +56,7 @@ _STATE_COLOURS = {
 }
 
 
-def source_of(row: Row) -> StudyAddress:
+def source_of(row: WorklistRow) -> StudyAddress:
     card = row.card
     return StudyAddress(Path(card.path), card.join, card.fingerprint, card.drawn_fields)
 
@@ -72,7 +72,7 @@ class Worklist(QAbstractTableModel):
         queue.changed.connect(self._states_changed)
 
     @property
-    def shown(self) -> list[Row]:
+    def shown(self) -> list[WorklistRow]:
         return [each.row for each in self.listed]
 
     def set_patients(self, patients: Sequence[PatientStudies]) -> None:
@@ -153,7 +153,7 @@ class Worklist(QAbstractTableModel):
                 return self._state(row)
         return ""
 
-    def _state(self, row: Row) -> str:
+    def _state(self, row: WorklistRow) -> str:
         state, note, queue = row.state, "", self._queue
         if source_of(row) in queue.failures:
             note = "analysis failed"

@@ -21,7 +21,7 @@ from core.methods.default.network.reading import channel, label_logits, label_pl
 from core.methods.default.network.runtime import Network, Reading
 from core.methods.default.scores import settle_scores
 from core.methods.default.worms import WormProposal, candidates, proposals
-from core.methods.files import ModelFiles, Seen
+from core.methods.model_files import ModelFiles, Seen
 from core.methods.paper.hookworm import SIZE as WU_SIZE
 from core.methods.paper.hookworm.rusboost import Trees
 from core.methods.paper.synopsis.hmm import Hmm, encode
@@ -124,8 +124,11 @@ class Format1Method:
     def _symbols(self, frame: Frame) -> dict[Label, int]:
         if not self.svms:
             return {}
-        from core.methods.paper.synopsis.classifier import decide
+        from core.methods.paper.synopsis.classifier import svm_decisions
         from core.methods.paper.synopsis.descriptors import describe
 
         described = describe(frame)[None]
-        return {label: encode(decide(svms, described) > 0)[0] for label, svms in self.svms.items()}
+        return {
+            label: encode(svm_decisions(svms, described) > 0)[0]
+            for label, svms in self.svms.items()
+        }

@@ -14,7 +14,7 @@ from core.labels import LESION_KINDS, LESIONS, WORMS, Label, columns
 from core.methods.default.lanes import CLEAR
 from core.methods.default.network.outputs import DISEASE
 from core.methods.default.scores import settle_scores
-from core.methods.files import ModelFiles
+from core.methods.model_files import ModelFiles
 
 SHIFTED = (DISEASE, *WORMS)
 """The scores that raise events, in the order of a frame's ``shifts``."""

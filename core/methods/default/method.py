@@ -28,7 +28,7 @@ from core.methods.default.network.reading import (
 from core.methods.default.network.runtime import Network, Reading
 from core.methods.default.scores import settle_scores
 from core.methods.default.worms import candidates, proposals
-from core.methods.files import Seen, open_model, write_model
+from core.methods.model_files import Seen, open_model, write_model
 from core.study import Frame
 
 BREAK_TRUST = 0.85

@@ -12,7 +12,7 @@ from core.analysis.method import FindMarks, MethodName
 from core.arrays import Array, Mask
 from core.calibration import Calibration
 from core.labels import DISEASES, Label, columns
-from core.methods.files import Seen, open_model, write_model
+from core.methods.model_files import Seen, open_model, write_model
 from core.methods.paper.hookworm.detector import Detector
 from core.methods.paper.hookworm.rusboost import Trees
 from core.methods.paper.synopsis.classifier import CLASSES, Classifier

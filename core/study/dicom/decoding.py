@@ -15,7 +15,7 @@ from pydicom.pixels.utils import as_pixel_options
 
 from core.arrays import Array, Pixels
 from core.errors import VillusError
-from core.study.depth import to_rgb
+from core.study.bit_depth import to_rgb
 from core.study.dicom.header import Header
 from core.study.jpeg import decode_jpeg
 

@@ -9,11 +9,11 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from core.arrays import Array, Pixels
-from core.study.depth import bits_in_use, to_rgb
+from core.spans import spread
+from core.study.bit_depth import bits_in_use, to_rgb
 from core.study.errors import LONGEST_SIDE
 from core.study.geometry import Geometry
 from core.study.jpeg import decode_jpeg
-from core.study.stored import spread
 
 _FORMATS = ("JPEG", "PNG", "BMP", "TIFF", "WEBP", "GIF", "JPEG2000", "AVIF", "PPM")
 _PNG_DEPTH_AT = 24

@@ -10,11 +10,12 @@ from statistics import median
 from PIL import Image
 
 from core.arrays import Pixels
+from core.spans import spread
 from core.study.errors import LONGEST_SIDE, Foreign, StudyUnavailable, check_size, reaching
 from core.study.source import Listed, SinglePictures, Source
 from core.study.stills.decoding import StoredPicture, decode, open_picture, shared_bits
-from core.study.stills.pages import Pages, open_pages
-from core.study.stored import CHANGED, spread
+from core.study.stills.multipage import Pages, open_pages
+from core.study.stored import CHANGED
 
 _LARGEST_FILE = 10 * LONGEST_SIDE**2
 """Room for 16-bit RGBA at the greatest size, uncompressed."""

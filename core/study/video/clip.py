@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Array
+from core.spans import spread
 from core.study.file_clip import FileClip
 from core.study.released import GONE, Point
 from core.study.source import Cursor, scattered
-from core.study.stored import spread
 from core.study.video.cursor import VideoCursor
-from core.study.video.track import Track
+from core.study.video.track import VideoTrack
 
 SYNTHETIC = "Synthetic study drawn by Villus"
 """The comment in a video's metadata that marks it as showing no patient."""
@@ -20,7 +20,7 @@ SYNTHETIC = "Synthetic study drawn by Villus"
 class Video(FileClip):
     """One stream of a file. ``first`` is the file's first, which the first release always read."""
 
-    def __init__(self, track: Track, first: Track) -> None:
+    def __init__(self, track: VideoTrack, first: VideoTrack) -> None:
         super().__init__(track.file.stored)
         self.track, self._first = track, first
         self.frame_count = track.table.frame_count

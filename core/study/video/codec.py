@@ -53,12 +53,12 @@ def new_decoder(stream: VideoStream, primers: Iterable[Packet] = ()) -> VideoCod
     # Threads would report an error some packets late. Callers run one reader a core.
     decoder.thread_count = 1
     for primer in primers:
-        Trial(decoder).finish(primer)
+        DecoderTrial(decoder).finish(primer)
     return decoder
 
 
 @dataclass
-class Trial:
+class DecoderTrial:
     """Tries a decoder on copies of packets. A picture's ``pts`` is its packet's position."""
 
     decoder: VideoCodecContext

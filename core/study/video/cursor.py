@@ -14,7 +14,7 @@ from core.study.errors import LONGEST_SIDE
 from core.study.video.decoding import Decoder, Numbered
 from core.study.video.seeking import Seeker
 from core.study.video.starts import Starts
-from core.study.video.track import Track
+from core.study.video.track import VideoTrack
 
 _REMEMBERED_PIXELS = 40_000_000
 """A group of 250 frames from most capsules, in 60 MB."""
@@ -23,7 +23,7 @@ _SEEK_COST = 8
 
 
 class VideoCursor:
-    def __init__(self, track: Track) -> None:
+    def __init__(self, track: VideoTrack) -> None:
         self._track, self._table = track, track.table
         self._open = ExitStack()
         self._opened: tuple[Seeker, Starts] | None = None

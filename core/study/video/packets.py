@@ -17,7 +17,7 @@ from av.video.stream import VideoStream
 from core.arrays import Array
 from core.study.errors import MOST_FRAMES
 from core.study.video.bitstream import Units
-from core.study.video.losses import lost_positions
+from core.study.video.lost_packets import lost_positions
 
 type Packet = av.Packet[Any]
 

@@ -13,7 +13,7 @@ from av.video.frame import PictureType, VideoFrame
 
 from core.arrays import Array
 from core.study.video.bitstream import H264Fields, Units, is_hidden_vp8_frame, mpeg4_picture_types
-from core.study.video.codec import Trial, new_decoder
+from core.study.video.codec import DecoderTrial, new_decoder
 from core.study.video.packets import Packet, PacketTable
 from core.study.video.seeking import Seeker
 from core.study.video.starts import LOOK_AHEAD, MANY_REFERENCES, first_trailing, is_whole_picture
@@ -62,7 +62,7 @@ def _repeats(seeker: Seeker) -> list[int]:
     key = next(seeker.packets_from(int(keys[0]) if len(keys) else 0))
     if key is None:
         return []
-    trial = Trial(new_decoder(seeker.stream))
+    trial = DecoderTrial(new_decoder(seeker.stream))
     # Twice, since a B-frame is passed over unless it has two frames to depend on.
     if not trial.decode(-1, key) + trial.decode(-1, key):
         return []
@@ -95,7 +95,7 @@ def _possible_repeats(seeker: Seeker, tiny: Array) -> Iterator[tuple[int, Packet
 def _lead_in(seeker: Seeker) -> tuple[int, list[int]]:
     """Where the packets end that depend on what was cut off, and which of them give no picture."""
     codec, rows = seeker.stream.cctx, seeker.table.rows
-    trial = Trial(new_decoder(seeker.stream))
+    trial = DecoderTrial(new_decoder(seeker.stream))
     packets: dict[int, Packet] = {}
     shown: set[int | None] = set()
     stop = _LONGEST_LEAD_IN

@@ -10,8 +10,8 @@ import numpy as np
 from av.video.codeccontext import VideoCodecContext
 from av.video.frame import PictureType, VideoFrame
 
-from core.study.video.codec import Trial, new_decoder
-from core.study.video.losses import DEEPEST_REORDERING
+from core.study.video.codec import DecoderTrial, new_decoder
+from core.study.video.lost_packets import DEEPEST_REORDERING
 from core.study.video.packets import Packet
 from core.study.video.seeking import Seeker
 
@@ -89,7 +89,7 @@ class Starts:
             return self._start(key, key + 1)
         if trailing := self._trailing_by_time(key, packets):
             return self._start(key, trailing)
-        trial = Trial(decoder)
+        trial = DecoderTrial(decoder)
         # The file's last group may have none but leading frames.
         trailing = first_trailing(key, trial.pictures(enumerate(packets, key))) or key + len(
             packets
@@ -140,7 +140,7 @@ def is_whole_picture(picture: VideoFrame, codec: str) -> bool:
 
 def _stands_alone(decoder: VideoCodecContext, packets: list[Packet], *, first: bool) -> bool:
     """Some programs call every frame a key frame. Starting at a false one gives a smear."""
-    trial = Trial(decoder)
+    trial = DecoderTrial(decoder)
     # The second packet may be the other half of an interlaced frame.
     picture = next((p for p in list(trial.pictures(enumerate(packets[:2]))) if p.pts == 0), None)
     if picture is None or 0 in trial.rejected:
@@ -150,7 +150,7 @@ def _stands_alone(decoder: VideoCodecContext, packets: list[Packet], *, first: b
     return (first and packets[0].is_keyframe) or _paints_every_pixel(trial, packets[0])
 
 
-def _paints_every_pixel(trial: Trial, packet: Packet) -> bool:
+def _paints_every_pixel(trial: DecoderTrial, packet: Packet) -> bool:
     """Old decoders do not say what kind a frame is, and paint each one over the last.
 
     So the decoder's picture is spoilt, and a key frame must then restore it.

@@ -7,7 +7,7 @@ from core.study.file_clip import FileClip
 from core.study.video.cameras import TwoCameras
 from core.study.video.clip import SYNTHETIC, Video
 from core.study.video.file import VideoFile, moving_streams
-from core.study.video.track import Track
+from core.study.video.track import VideoTrack
 
 _MOST_STREAMS = 8
 """Each may cost a reading of the whole file, and no export has so many."""
@@ -21,7 +21,7 @@ def open_video(file: VideoFile) -> FileClip:
     with file.container() as container:
         synthetic = SYNTHETIC in container.metadata.values()
         numbers = moving_streams(container)[:_MOST_STREAMS]
-        tracks = [Track.read(file, container.streams.video[number]) for number in numbers]
+        tracks = [VideoTrack.read(file, container.streams.video[number]) for number in numbers]
     file.stored.check()
     videos = [Video(track, tracks[0]) for track in _cameras(tracks)]
     if not videos:
@@ -31,7 +31,7 @@ def open_video(file: VideoFile) -> FileClip:
     return clip
 
 
-def _cameras(tracks: list[Track]) -> list[Track]:
+def _cameras(tracks: list[VideoTrack]) -> list[VideoTrack]:
     longest = max((track.table.frame_count for track in tracks), default=0)
     # One picture beside several is a thumbnail, however few they are.
     least = max(_LEAST_FRAMES * longest, 2 if longest > 1 else 1)

@@ -13,7 +13,7 @@ from core.arrays import Array
 from core.study.errors import check_count, check_size
 from core.study.geometry import Geometry
 from core.study.source import shortfall
-from core.study.video.codec import Trial, new_decoder
+from core.study.video.codec import DecoderTrial, new_decoder
 from core.study.video.file import VideoFile
 from core.study.video.length import promised_frames
 from core.study.video.packets import PacketTable, demux
@@ -25,7 +25,7 @@ _MATRIX = struct.Struct("=9i")
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class VideoTrack:
     file: VideoFile
     number: int
     """Which of the file's video streams it is."""
@@ -94,7 +94,7 @@ def _geometry(seeker: Seeker) -> Geometry:
     if matrix is None and len(seeker.table.rows):
         key = int(seeker.table.rows["key"].argmax())
         packets = filter(None, islice(seeker.packets_from(key), 1))
-        for picture in Trial(new_decoder(stream)).pictures(enumerate(packets)):
+        for picture in DecoderTrial(new_decoder(stream)).pictures(enumerate(packets)):
             matrix = bytes(picture.side_data.get("DISPLAYMATRIX") or b"")
     if matrix and len(matrix) == _MATRIX.size:
         return geometry.turned_by(_MATRIX.unpack(matrix))

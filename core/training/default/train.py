@@ -28,7 +28,7 @@ from core.training.evaluation.trial import try_method
 from core.training.labelled import Labelled
 from core.training.network.outside import read_photographs
 from core.training.network.recipe import Recipe
-from core.training.network.split import Role, assign_roles, trains_shipped, without_near_copies
+from core.training.network.split import SplitPart, assign_roles, trains_shipped, without_near_copies
 from core.training.network.stages import HELD_OUT, SHIPPED
 from core.training.tables import Table
 
@@ -51,13 +51,13 @@ def train(
     on from, and ``outside`` holds photographs of the everyday world.
     """
     roles = assign_roles(samples)
-    parts = {role: [one for one in samples if roles[one.group] is role] for role in Role}
+    parts = {role: [one for one in samples if roles[one.group] is role] for role in SplitPart}
     if not all(any(one.truth(Label.NORMAL) for one in part) for part in parts.values()):
         raise VillusError(
             "There are too few groups to train on some, set thresholds on others and test on the "
             f"rest. Give normal frames in each of {FOLDS} folds, and so in {FOLDS} groups or more."
         )
-    earlier = _starting_model(start, parts[Role.TEST]) if start else None
+    earlier = _starting_model(start, parts[SplitPart.TEST]) if start else None
     photographs = read_photographs(outside) if outside else []
     settings = effort, earlier and earlier.version, len(photographs)
     work = private_folder(folder / f"unfinished-{_digest(samples, settings)}")
@@ -72,10 +72,10 @@ def train(
         seen = seen_frames([*learnt, *tuning])
         return tune(networks, labels, tuning, seen | earlier.seen if earlier else seen, on_progress)
 
-    training = np.array([roles[sample.group] is Role.TRAINING for sample in kept])
+    training = np.array([roles[sample.group] is SplitPart.TRAINING for sample in kept])
     networks = recipe.networks(HELD_OUT, training)
-    held_out = method_of(networks, parts[Role.TRAINING], parts[Role.TUNING])
-    trial = try_method(held_out, parts[Role.TEST], on_progress)
+    held_out = method_of(networks, parts[SplitPart.TRAINING], parts[SplitPart.TUNING])
+    trial = try_method(held_out, parts[SplitPart.TEST], on_progress)
     held_out = replace(held_out, missed=trial.missed())
     _write(held_out, folder / HELD_OUT_FOLDER)
 

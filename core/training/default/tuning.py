@@ -15,7 +15,7 @@ from core.methods.default.method import BREAK_TRUST, DefaultMethod, alarm_thresh
 from core.methods.default.network.outputs import CHANNELS, SIZE, Layout
 from core.methods.default.network.reading import BREAKS, disease_patches, label_logits
 from core.methods.default.network.runtime import Network
-from core.methods.files import Seen
+from core.methods.model_files import Seen
 from core.progress import OnProgress
 from core.study import Frame
 from core.training.default.thresholds import thresholds

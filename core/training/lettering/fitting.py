@@ -25,7 +25,9 @@ def layer(
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
-def fit(network: nn.Module, loss_of_a_batch: Callable[[], Tensor], seconds: float) -> None:
+def fit_for_seconds(
+    network: nn.Module, loss_of_a_batch: Callable[[], Tensor], seconds: float
+) -> None:
     """Trains for so many seconds, and says how far the loss has fallen."""
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.03, fused=True)
     start, losses = time.monotonic(), []
@@ -42,7 +44,7 @@ def fit(network: nn.Module, loss_of_a_batch: Callable[[], Tensor], seconds: floa
     print(f"{len(losses):,} steps, with a loss of {torch.stack(losses[-200:]).mean():.4f}")
 
 
-def export(network: nn.Module, example: Tensor, path: Path) -> None:
+def write_onnx(network: nn.Module, example: Tensor, path: Path) -> None:
     """Writes a network that takes one 8-bit picture of any size."""
     torch.onnx.export(
         network.cpu().eval(),

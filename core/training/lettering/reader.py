@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from core.arrays import Array, Pixels
 from core.study.lettering.lines import STRIP_HEIGHT
 from core.study.lettering.networks import ALPHABET, STEP
-from core.training.lettering.fitting import export, fit, layer
+from core.training.lettering.fitting import fit_for_seconds, layer, write_onnx
 from core.training.lettering.strips import WIDTH, drawn_strips
 
 BATCH = 64
@@ -60,8 +60,8 @@ def train_reader(
             zero_infinity=True,
         )
 
-    fit(network, loss, (1 - DRAWING) * seconds)
-    export(network, torch.zeros((1, STRIP_HEIGHT, WIDTH), dtype=torch.uint8), path)
+    fit_for_seconds(network, loss, (1 - DRAWING) * seconds)
+    write_onnx(network, torch.zeros((1, STRIP_HEIGHT, WIDTH), dtype=torch.uint8), path)
 
 
 def _drawn(faces: Sequence[Path], grounds: Sequence[Pixels], seconds: float) -> list[Tensor]:

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from core.arrays import Array, Pixels
 from core.study.lettering.networks import CELL
 from core.training.lettering.drawing import Pen, any_pen, any_word, compressed
-from core.training.lettering.fitting import export, fit, layer
+from core.training.lettering.fitting import fit_for_seconds, layer, write_onnx
 
 BATCH = 32
 PATCH = 72
@@ -65,8 +65,8 @@ def train_spotter(
         error = nn.functional.binary_cross_entropy_with_logits
         return 3 * error(logits, covers) + error(highest, lettered.float())
 
-    fit(network, loss, seconds)
-    export(network, torch.zeros((1, PATCH, PATCH, 3), dtype=torch.uint8), path)
+    fit_for_seconds(network, loss, seconds)
+    write_onnx(network, torch.zeros((1, PATCH, PATCH, 3), dtype=torch.uint8), path)
 
 
 def _word(pen: Pen, random: Random) -> Array:

@@ -66,14 +66,14 @@ class Mixture:
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class TrainingExample:
     scene: Scene
     targets: Array
     frame: int = NO_FRAME
     """The position in the bank of the frame that it was made from."""
 
 
-class Batch[Rows](NamedTuple):
+class TrainingBatch[Rows](NamedTuple):
     """Arrays or tensors with one row a picture."""
 
     frames: Rows
@@ -123,75 +123,79 @@ class Batches:
         shares["real_worm"] *= len(self._real) > 0
         shares["transplanted_worm"] *= len(self._traced) > 0
         shares["transplanted_lesion"] *= self._donors.any()
-        self._kinds: list[Callable[[np.random.Generator], Example]] = [
+        self._kinds: list[Callable[[np.random.Generator], TrainingExample]] = [
             getattr(self, f"_{name}") for name in shares
         ]
         self._limits = np.cumsum([*shares.values()]) / sum(shares.values())
 
-    def draw(self, rng: np.random.Generator, count: int) -> Batch[Array]:
+    def draw(self, rng: np.random.Generator, count: int) -> TrainingBatch[Array]:
         """The kinds are evenly spaced through the mixture, so every batch is much like it."""
         kinds = self._limits.searchsorted((np.arange(count) + rng.random()) / count)
         rows = [self._row(self._kinds[kind](rng), rng) for kind in kinds]
-        return Batch(*map(np.stack, zip(*rows, strict=True)))
+        return TrainingBatch(*map(np.stack, zip(*rows, strict=True)))
 
-    def _plain(self, rng: np.random.Generator, chances: Array | None = None) -> Example:
+    def _plain(self, rng: np.random.Generator, chances: Array | None = None) -> TrainingExample:
         frame = _choose(self._chances if chances is None else chances, rng)
         view, targets = self._bank.views[frame], self._targets[frame].copy()
         if self._clear[frame] and rng.random() < 0.1:
-            return Example(Scene.square(view, Pose.filling(rng)), targets, frame)
-        return Example(Scene.of(view, rng), targets, frame)
+            return TrainingExample(Scene.square(view, Pose.filling(rng)), targets, frame)
+        return TrainingExample(Scene.of(view, rng), targets, frame)
 
-    def _alarming(self, rng: np.random.Generator) -> Example:
+    def _alarming(self, rng: np.random.Generator) -> TrainingExample:
         return self._plain(rng, self._disease_free * (self.alarms + 0.003))
 
-    def _drawn_worms(self, rng: np.random.Generator) -> Example:
+    def _drawn_worms(self, rng: np.random.Generator) -> TrainingExample:
         host = self._plain(rng)
         scene = host.scene
         for _ in range(rng.choice([1, 1, 1, 2, 3])):
             scene = scene.with_drawn(Label.HOOKWORM, rng)
-        return Example(scene, host.targets, host.frame)
+        return TrainingExample(scene, host.targets, host.frame)
 
-    def _drawn_large_worm(self, rng: np.random.Generator) -> Example:
+    def _drawn_large_worm(self, rng: np.random.Generator) -> TrainingExample:
         host = self._plain(rng, self._clear)
-        return Example(host.scene.with_drawn(Label.LARGE_WORM, rng), host.targets, host.frame)
+        return TrainingExample(
+            host.scene.with_drawn(Label.LARGE_WORM, rng), host.targets, host.frame
+        )
 
-    def _real_worm(self, rng: np.random.Generator) -> Example:
+    def _real_worm(self, rng: np.random.Generator) -> TrainingExample:
         frame = int(rng.choice(self._real))
         scene = Scene.of(self._bank.views[frame], rng, body=self._bank.bodies.get(frame), zoom=1.1)
-        return Example(scene, self._targets[frame].copy(), frame)
+        return TrainingExample(scene, self._targets[frame].copy(), frame)
 
-    def _transplanted_worm(self, rng: np.random.Generator) -> Example:
+    def _transplanted_worm(self, rng: np.random.Generator) -> TrainingExample:
         """One in four is cut from a worm-free frame, and is no worm."""
         host, traced, is_worm = self._plain(rng), int(rng.choice(self._traced)), rng.random() < 0.75
         donor = self._bank.views[traced if is_worm else _choose(self._clear, rng)]
         body = self._bank.bodies[traced]
         scene = host.scene.with_transplanted_worm(donor, body, rng, is_worm=is_worm)
-        return Example(scene, host.targets, host.frame)
+        return TrainingExample(scene, host.targets, host.frame)
 
-    def _red_spot(self, rng: np.random.Generator) -> Example:
+    def _red_spot(self, rng: np.random.Generator) -> TrainingExample:
         return self._drawn_lesion(lesions.red_spot, rng)
 
-    def _blood(self, rng: np.random.Generator) -> Example:
+    def _blood(self, rng: np.random.Generator) -> TrainingExample:
         return self._drawn_lesion(lesions.blood, rng)
 
-    def _white_villi(self, rng: np.random.Generator) -> Example:
+    def _white_villi(self, rng: np.random.Generator) -> TrainingExample:
         return self._drawn_lesion(lesions.white_villi, rng)
 
-    def _decoy(self, rng: np.random.Generator) -> Example:
+    def _decoy(self, rng: np.random.Generator) -> TrainingExample:
         host = self._plain(rng, self._clear)
-        return Example(host.scene.with_drawn_lesion(lesions.decoy, rng), host.targets, host.frame)
+        return TrainingExample(
+            host.scene.with_drawn_lesion(lesions.decoy, rng), host.targets, host.frame
+        )
 
     def _drawn_lesion(
         self, draw: Callable[..., lesions.Drawing], rng: np.random.Generator
-    ) -> Example:
+    ) -> TrainingExample:
         host = self._plain(rng, self._clear)
         scene = host.scene.with_drawn_lesion(draw, rng)
         host.targets[_LOCAL] = by_channel(_NOTHING | {DISEASE: 1} | _DRAWN_LESIONS[draw])[_LOCAL]
         if draw is lesions.white_villi and np.mean(scene.lesion * scene.field) < 0.08:
             host.targets[_LOCAL] = np.nan
-        return Example(scene, host.targets, host.frame)
+        return TrainingExample(scene, host.targets, host.frame)
 
-    def _transplanted_lesion(self, rng: np.random.Generator) -> Example:
+    def _transplanted_lesion(self, rng: np.random.Generator) -> TrainingExample:
         """One in four is cut from a disease-free frame, so that the seam is no lesion."""
         host, donor = self._plain(rng, self._clear), _choose(self._donors, rng)
         box = self._boxes[donor]
@@ -200,23 +204,23 @@ class Batches:
         else:
             host.targets[_LOCAL] = self._targets[donor, _LOCAL]
         scene = host.scene.with_transplanted_lesion(self._bank.views[donor], box, rng)
-        return Example(scene, host.targets, host.frame)
+        return TrainingExample(scene, host.targets, host.frame)
 
-    def _drawn_gut(self, rng: np.random.Generator) -> Example:
+    def _drawn_gut(self, rng: np.random.Generator) -> TrainingExample:
         views, targets = drawn_guts()
         chosen = rng.integers(len(views))
         scene = Scene.of(views[chosen], rng)
         scene = scene.with_drawn(Label.HOOKWORM, rng) if rng.random() < 0.2 else scene
-        return Example(scene, targets[chosen].copy())
+        return TrainingExample(scene, targets[chosen].copy())
 
-    def _outside(self, rng: np.random.Generator) -> Example:
+    def _outside(self, rng: np.random.Generator) -> TrainingExample:
         view = np.maximum(outside_view(self._photographs, rng), 1)
         whole = rng.random() < 0.35
-        return Example(
+        return TrainingExample(
             Scene.square(view, Pose(np.eye(2, 3))) if whole else Scene.of(view, rng), _OUTSIDE
         )
 
-    def _row(self, example: Example, rng: np.random.Generator) -> tuple[Array, ...]:
+    def _row(self, example: TrainingExample, rng: np.random.Generator) -> tuple[Array, ...]:
         frame, scene = example.frame, example.scene
         maps = scene.worm_maps()
         cells = maps.sum(axis=(1, 2))
@@ -237,7 +241,7 @@ class Batches:
             worms.astype(np.float32),
         )
 
-    def _findings(self, example: Example) -> tuple[Array, Mask]:
+    def _findings(self, example: TrainingExample) -> tuple[Array, Mask]:
         """The targets and the lesion's patches. The pose may have cropped the lesion away."""
         scene, targets = example.scene, example.targets
         if scene.lesion is not None:

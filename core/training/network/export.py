@@ -42,7 +42,7 @@ class _Views(quantization.CalibrationDataReader):
         return None if view is None else {"view": np.ascontiguousarray(view[None])}
 
 
-def export(student: Student, look: Look, views: Iterable[Pixels], path: Path) -> None:
+def export_student(student: Student, look: Look, views: Iterable[Pixels], path: Path) -> None:
     """Write the network. In 8 bits, the ranges of its activations are fixed on ``views``."""
     with tempfile.TemporaryDirectory() as folder:
         full = Path(folder) / "full.onnx"

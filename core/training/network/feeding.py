@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
-from core.training.network.batches import Batch, Batches
+from core.training.network.batches import Batches, TrainingBatch
 from core.training.network.fitting import DEVICE, ON_GPU
 from core.training.network.scenes import drawn_guts
 
@@ -19,7 +19,7 @@ _SHARE_EVERY = 25
 """Steps between copies of the alarms from the device, each of which makes a GPU wait."""
 
 
-class Feed(Dataset[Batch[np.ndarray]]):
+class Feed(Dataset[TrainingBatch[np.ndarray]]):
     """Each step's batch, whose randomness comes from the step's number."""
 
     def __init__(self, batches: Batches, seed: int) -> None:
@@ -29,10 +29,10 @@ class Feed(Dataset[Batch[np.ndarray]]):
         # The last entry takes what is said of pictures that were made from no frame.
         self._alarms = torch.cat([self._shared, torch.zeros(1)]).to(DEVICE)
 
-    def __getitem__(self, step: int) -> Batch[np.ndarray]:
+    def __getitem__(self, step: int) -> TrainingBatch[np.ndarray]:
         return self._batches.draw(np.random.default_rng([self._seed, step]), BATCH)
 
-    def __call__(self, steps: range) -> Iterator[Batch[Tensor]]:
+    def __call__(self, steps: range) -> Iterator[TrainingBatch[Tensor]]:
         ahead = ON_GPU and "fork" in multiprocessing.get_all_start_methods()
         if ahead:
             drawn_guts()  # Once, and not in each process.
@@ -46,7 +46,7 @@ class Feed(Dataset[Batch[np.ndarray]]):
             worker_init_fn=lambda _: cv2.setNumThreads(0),
         )
         for step, batch in zip(steps, loader, strict=True):
-            yield Batch(*(part.to(DEVICE, non_blocking=True) for part in batch))
+            yield TrainingBatch(*(part.to(DEVICE, non_blocking=True) for part in batch))
             if step % _SHARE_EVERY == 0:
                 self._shared.copy_(self._alarms[:-1])
 

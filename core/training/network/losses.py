@@ -9,7 +9,7 @@ from torch.nn import functional
 from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
 from core.methods.default.network.outputs import CHANNELS, DISEASE, LOCAL_CHANNELS
-from core.training.network.batches import NO_FRAME, Batch
+from core.training.network.batches import NO_FRAME, TrainingBatch
 from core.training.network.feeding import Feed
 from core.training.network.fitting import DEVICE, half_precision, pooled
 from core.training.network.student import Answer, Student, worm_logits
@@ -26,14 +26,14 @@ _TEMPERATURE = 2.0
 _FEATURE_WEIGHT = 4.0
 
 
-def teacher_loss(teacher: Teacher, batch: Batch[Tensor]) -> Tensor:
+def teacher_loss(teacher: Teacher, batch: TrainingBatch[Tensor]) -> Tensor:
     with half_precision():
         lesson = teacher(batch.views)
     return _findings_loss(lesson.patches.float(), batch)
 
 
 def students_loss(
-    students: Iterable[Student], teacher: Teacher | None, feed: Feed, batch: Batch[Tensor]
+    students: Iterable[Student], teacher: Teacher | None, feed: Feed, batch: TrainingBatch[Tensor]
 ) -> Tensor:
     """The students' summed loss on a batch, which they share since drawing it is slow."""
     with torch.no_grad(), half_precision():
@@ -56,7 +56,7 @@ def students_loss(
     return torch.stack(losses).sum()
 
 
-def _findings_loss(patches: Tensor, batch: Batch[Tensor]) -> Tensor:
+def _findings_loss(patches: Tensor, batch: TrainingBatch[Tensor]) -> Tensor:
     labels = _known_losses(pooled(patches), batch.targets) @ _channel_weights()
     return labels + _place_loss(patches, batch)
 
@@ -67,7 +67,7 @@ def _known_losses(logits: Tensor, targets: Tensor) -> Tensor:
     return (losses * ~targets.isnan()).mean(0)
 
 
-def _place_loss(patches: Tensor, batch: Batch[Tensor]) -> Tensor:
+def _place_loss(patches: Tensor, batch: TrainingBatch[Tensor]) -> Tensor:
     """Lesions are small, and lie in their box where they have one."""
     found = patches[:, :_LOCAL].flatten(2)
     boxes = batch.boxes.flatten(1)[:, None]
@@ -77,7 +77,7 @@ def _place_loss(patches: Tensor, batch: Batch[Tensor]) -> Tensor:
     return (_BOX_WEIGHT * (astray * boxed).sum() + _SPREAD_WEIGHT * spread.sum()) / len(found)
 
 
-def _outline_loss(logits: Tensor, batch: Batch[Tensor]) -> Tensor:
+def _outline_loss(logits: Tensor, batch: TrainingBatch[Tensor]) -> Tensor:
     """Cross-entropy, and Dice over the batch because worms are few of its cells."""
     cells = cross_entropy(logits, batch.maps, batch.map_weights)
     chance = logits.sigmoid() * batch.map_weights

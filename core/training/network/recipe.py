@@ -18,11 +18,11 @@ from core.progress import OnProgress
 from core.training.network.bank import Bank, fill_bank, kept_on_disk
 from core.training.network.batches import Batches
 from core.training.network.depth import fit_depth
-from core.training.network.export import export
+from core.training.network.export import export_student
 from core.training.network.fitting import ON_GPU
 from core.training.network.guidance import ANSWER, Guidance, answers
-from core.training.network.restoring import restore
-from core.training.network.stages import TEACHER_STEPS, Stage, train_students, tune_teacher
+from core.training.network.restoring import restore_weights
+from core.training.network.stages import TEACHER_STEPS, TrainingStage, train_students, tune_teacher
 from core.training.network.student import DESIGNS, Student
 from core.training.network.teacher import Teacher
 
@@ -58,14 +58,14 @@ class Recipe:
         guidance = Guidance.from_labels(bank)
         if start:
             for look, student in students.items():
-                restore(student, start.folder / look.file, start.layout.channels)
+                restore_weights(student, start.folder / look.file, start.layout.channels)
             asking = answers(list(students.values()), bank.views)
             kept = kept_on_disk(work / "answers.npy", (len(samples), ANSWER), np.float32, asking)
             given = _follow(kept, "Asking the earlier model", len(samples), on_progress)
             guidance = Guidance.from_answers(bank, given, start.layout.channels)
         return cls(bank, guidance, photographs, students, work, effort, on_progress)
 
-    def networks(self, stage: Stage, frames: Mask) -> Path:
+    def networks(self, stage: TrainingStage, frames: Mask) -> Path:
         """Take the students through a stage on these frames, and export them to a folder."""
         batches = Batches(self.bank, self.guidance, frames, self.photographs, stage.mixture)
         folder = private_folder(self.work / stage.name)
@@ -82,7 +82,7 @@ class Recipe:
         for look, student in self.students.items():
             fit_depth(student, self.bank, frames)
             with atomic_write(folder / look.file) as draft:
-                export(student, look, views, draft)
+                export_student(student, look, views, draft)
         return folder
 
     def _scaled(self, steps: int) -> int:

@@ -14,7 +14,7 @@ from core.training.network.convolution import Convolution
 from core.training.network.student import Student
 
 
-def restore(student: Student, path: Path, channels: Sequence[str]) -> None:
+def restore_weights(student: Student, path: Path, channels: Sequence[str]) -> None:
     """Give the student the file's weights. A channel that the file lacks keeps its fresh ones."""
     graph = onnx.load_model_from_string(path.read_bytes()).graph
     stored = {one.name: onnx.numpy_helper.to_array(one) for one in graph.initializer}

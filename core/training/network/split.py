@@ -17,13 +17,13 @@ MOST_NEAR_COPIES = 1_000
 """How many frames of one label are kept from one recording."""
 
 
-class Role(StrEnum):
+class SplitPart(StrEnum):
     TRAINING = "training"
     TUNING = "tuning"
     TEST = "test"
 
 
-def assign_roles(samples: Sequence[Sample]) -> dict[str, Role]:
+def assign_roles(samples: Sequence[Sample]) -> dict[str, SplitPart]:
     """Each group's role.
 
     One fold is the test, and every other group of another is for tuning, with one group of
@@ -32,20 +32,21 @@ def assign_roles(samples: Sequence[Sample]) -> dict[str, Role]:
     """
     folds = {sample.group: sample.fold for sample in samples}
     roles = {
-        group: Role.TEST if fold == TEST_FOLD else Role.TRAINING for group, fold in folds.items()
+        group: SplitPart.TEST if fold == TEST_FOLD else SplitPart.TRAINING
+        for group, fold in folds.items()
     }
     for group in sorted(group for group, fold in folds.items() if fold == TUNING_FOLD)[::2]:
-        roles[group] = Role.TUNING
+        roles[group] = SplitPart.TUNING
 
     hookworms = sorted({sample.group for sample in samples if Label.HOOKWORM in sample.labels})
-    spare = [group for group in hookworms if roles[group] is Role.TRAINING]
-    if len(spare) > 1 and all(roles[group] is not Role.TUNING for group in hookworms):
-        roles[spare[0]] = Role.TUNING
+    spare = [group for group in hookworms if roles[group] is SplitPart.TRAINING]
+    if len(spare) > 1 and all(roles[group] is not SplitPart.TUNING for group in hookworms):
+        roles[spare[0]] = SplitPart.TUNING
 
-    return roles | dict.fromkeys(_one_sided(samples), Role.TEST)
+    return roles | dict.fromkeys(_one_sided(samples), SplitPart.TEST)
 
 
-def trains_shipped(samples: Sequence[Sample], roles: Mapping[str, Role]) -> Mask:
+def trains_shipped(samples: Sequence[Sample], roles: Mapping[str, SplitPart]) -> Mask:
     """The frames of the last stage: every worm joins in, and each test group with a disease.
 
     The disease-free test groups are of more use for placing the thresholds.
@@ -54,7 +55,7 @@ def trains_shipped(samples: Sequence[Sample], roles: Mapping[str, Role]) -> Mask
     learnt = {
         group
         for group, role in roles.items()
-        if role is Role.TRAINING or (role is Role.TEST and group in diseased)
+        if role is SplitPart.TRAINING or (role is SplitPart.TEST and group in diseased)
     }
     return np.array([shows_worm(sample) or sample.group in learnt for sample in samples])
 

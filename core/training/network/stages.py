@@ -19,15 +19,17 @@ TEACHER_STEPS = 1_400
 
 
 @dataclass(frozen=True)
-class Stage:
+class TrainingStage:
     name: str
     steps: int
     rate: float
     mixture: Mixture
 
 
-HELD_OUT = Stage("held-out", 6_000, 2.5e-3, Mixture())
-SHIPPED = Stage("shipped", 6_000, 2e-3, Mixture(real_worm=5, transplanted_worm=6, outside=8))
+HELD_OUT = TrainingStage("held-out", 6_000, 2.5e-3, Mixture())
+SHIPPED = TrainingStage(
+    "shipped", 6_000, 2e-3, Mixture(real_worm=5, transplanted_worm=6, outside=8)
+)
 """Carries on from the held-out stage."""
 
 
@@ -42,7 +44,7 @@ def train_students(
     students: Mapping[Look, Student],
     teacher: Teacher | None,
     batches: Batches,
-    stage: Stage,
+    stage: TrainingStage,
     folder: Path,
 ) -> Generator[int]:
     """Yields the steps done."""

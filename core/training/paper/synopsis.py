@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Array, Mask
 from core.labels import DISEASES, Label
-from core.methods.paper.synopsis.classifier import SYMBOLS, Classifier, decide
+from core.methods.paper.synopsis.classifier import SYMBOLS, Classifier, svm_decisions
 from core.methods.paper.synopsis.descriptors import DESCRIPTORS
 from core.methods.paper.synopsis.hmm import encode
 from core.methods.paper.synopsis.svm import Svm
@@ -49,7 +49,7 @@ def fit_classifier(measured: Measurements, folds: Array, label: Label) -> Classi
 
     decisions = np.zeros((len(truth), len(DESCRIPTORS)))
     for seen, unseen in splits(folds, truth):
-        decisions[unseen] = decide(svms(seen), descriptors[unseen])
+        decisions[unseen] = svm_decisions(svms(seen), descriptors[unseen])
     calibration = fit_calibration(decisions[known], truth[known], weights[known])
     threshold = _threshold(label, truth[known], calibration.score(decisions[known]))
     symbols = encode(decisions > 0)

@@ -8,7 +8,7 @@ from PySide6.QtPrintSupport import QPrinter
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QLineEdit, QPushButton, QWidget
 
 from app.jobs import stop_all
-from app.report.choice import Shown
+from app.report.chosen_report import Shown
 from app.report.editor import ReportEditor
 from app.report.export_menu import print_on
 from app.report.letterhead import LetterheadSettings

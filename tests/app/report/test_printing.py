@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from pypdf import PdfReader
 
-from app.report.pages import LaidOutReport
+from app.report.pagination import LaidOutReport
 from core.pictures import encode_png
 from core.records import open_record
 from core.report import Case

@@ -9,7 +9,7 @@ from app.workstation.actions import Act
 from app.workstation.panels.card import badge_area
 from app.workstation.state.halving import PICTURES, LandmarkSearch
 from app.workstation.state.hidden import Cause, hidden_in
-from app.workstation.state.steps import Step
+from app.workstation.state.steps import GuideStep
 from core.analysis import Status
 from core.labels import Label
 from core.review import Landmark, Landmarks, Transit, Verdict
@@ -82,13 +82,13 @@ def test_one_key_leads_from_an_open_study_to_its_report(read):
 
     reader = read(THIRTY_EVENTS, adjust=dirty)
     strip, panels = reader.strip, reader.panels
-    assert strip.buttons[Step.LANDMARKS].text() == "Landmarks · 3 left"
+    assert strip.buttons[GuideStep.LANDMARKS].text() == "Landmarks · 3 left"
     reader.press(Act.NEXT_STEP).find_landmarks(4, 23, 221)
     assert reader.review.landmarks == Landmarks(4, 23, 221)
 
     reader.press(Act.NEXT_STEP, Act.CONFIRM)
     assert len(panels.sheet.cards.items) >= 12
-    while reader.guide.next is Step.EVENTS:
+    while reader.guide.next is GuideStep.EVENTS:
         until(lambda: panels.sheet.cards.looked_at)
         reader.press(Act.REJECT_REST)
     assert [each.picture for each in reader.review.findings] == [30]
@@ -97,11 +97,11 @@ def test_one_key_leads_from_an_open_study_to_its_report(read):
     assert "not visible" in strip.next.text()
     reader.press(Act.NEXT_STEP)
     assert [each.index for each in reader.playback.screen] == [108, 126, 143, 161]
-    until(lambda: reader.guide.next is Step.CLEANLINESS)
+    until(lambda: reader.guide.next is GuideStep.CLEANLINESS)
     reader.press(Act.NEXT_STEP, Act.CONFIRM, Act.CONFIRM, "2")
     assert reader.review.scores.cleanliness == (3, 0, 2)
     assert reader.playback.per_screen == 1
-    assert reader.guide.next is Step.REPORT
+    assert reader.guide.next is GuideStep.REPORT
 
 
 def test_a_wrong_click_on_a_landmarks_sheet_is_taken_back_and_a_landmark_skipped(read):
@@ -112,7 +112,7 @@ def test_a_wrong_click_on_a_landmarks_sheet_is_taken_back_and_a_landmark_skipped
     finder.skip.click()
     finder.not_reached.click()
     assert reader.settle().review.landmarks == Landmarks(9, caecum_not_reached=True)
-    assert reader.guide.next is Step.REPORT
+    assert reader.guide.next is GuideStep.REPORT
 
 
 def test_the_rest_of_a_page_is_rejected_only_once_seen_and_one_undo_brings_it_back(read):

@@ -6,7 +6,7 @@ import pytest
 
 from app.workstation.actions import Act
 from app.workstation.state import sharing
-from app.workstation.state.steps import Step
+from app.workstation.state.steps import GuideStep
 from core.labels import Label
 from core.records import Record, open_record
 from core.review import Landmark, Role, Verdict
@@ -33,12 +33,12 @@ def test_the_physician_checks_a_pre_read_with_the_keys_for_events(read, reader):
     reader.window.reader = NURSE
     read(EVENTS).press(Act.NEXT_UNDECIDED, Act.CONFIRM, Act.CONFIRM, Act.REFER, Act.REJECT)
     assert "Ann · pre-reader" in reader.header.reader.text()
-    assert reader.steps.standings[Step.EVENTS].done
+    assert reader.steps.standings[GuideStep.EVENTS].done
 
     become(reader, PHYSICIAN).analysed()
     assert "Dr Bo · physician" in reader.header.reader.text()
-    assert reader.strip.buttons[Step.EVENTS].text() == "Events · 1 left"
-    assert reader.strip.buttons[Step.FINDINGS].text() == "Findings (2) · 2 to check"
+    assert reader.strip.buttons[GuideStep.EVENTS].text() == "Events · 1 left"
+    assert reader.strip.buttons[GuideStep.FINDINGS].text() == "Findings (2) · 2 to check"
     reader.press(Act.FINDINGS, Act.NEXT_UNDECIDED, Act.CONFIRM, Act.REJECT)
     assert reader.press(Act.NEXT_UNDECIDED).index == 90
     reader.press(Act.CONFIRM, Act.FINDINGS)

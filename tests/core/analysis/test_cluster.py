@@ -16,7 +16,7 @@ from core.analysis import MethodName, analyse, stored_analysis
 from core.analysis.cluster import cluster_examiner, require_private
 from core.errors import VillusError
 from core.methods import load_method
-from core.methods.order import WorkOrder
+from core.methods.work_order import WorkOrder
 from core.study import open_study
 from tests.studies import make_video, numbered_picture
 

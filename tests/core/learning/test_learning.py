@@ -13,7 +13,7 @@ from core.learning.landmarks import proposed_landmarks
 from core.learning.learn import learn_from
 from core.learning.outcome import Advice
 from core.methods.default.learnt import INPUTS, unlearnt
-from core.methods.files import Seen
+from core.methods.model_files import Seen
 from core.review import Landmark, Landmarks
 from core.roc import auc
 from tests.learning import (

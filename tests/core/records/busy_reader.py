@@ -9,7 +9,7 @@ from itertools import count
 from core.analysis import analyse
 from core.errors import VillusError
 from core.records import open_record
-from core.records.lines import line_of
+from core.records.journal_files import line_of
 from core.study import open_study
 from tests.methods import ThresholdMethod
 from tests.reviews import NURSE, Desk, capturing, fill, setting

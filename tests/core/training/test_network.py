@@ -26,7 +26,7 @@ from core.training.network.feeding import Feed  # noqa: E402
 from core.training.network.fitting import DEVICE, fit, pooled  # noqa: E402
 from core.training.network.guidance import Guidance  # noqa: E402
 from core.training.network.losses import students_loss  # noqa: E402
-from core.training.network.restoring import restore  # noqa: E402
+from core.training.network.restoring import restore_weights  # noqa: E402
 from core.training.network.student import DESIGNS, Student  # noqa: E402
 from core.training.network.teacher import FEATURES, Lesson  # noqa: E402
 
@@ -45,7 +45,7 @@ def test_the_quick_depthwise_gradient_is_torchs_own(side, stride):
 @pytest.mark.parametrize("look", Look)
 def test_a_student_restored_from_the_shipped_file_answers_as_that_file_does(look):
     network, student = load_default(MODELS).network, Student(DESIGNS[look], from_imagenet=False)
-    restore(student, network.folder / look.file, network.layout.channels)
+    restore_weights(student, network.folder / look.file, network.layout.channels)
     view = Frame.of(Journey().picture(BLOOD[0][30])).view(SIZE)
     with torch.no_grad():
         own = pooled(student(torch.tensor(view[None], device=DEVICE)).patches)[0].cpu().numpy()

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from core.labels import Label
 from core.manifests.manifest import Sample
 from core.methods.default.network.outputs import BREAK, CHANNELS, DEEP
-from core.training.network.split import TEST_FOLD, Role, assign_roles, trains_shipped
+from core.training.network.split import TEST_FOLD, SplitPart, assign_roles, trains_shipped
 from core.training.network.targets import channel_targets, drawing_chances
 
 
@@ -21,11 +21,11 @@ def test_no_group_of_the_test_fold_is_ever_drawn_for_training(groups):
     samples.append(sample("plain", 0, Label.NORMAL))
     roles = assign_roles(samples)
     chances = drawing_chances(
-        samples, np.array([roles[one.group] is Role.TRAINING for one in samples])
+        samples, np.array([roles[one.group] is SplitPart.TRAINING for one in samples])
     )
     for one, chance in zip(samples, chances, strict=True):
-        assert (roles[one.group] is Role.TEST) == (one.fold == TEST_FOLD)
-        assert (chance > 0) == (roles[one.group] is Role.TRAINING)
+        assert (roles[one.group] is SplitPart.TEST) == (one.fold == TEST_FOLD)
+        assert (chance > 0) == (roles[one.group] is SplitPart.TRAINING)
 
 
 def test_a_hospital_with_no_normal_frame_trains_only_with_its_worms():
@@ -37,7 +37,12 @@ def test_a_hospital_with_no_normal_frame_trains_only_with_its_worms():
             sample("worms-b", 1, Label.HOOKWORM, "there"),
         ]
     )
-    assert list(roles.values()) == [Role.TRAINING, Role.TEST, Role.TUNING, Role.TRAINING]
+    assert list(roles.values()) == [
+        SplitPart.TRAINING,
+        SplitPart.TEST,
+        SplitPart.TUNING,
+        SplitPart.TRAINING,
+    ]
 
 
 def test_the_last_stage_learns_every_worm_and_diseased_test_group_and_nothing_else_new():

@@ -8,12 +8,12 @@ from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QPointF, Qt
 from PySide6.QtGui import QColor, QPageLayout, QPageSize, QPainter, QPdfWriter
 
 from app.widgets import theme
-from app.workstation.unit.audit.sheet import PAPER, WIDTH, AuditSheet, sheet_height
+from app.workstation.unit.audit.audit_page import PAPER, WIDTH, AuditSheet, sheet_height
 from core.files import write_file
 from core.records import Audit
 from core.report.dates import day
 from core.review import Letterhead
-from core.study.outputs import Output, check_outputs
+from core.study.output_guard import Output, check_outputs
 from core.words import joined
 
 CAVEAT = (

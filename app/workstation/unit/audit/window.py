@@ -15,8 +15,8 @@ from app.widgets.controls import STRETCH, column, label, named, row
 from app.widgets.dialogs import ask_where_to_save
 from app.widgets.fields import ChoiceBox, TypedLine
 from app.widgets.typed import parse_study_date
+from app.workstation.unit.audit.audit_page import SCREEN, WIDTH, AuditSheet, sheet_height
 from app.workstation.unit.audit.pdf import CAVEAT, write_audit
-from app.workstation.unit.audit.sheet import SCREEN, WIDTH, AuditSheet, sheet_height
 from app.workstation.worklist.arranging import Period, periods
 from core.errors import VillusError
 from core.records import Audit, audit, by_quarter, worklist

@@ -7,21 +7,21 @@ from app.workstation.state.pictures import CameraView
 from app.workstation.worklist.locating import is_in_place
 from app.workstation.worklist.table import source_of
 from core.errors import VillusError
-from core.records import Row, earlier_studies, open_by_id, worklist
+from core.records import WorklistRow, earlier_studies, open_by_id, worklist
 from core.review import Picture, Review, Transit
 from core.study import Study
 
 
 @dataclass(frozen=True)
 class Earlier:
-    row: Row
+    row: WorklistRow
     review: Review
     transit: Transit
     study: Study | None
     """None where its files are not on this computer."""
 
 
-def find_earlier(fingerprint: str, review: Review) -> list[Row]:
+def find_earlier(fingerprint: str, review: Review) -> list[WorklistRow]:
     """By the patient on screen, whom the worklist may not have read yet."""
     rows = worklist()
     [own] = (row.card for row in rows if row.card.fingerprint == fingerprint)
@@ -29,7 +29,7 @@ def find_earlier(fingerprint: str, review: Review) -> list[Row]:
     return earlier_studies(card, rows)
 
 
-def open_earlier(row: Row) -> Earlier:
+def open_earlier(row: WorklistRow) -> Earlier:
     with open_by_id(row.card.fingerprint) as record:
         if record.damage:
             raise VillusError(record.damage)

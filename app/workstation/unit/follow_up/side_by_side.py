@@ -12,7 +12,7 @@ from app.workstation.readers.snapshot import Snapshot
 from app.workstation.state.pictures import CameraView, Pictures
 from app.workstation.state.session import Session
 from app.workstation.unit.follow_up.earlier import Earlier, kept_view
-from app.workstation.unit.follow_up.tracks import Tracks
+from app.workstation.unit.follow_up.study_map import Tracks
 from core.report.dates import day
 from core.review import Alignment, Finding, Picture, Review
 from core.words import joined

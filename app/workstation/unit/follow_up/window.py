@@ -13,7 +13,7 @@ from app.widgets.fields import ChoiceBox
 from app.workstation.state.session import Session
 from app.workstation.unit.follow_up.earlier import Earlier, find_earlier, open_earlier
 from app.workstation.unit.follow_up.side_by_side import SideBySide
-from core.records import Row
+from core.records import WorklistRow
 from core.report.dates import day
 from core.review import change
 from core.words import joined
@@ -22,7 +22,7 @@ _SIZE = QSize(1180, 820)
 
 
 def show_follow_up(parent: QWidget, session: Session) -> None:
-    def show(rows: list[Row]) -> None:
+    def show(rows: list[WorklistRow]) -> None:
         if rows:
             FollowUpWindow(parent, session, rows).open()
         elif patient_id := session.review.patient.id:
@@ -37,7 +37,7 @@ def show_follow_up(parent: QWidget, session: Session) -> None:
 
 
 class FollowUpWindow(QDialog):
-    def __init__(self, parent: QWidget, session: Session, rows: list[Row]) -> None:
+    def __init__(self, parent: QWidget, session: Session, rows: list[WorklistRow]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Follow-up")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -120,6 +120,6 @@ class FollowUpWindow(QDialog):
         self.accept()
 
 
-def _caption(row: Row) -> str:
+def _caption(row: WorklistRow) -> str:
     card = row.card
     return joined(day(card.study_date) if card.study_date else "No date", row.state, card.name)

@@ -11,7 +11,7 @@ from app.hospital.settings import HospitalSettings
 from app.jobs import Job
 from app.report.letterhead import LetterheadSettings
 from app.report.scrolling import scrolling
-from app.widgets.controls import column, frame, label, named, row
+from app.widgets.controls import column, label, named, row, styled_box
 from app.workstation.unit.settings.folders import InboxPage, UnitFolderPage
 from app.workstation.unit.settings.model import ModelPage
 from app.workstation.unit.settings.readers import ReadersPage
@@ -59,7 +59,7 @@ class SettingsWindow(QDialog):
         self.save.setProperty("primary", True)
         self.cancel.clicked.connect(self.reject)
         self.save.clicked.connect(self._save)
-        body = row(self.index, frame("divider"), stack, gap=8, grow=stack)
+        body = row(self.index, styled_box("divider"), stack, gap=8, grow=stack)
         foot = row(self.problem, self.cancel, self.save, gap=8, grow=self.problem)
         self.setLayout(column(body, foot, gap=12, margins=14, grow=body))
         for button in self.findChildren(QPushButton):

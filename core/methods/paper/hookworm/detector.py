@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Array, Points
 from core.calibration import Calibration
 from core.methods.paper.hookworm import SIZE
-from core.methods.paper.hookworm.joining import joint_outline, worms_among
+from core.methods.paper.hookworm.outlines import joint_outline, worms_among
 from core.methods.paper.hookworm.parallel import WINDOW, Tubes
 from core.methods.paper.hookworm.rusboost import Trees
 from core.methods.paper.hookworm.tubes import find_tubes

@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Array, Mask
 from core.calibration import SENSITIVITY_REACH, Calibration
 from core.labels import CONTENTS, Label
-from core.methods.files import ModelFiles
+from core.methods.model_files import ModelFiles
 from core.methods.paper.synopsis.descriptors import DESCRIPTORS
 from core.methods.paper.synopsis.hmm import Hmm, encode
 from core.methods.paper.synopsis.svm import Svm
@@ -28,7 +28,7 @@ class Classifier:
 
     def examine(self, descriptors: Array) -> tuple[Array, Array]:
         """The score and the symbol of each row that `describe` gave."""
-        decisions = decide(self.svms, descriptors)
+        decisions = svm_decisions(self.svms, descriptors)
         return self.calibration.score(decisions), encode(decisions > 0)
 
     def track(
@@ -54,7 +54,7 @@ class Classifier:
         )
 
 
-def decide(svms: tuple[Svm, ...], descriptors: Array) -> Array:
+def svm_decisions(svms: tuple[Svm, ...], descriptors: Array) -> Array:
     """Each SVM's decision on its own descriptor, as (frames, 3)."""
     return np.column_stack(
         [

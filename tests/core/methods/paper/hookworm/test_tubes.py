@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core.methods.paper.hookworm.edges import STRAIGHTNESS, straightness
-from core.methods.paper.hookworm.joining import joint_outline, worms_among
+from core.methods.paper.hookworm.outlines import joint_outline, worms_among
 from core.methods.paper.hookworm.parallel import Tubes, evenly_spaced
 from core.methods.paper.hookworm.tubes import explain, find_tubes
 from core.methods.paper.hookworm.uncurling import average_intensity, uncurl

@@ -3,7 +3,7 @@ import pytest
 
 from core.calibration import Calibration
 from core.errors import VillusError
-from core.methods.files import ARRAYS, DESCRIPTION, Seen, digest, open_model, write_model
+from core.methods.model_files import ARRAYS, DESCRIPTION, Seen, digest, open_model, write_model
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from pydicom.uid import EncapsulatedPDFStorage, VLEndoscopicImageStorage
 
 from core.errors import VillusError
-from core.export import files as exports
+from core.export import writers
 from core.export.dicom import dicom_objects
 from core.pictures import decode_png
 from core.report.anonymity import anonymised
@@ -42,7 +42,7 @@ def written(writer, folder, case, *more):
 
 
 def test_the_json_holds_the_whole_contents(read, tmp_path):
-    exports.write_json(tmp_path / "review.json", gather(read))
+    writers.write_json(tmp_path / "review.json", gather(read))
     data = (tmp_path / "review.json").read_bytes()
     assert Contents.model_validate_json(data) == gather(read)
     assert json.loads(data)["patient"]["birth_date"] == "1961-03-04"
@@ -50,11 +50,11 @@ def test_the_json_holds_the_whole_contents(read, tmp_path):
 
 def test_the_documented_schema_is_the_one_that_is_written():
     documented = Path(__file__).parents[3] / "docs" / "review.schema.json"
-    assert json.loads(documented.read_text()) == json.loads(exports.json_schema())
+    assert json.loads(documented.read_text()) == json.loads(writers.json_schema())
 
 
 def test_the_csv_has_a_row_a_finding_and_no_formula(read, tmp_path):
-    exports.write_findings_csv(tmp_path / "findings.csv", gather(read))
+    writers.write_findings_csv(tmp_path / "findings.csv", gather(read))
     with (tmp_path / "findings.csv").open(encoding="utf-8-sig", newline="") as file:
         ulcer, hookworm = csv.DictReader(file)
     assert (hookworm["type"], hookworm["worms"], hookworm["last_frame"]) == ("Hookworm", "3", "101")
@@ -64,7 +64,7 @@ def test_the_csv_has_a_row_a_finding_and_no_formula(read, tmp_path):
 
 def test_each_still_is_the_frame_that_its_name_says(case, tmp_path):
     case = edited(case, findings=(finding(65, "../Ulcer"),))
-    files = written(exports.write_stills, tmp_path / "out", case)
+    files = written(writers.write_stills, tmp_path / "out", case)
     assert {file.name: index_in(decode_png(file.read_bytes())) for file in files} == {
         "finding-001-frame-000066.png": 65,
         "landmark-gastric-frame-000011.png": 10,
@@ -76,7 +76,7 @@ def test_each_still_is_the_frame_that_its_name_says(case, tmp_path):
 def test_a_clip_runs_from_before_its_finding_to_after_it(case, tmp_path):
     case = edited(case, findings=(finding(3), finding(65), finding(119)))
     shown = []
-    for clip in written(exports.write_clips, tmp_path / "out", case):
+    for clip in written(writers.write_clips, tmp_path / "out", case):
         with av.open(clip) as video:
             shown.append([index_in(f.to_ndarray(format="rgb24")) for f in video.decode(video=0)])
     assert shown == [list(range(14)), list(range(55, 76)), list(range(109, 120))]
@@ -87,7 +87,7 @@ def test_a_failed_export_leaves_no_file_and_harms_no_earlier_one(read, tmp_path)
     folder.mkdir()
     earlier = folder / "finding-001-frame-000066.png"
     earlier.write_text("earlier")
-    files = exports.write_stills(folder, report_of(read))
+    files = writers.write_stills(folder, report_of(read))
     assert next(files) == earlier
     read.study.path.unlink()
     with pytest.raises(VillusError):
@@ -96,7 +96,7 @@ def test_a_failed_export_leaves_no_file_and_harms_no_earlier_one(read, tmp_path)
 
 
 def test_dicom_objects_form_one_study(read, tmp_path):
-    report, *images = map(pydicom.dcmread, written(exports.write_dicom, tmp_path / "o", read, PDF))
+    report, *images = map(pydicom.dcmread, written(writers.write_dicom, tmp_path / "o", read, PDF))
     assert report.SOPClassUID == EncapsulatedPDFStorage
     assert report.EncapsulatedDocument[: report.EncapsulatedDocumentLength] == PDF
     assert {image.SOPClassUID for image in images} == {VLEndoscopicImageStorage}
@@ -136,7 +136,7 @@ def test_looking_at_a_signed_study_again_makes_no_new_objects(read):
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such a name")
 def test_a_file_name_that_is_not_text_does_not_stop_an_export(read, tmp_path):
     moved = open_study(read.study.path.rename(tmp_path / os.fsdecode(b"caf\xe9.mp4")))
-    exports.write_json(tmp_path / "review.json", gather(replace(read, study=moved)))
+    writers.write_json(tmp_path / "review.json", gather(replace(read, study=moved)))
     assert json.loads((tmp_path / "review.json").read_bytes())["study"]["name"] == "caf?.mp4"
 
 
@@ -158,7 +158,7 @@ needs_dciodvfy = pytest.mark.skipif(not shutil.which("dciodvfy"), reason="needs 
 @needs_dciodvfy
 def test_dciodvfy_finds_no_error(case, read, tmp_path):
     for each in (report_of(case), report_of(signed(read, blank_pdf)), anonymised(report_of(read))):
-        for file in list(exports.write_dicom(tmp_path / "out", each, PDF))[:2]:
+        for file in list(writers.write_dicom(tmp_path / "out", each, PDF))[:2]:
             assert_valid(file)
 
 
@@ -168,4 +168,4 @@ def test_dciodvfy_finds_no_error(case, read, tmp_path):
 def test_dciodvfy_finds_no_error_whatever_was_typed(case, tmp_path, typed):
     changes = {"patient": {"name": typed}, "letterhead": {"hospital": typed}}
     case = edited(case, findings=(finding(65, typed),), **changes)
-    assert_valid(written(exports.write_dicom, tmp_path / "out", case, PDF)[1])
+    assert_valid(written(writers.write_dicom, tmp_path / "out", case, PDF)[1])

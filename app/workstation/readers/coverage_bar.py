@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from app.widgets import theme
 from app.widgets.controls import STRETCH, column, label, row
+from app.workstation.frame_states import coverage
 from app.workstation.state.session import Session
-from app.workstation.words import coverage
 from core.arrays import Array
 from core.review import Landmark, Reader, Viewed
 from core.words import counted, duration, joined, listed

@@ -7,7 +7,7 @@ from core.errors import VillusError
 from core.home import private_folder, study_folder
 from core.pictures import exported_png
 from core.study import open_study
-from core.study.outputs import Output, check_output_folder, check_outputs
+from core.study.output_guard import Output, check_output_folder, check_outputs
 from tests.studies import make_dicom, make_pages, make_stills, make_video
 
 PICTURE = exported_png(np.zeros((8, 8, 3), np.uint8))
