@@ -42,7 +42,7 @@ def main():
     method = load_default(parser.parse_args().model)
     samples = unseen(read_manifests([MANIFEST]), method.seen)
     gated, whole = (try_method(one, samples, quietly) for one in (method, without_gate(method)))
-    print(side_by_side({"With the gate": gated, "Without": whole}).markdown())
+    print(side_by_side("AUC", {"With the gate": gated, "Without": whole}).markdown())
     lost = sequences_found(whole) - sequences_found(gated)
     print(f"Lesion sequences that the gate loses: {len(lost)} of {len(sequences_found(whole))}")
 

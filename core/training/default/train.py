@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from pathlib import Path
@@ -24,7 +24,7 @@ from core.training.default.tuning import learnt_labels, tune
 from core.training.evaluate import HELD_OUT_FOLDER, trial_tables
 from core.training.evaluation.curves import draw_curves
 from core.training.evaluation.findings import side_by_side
-from core.training.evaluation.trial import try_method
+from core.training.evaluation.trial import Trial, try_method
 from core.training.labelled import Labelled
 from core.training.network.outside import read_photographs
 from core.training.network.recipe import Recipe
@@ -89,7 +89,9 @@ def train(
     tables = [
         Table("The held-out model, on groups that it was neither trained nor tuned on", (), ()),
         *trial_tables(held_out, trial, on_progress),
-        side_by_side({name: try_method(one, spared, on_progress) for name, one in models.items()}),
+        compare_models(
+            {name: try_method(one, spared, on_progress) for name, one in models.items()}
+        ),
     ]
     with atomic_write(written / FIGURES) as draft:
         draft.write_text("\n".join(table.markdown() for table in tables), encoding="utf-8")
@@ -97,6 +99,11 @@ def train(
     del recipe  # Windows cannot delete a file that is still mapped.
     shutil.rmtree(work)
     return _notes(shipped, written)
+
+
+def compare_models(trials: Mapping[str, Trial]) -> Table:
+    note = "These groups placed the thresholds, and so give no other figure."
+    return side_by_side("Both models, as AUC on the groups that trained neither", trials, note)
 
 
 def _starting_model(folder: Path, test: Sequence[Sample]) -> DefaultMethod | Format1Method:

@@ -1,6 +1,6 @@
 """How well each label is found, and what the reader pays for it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +28,11 @@ class Contrast:
     groups: Array
 
     @property
-    def auc(self) -> Estimate:
+    def area(self) -> float:
+        return auc(self.truth, self.scores)
+
+    @property
+    def area_with_interval(self) -> Estimate:
         return estimate(auc, self.truth, self.scores, self.groups)
 
 
@@ -41,28 +45,22 @@ def finding_tables(trial: Trial) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def side_by_side(trials: Mapping[str, Trial]) -> Table:
+def side_by_side(title: str, trials: Mapping[str, Trial], note: str = "") -> Table:
     """Several models' AUC on the same frames."""
 
     def areas(trial: Trial) -> dict[tuple[str, str], float]:
-        within = [one for label in CLASSES for one in _within_sources(trial, label)]
-        return {
-            **{(one.label, one.name): one.auc.value for one in disease_contrasts(trial)},
-            **{
-                ("mean of the classes", source): float(
-                    np.mean([one.auc.value for one in within if one.name == source])
-                )
-                for source in sorted({one.name for one in within})
-            },
+        diseases = {
+            (f"{one.label} against normal", one.name): one.area for one in disease_contrasts(trial)
         }
+        classes = {}
+        for source, contrasts in _classes_by_source(trial).items():
+            classes |= {(str(one.label), source): one.area for one in contrasts}
+            classes["mean of the classes", source] = _mean_area(contrasts)
+        return diseases | classes
 
     found = [areas(trial) for trial in trials.values()]
-    return Table(
-        "Both models, as AUC on the groups that trained neither",
-        ["Label", "Frames of", *trials],
-        [[*row, *(each[row] for each in found)] for row in found[0]],
-        "These include the tuning groups, which placed the thresholds and so give no other figure.",
-    )
+    rows = [[*row, *(each[row] for each in found)] for row in found[0]]
+    return Table(title, ["Label", "Frames of", *trials], rows, note)
 
 
 def disease_contrasts(trial: Trial) -> Iterator[Contrast]:
@@ -103,6 +101,16 @@ def _within_sources(trial: Trial, label: Label) -> Iterator[Contrast]:
         yield from _contrast(trial, label, source, truth & rows, ~truth & rows)
 
 
+def _classes_by_source(trial: Trial) -> dict[str, list[Contrast]]:
+    contrasts = [one for label in CLASSES for one in _within_sources(trial, label)]
+    sources = sorted({one.name for one in contrasts})
+    return {source: [one for one in contrasts if one.name == source] for source in sources}
+
+
+def _mean_area(contrasts: Sequence[Contrast]) -> float:
+    return float(np.mean([one.area for one in contrasts]))
+
+
 def _counts(contrast: Contrast) -> list[Cell]:
     return [contrast.label, contrast.name, int(contrast.truth.sum()), int((~contrast.truth).sum())]
 
@@ -114,7 +122,7 @@ def _disease_table(trial: Trial) -> Table:
         [
             [
                 *_counts(one),
-                one.auc,
+                one.area_with_interval,
                 share(one.shown[one.truth], one.groups[one.truth]),
                 share(one.shown[~one.truth], one.groups[~one.truth]),
             ]
@@ -125,12 +133,10 @@ def _disease_table(trial: Trial) -> Table:
 
 
 def _class_table(trial: Trial) -> Table:
-    contrasts = [one for label in CLASSES for one in _within_sources(trial, label)]
     rows: list[list[Cell]] = []
-    for source in sorted({one.name for one in contrasts}):
-        areas = [(one, one.auc) for one in contrasts if one.name == source]
-        rows += [[*_counts(one), area] for one, area in areas]
-        rows.append(["mean", source, "", "", float(np.mean([area.value for _, area in areas]))])
+    for source, contrasts in _classes_by_source(trial).items():
+        rows += [[*_counts(one), one.area_with_interval] for one in contrasts]
+        rows.append(["mean", source, "", "", _mean_area(contrasts)])
     headings = ["Label", "Source", "With", "Without", "AUC"]
     return Table("Each class against all other frames of its source", headings, rows)
 
@@ -149,7 +155,11 @@ def _contents_table(trial: Trial) -> Table:
         "Bile, bubbles and debris",
         ["Label", "Source", "With", "Without", "AUC", "Balanced accuracy"],
         [
-            [*_counts(one), one.auc, estimate(balanced, one.truth, one.shown, one.groups)]
+            [
+                *_counts(one),
+                one.area_with_interval,
+                estimate(balanced, one.truth, one.shown, one.groups),
+            ]
             for one in contrasts
         ],
     )
