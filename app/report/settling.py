@@ -15,8 +15,7 @@ from app.widgets.typed import typed_text
 from core.errors import VillusError
 from core.report import Case
 from core.report.dates import instant
-from core.report.finding_types import is_unnamed
-from core.review import FINDING_TYPES, Conflict, Edit, Finding, Review, conflicts
+from core.review import FINDING_TYPES, Conflict, Edit, Finding, Review, conflicts, is_unnamed
 
 _SIDE = 120
 _MOST = 20

@@ -7,8 +7,8 @@ from typing import Literal
 
 from core.report import wording
 from core.report.contents import Contents, ReportedFinding
-from core.report.finding_types import SIGNIFICANT, gravity, is_unnamed
-from core.review import Review
+from core.report.finding_types import SIGNIFICANT, gravity
+from core.review import Review, is_unnamed
 from core.review.questions import usual_name
 from core.words import counted, listed
 

@@ -6,8 +6,6 @@ from core.labels import Label
 from core.review import FINDING_TYPES, BleedingPotential
 from core.review.questions import BLEEDING, PASSAGE, usual_name
 
-UNNAMED = "Finding"
-"""What a finding is called until someone gives it a type."""
 SIGNIFICANT = 3
 """The least gravity of a finding that a conclusion is expected to mention."""
 ALARMING = (BLEEDING.answers[-1], PASSAGE.answers[-1])
@@ -47,10 +45,6 @@ def gravity(
         own = max(_GRAVITY.values()) + 1
     raised = max(own, _LEAST_GRAVITY.get(potential, 0)) if potential else own
     return raised, own, "" if potential in (None, BleedingPotential.P0) else str(potential)
-
-
-def is_unnamed(kind: str) -> bool:
-    return kind.strip().casefold() in ("", UNNAMED.casefold())
 
 
 def is_known(kind: str) -> bool:

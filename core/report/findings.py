@@ -16,10 +16,10 @@ from core.report.contents import (
     Route,
     Suggestion,
 )
-from core.report.finding_types import UNNAMED, gravity, is_known
+from core.report.finding_types import gravity, is_known
 from core.report.moments import moment, picture
 from core.report.wording import route_to
-from core.review import Finding, Mark, Picture
+from core.review import UNNAMED, Finding, Mark, Picture
 from core.spans import union
 
 HOOKWORM_PICTURES = 8

@@ -3,12 +3,19 @@
 from core.review.comparison import Comparison, blind_readers, compare
 from core.review.conflicts import Conflict, Side, conflicts
 from core.review.coverage import SKIM_RATE, Coverage, Viewed, next_unseen
-from core.review.decisions import decide, decide_findings, remove_findings
+from core.review.decisions import (
+    add_sighting,
+    decide,
+    decide_findings,
+    remove_findings,
+    remove_sighting,
+)
 from core.review.details import INDICATIONS, Details, Letterhead, Order, Patient, usual_indication
 from core.review.editing import Action, Edit
 from core.review.events import Judged, judge
 from core.review.findings import (
     FINDING_TYPES,
+    UNNAMED,
     BleedingPotential,
     Decision,
     Finding,
@@ -16,6 +23,7 @@ from core.review.findings import (
     Picture,
     Shape,
     Verdict,
+    is_unnamed,
 )
 from core.review.follow_up import Alignment, Change, change
 from core.review.landmarks import Landmark, Landmarks, Transit
@@ -34,6 +42,7 @@ __all__ = [
     "FINDING_TYPES",
     "INDICATIONS",
     "SKIM_RATE",
+    "UNNAMED",
     "Action",
     "Alignment",
     "Amendment",
@@ -75,12 +84,14 @@ __all__ = [
     "Transit",
     "Verdict",
     "Viewed",
+    "add_sighting",
     "blind_readers",
     "change",
     "compare",
     "conflicts",
     "decide",
     "decide_findings",
+    "is_unnamed",
     "judge",
     "merge_events",
     "merge_findings",
@@ -91,6 +102,7 @@ __all__ = [
     "propose_lewis",
     "questions_for",
     "remove_findings",
+    "remove_sighting",
     "split_event",
     "split_finding",
     "usual_indication",

@@ -1,14 +1,19 @@
 """Giving a verdict on events, and on findings."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from core.review.events import Judged, verdict_on
-from core.review.findings import Decision, Finding, Judgement, Picture, Verdict, new_id
+from core.analysis.events import Event
+from core.review.captures import capture_of, has_type
+from core.review.events import Judged, judge, verdict_on
+from core.review.findings import Decision, Finding, Judgement, Picture, Verdict, is_unnamed, new_id
 from core.review.readers import Refused
 from core.review.review import Review
 from core.review.stretches import Stretches, StretchIndex, id_of, in_order, stretches_of, without
+
+SightingChange = Callable[[Review, Finding, Picture, Iterable[Event]], Review]
+"""``add_sighting`` or ``remove_sighting``."""
 
 
 def decide(
@@ -22,8 +27,8 @@ def decide(
     """Give events a verdict, or take it back with None.
 
     Confirming makes a finding, of the type ``relabel`` and with the frame ``picture`` if those are
-    given; an event that holds a finding already adds its frames to that one. Rejecting removes a
-    finding only when these are all the events that show it, its picture among them.
+    given. An event whose lesion is a finding already adds its frames to that one. Rejecting removes
+    a finding only when it came from these events, and they are all that show it.
     """
     own = [stretches_of(item.event) for item in items]
     draft = Draft(review, own)
@@ -65,6 +70,38 @@ def decide_findings(
 
 def remove_findings(review: Review, findings: Iterable[Finding]) -> Review:
     return decide_findings(review, findings, Verdict.REJECTED)
+
+
+def add_sighting(
+    review: Review, finding: Finding, picture: Picture, events: Iterable[Event]
+) -> Review:
+    """Add a picture to a finding, which may be new.
+
+    The undecided events that show the lesion on the finding's pictures join it, and so count as
+    confirmed. Where two events share such a frame, as two worms do, the reader must choose.
+    """
+    finding = finding.with_picture(picture)
+    near = [each for each in events if each.start < finding.stop and finding.start < each.stop]
+    undecided = [each.event for each in judge(review, near) if not (each.verdict or each.findings)]
+    for shown in finding.pictures:
+        on_it = [each for each in undecided if shown.lies_in(stretches_of(each))]
+        same = [each for each in on_it if capture_of(each, [finding])]
+        if len(same) == 1:
+            stretches = in_order(finding.stretches + stretches_of(same[0]))
+            finding = replace(finding, stretches=stretches)
+    return review.with_finding(finding)
+
+
+def remove_sighting(
+    review: Review, finding: Finding, picture: Picture, events: Iterable[Event]
+) -> Review:
+    """Take a picture out of a finding. An event on it that has no other picture there goes too."""
+    finding = finding.without_picture(picture)
+    near = [each for each in events if each.start <= picture.index < each.stop]
+    for own in (stretches_of(each.event) for each in judge(review, near)):
+        if picture.lies_in(own) and not any(each.lies_in(own) for each in finding.pictures):
+            finding = replace(finding, stretches=without(finding.stretches, own))
+    return review.with_finding(finding)
 
 
 class Draft:
@@ -142,11 +179,20 @@ def _confirm(
         picture = Picture(shown, event.camera)
     gained = draft.outside_findings(own)
     fresh = Finding(own, event.caption, (picture,), id=free_id(own, draft.findings))
-    for finding in draft.findings_on(own) or [fresh]:
+    for finding in draft.findings_on(own) or [_captured(draft, item, relabel) or fresh]:
         stretches, gained = in_order(finding.stretches + gained), ()
         named = finding.retyped(relabel or finding.type)
         draft.keep(replace(named, stretches=stretches, referred=False))
     draft.clear_decisions(own)
+
+
+def _captured(draft: Draft, item: Judged, relabel: str | None) -> Finding | None:
+    """The reader's own finding of an event's lesion, unless they now call the event otherwise."""
+    known = item.capture and draft.findings.get(item.capture.id)
+    finding = capture_of(item.event, [known]) if known else None
+    if finding and is_unnamed(finding.type):
+        return finding.retyped(item.event.caption)
+    return finding if finding and has_type(finding, relabel or finding.type) else None
 
 
 def _refer(draft: Draft, item: Judged, own: Stretches) -> None:
@@ -169,6 +215,7 @@ def _withdraw(draft: Draft, own: Stretches, whole: set[str], chosen: Sequence[St
         finding
         for finding in findings
         if finding.id in whole and any(finding.pictures[0].lies_in(each) for each in chosen)
+        if not finding.pictures[0].lies_in(tuple(s for s in finding.stretches if not s.label))
     ]
     if len(doomed) > 1:
         raise Refused(f"This event holds {len(doomed)} findings. Delete each among the findings.")

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field, replace
 
 from core.analysis.events import Event
 from core.labels import Label
-from core.review.findings import Decision, Finding, Grouping, Verdict
+from core.review.captures import capture_of
+from core.review.findings import Decision, Finding, Grouping, Verdict, is_unnamed
 from core.review.review import Review
 from core.review.stretches import Stretches, StretchIndex, id_of, stretches_of, without
 
@@ -27,11 +28,17 @@ class Judged:
     """The same for as long as the event has the same frames."""
     events_of: Mapping[str, int] = field(default_factory=dict, compare=False, repr=False)
     """For each finding's id, how many listed events show it."""
+    capture: Finding | None = None
+    """The reader's own finding of this lesion, which the event joins when it is confirmed."""
 
     @property
     def caption(self) -> str:
         """The reader's name for it, or else the machine's."""
-        return self.findings[0].type if self.findings else self.event.caption
+        if self.findings:
+            return self.findings[0].type
+        if self.capture and not is_unnamed(self.capture.type):
+            return self.capture.type
+        return self.event.caption
 
     @property
     def label(self) -> Label | None:
@@ -52,6 +59,7 @@ def judge(review: Review, events: Iterable[Event]) -> list[Judged]:
     """
     findings = StretchIndex((each, each.stretches) for each in review.findings)
     decisions = StretchIndex((each, each.stretches) for each in review.decisions)
+    by_hand = [each for each in review.findings if not all(s.label for s in each.stretches)]
     events_of: Counter[str] = Counter()
     listed = []
     for event in _regrouped(review, list(events)):
@@ -59,7 +67,8 @@ def judge(review: Review, events: Iterable[Event]) -> list[Judged]:
         found, decided = tuple(findings.touching(own)), tuple(decisions.touching(own))
         events_of.update(each.id for each in found)
         verdict = verdict_on(own, found, decided)
-        listed.append(Judged(event, verdict, found, decided, id_of(own), events_of))
+        capture = None if found else capture_of(event, by_hand)
+        listed.append(Judged(event, verdict, found, decided, id_of(own), events_of, capture))
     return listed
 
 

@@ -21,7 +21,14 @@ FINDING_TYPES = {
 }
 """Common findings under the six CEST headings. Any other may be typed."""
 
+UNNAMED = "Finding"
+"""What a finding is called until someone gives it a type."""
+
 _LABELS = {label.caption.casefold(): label for label in Label}
+
+
+def is_unnamed(type: str) -> bool:
+    return type.strip().casefold() in ("", UNNAMED.casefold())
 
 
 def new_id() -> str:

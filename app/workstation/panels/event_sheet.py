@@ -177,7 +177,11 @@ class EventSheet(JudgingPanel):
         return Card(
             close_up(event, event.best_sighting),
             item.caption,
-            joined(session.name_camera(event.camera), f"{seen} sightings" if seen > 1 else ""),
+            joined(
+                "Captured" * bool(item.capture),
+                session.name_camera(event.camera),
+                f"{seen} sightings" if seen > 1 else "",
+            ),
             session.clock.describe(event.best).replace("frame", "no."),
             event.label.colour,
             item.verdict,

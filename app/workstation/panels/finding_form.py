@@ -18,6 +18,7 @@ from app.workstation.state.session import Session
 from core.report.dates import day
 from core.review import FINDING_TYPES, BleedingPotential, Finding, Overruled, questions_for
 from core.review.questions import FactQuestion
+from core.spans import union
 from core.words import joined
 
 _POTENTIALS = {
@@ -167,9 +168,10 @@ class FindingForm(QWidget):
     def _where(self, finding: Finding) -> str:
         first, last = finding.start + 1, finding.stop
         index = self._session.transit.transit_index(finding.picture)
+        sightings = len(union((each.start, each.stop) for each in finding.stretches))
         return joined(
             f"Frame {first:,}" if first == last else f"Frames {first:,}–{last:,}",
-            f"{len(finding.stretches):,} sightings" if len(finding.stretches) > 1 else "",
+            f"{sightings:,} sightings" if sightings > 1 else "",
             self._session.name_camera(finding.camera),
             None if index is None else f"transit index {index:.2f}",
         )

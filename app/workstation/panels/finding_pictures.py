@@ -1,6 +1,6 @@
 """A finding's pictures, and the buttons that add, reorder and drop them."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import replace
 
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
@@ -12,7 +12,9 @@ from app.workstation.panels.sightings import PictureStrip
 from app.workstation.state import marking
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
-from core.review import Finding, Picture
+from core.analysis import Event
+from core.review import Finding, Picture, Review, add_sighting, remove_sighting
+from core.review.decisions import SightingChange
 
 
 class FindingPictures(QWidget):
@@ -48,34 +50,39 @@ class FindingPictures(QWidget):
         self.strip.setVisible(len(self.strip.items) > 1)
 
     def add(self) -> None:
-        self._change("Add picture", Finding.with_picture)
+        self._change("Add picture", add_sighting)
 
     def _make_main(self) -> None:
-        self._change("Change picture", lambda finding, own: finding.with_picture(own, first=True))
+        self._change("Change picture", _as_main)
 
     def _remove(self) -> None:
-        self._change("Remove picture", Finding.without_picture, known=True)
+        self._change("Remove picture", remove_sighting, known=True)
 
     def _clear_marks(self) -> None:
-        self._change(
-            "Clear marks", lambda found, own: found.with_picture(replace(own, marks=())), known=True
-        )
+        self._change("Clear marks", _unmarked, known=True)
 
-    def _change(
-        self, description: str, how: Callable[[Finding, Picture], Finding], *, known: bool = False
-    ) -> None:
+    def _change(self, description: str, how: SightingChange, *, known: bool = False) -> None:
         """Act on the frame on screen, which for ``known`` must be a picture of the finding."""
         session, finding, camera = self._session, self._finding, self._session.look.camera
         if finding is None:
             session.said.emit("Choose a finding first.")
         elif shown := session.hold():
-            index = shown.index
+            index, events = shown.index, session.suggestions.suggested
 
-            def change(finding: Finding) -> Finding:
-                own = marking.picture_in(finding, index, camera) or Picture(index, camera)
-                return how(finding, own)
+            def edit(review: Review) -> Review:
+                saved = review.finding(finding.id)
+                own = marking.picture_in(saved, index, camera) or Picture(index, camera)
+                return how(review, saved, own, events)
 
             if known and not marking.picture_in(finding, index, camera):
                 session.said.emit("Go to one of this finding’s pictures first.")
             else:
-                marking.change_finding(session, finding, description, change)
+                session.editor.edit(description, edit)
+
+
+def _as_main(review: Review, finding: Finding, picture: Picture, events: Iterable[Event]) -> Review:
+    return add_sighting(review, finding.with_picture(picture, first=True), picture, events)
+
+
+def _unmarked(review: Review, finding: Finding, picture: Picture, _events: object) -> Review:
+    return review.with_finding(finding.with_picture(replace(picture, marks=())))

@@ -25,6 +25,7 @@ from core.review import (
     Review,
     Verdict,
     decide_findings,
+    is_unnamed,
     merge_findings,
     overruled,
     split_finding,
@@ -100,7 +101,7 @@ class FindingsPanel(DecidingPanel[Listed]):
 
     def next_undecided(self) -> None:
         super().next_undecided()
-        if isinstance(item := self.cards.current, Finding) and item.type == marking.UNNAMED:
+        if isinstance(item := self.cards.current, Finding) and is_unnamed(item.type):
             self.form.begin_typing()
 
     def merge(self) -> None:
@@ -123,10 +124,15 @@ class FindingsPanel(DecidingPanel[Listed]):
     def capture(self) -> None:
         if picture := self._session.hold():
             own = Picture(picture.index, self._session.look.camera)
+            if held := [f for f in self._session.review.findings if own.lies_in(f.stretches)]:
+                self._session.said.emit(
+                    f"“{held[0].type}” holds this frame already. This is a second finding; "
+                    f"{Act.UNDO.key} takes it back."
+                )
             self._await(marking.capture(self._session, own))
 
     def add_mark(self, index: int, mark: Mark) -> None:
-        """A mark joins the finding that this frame illustrates, or else begins one."""
+        """A mark joins the finding that holds this frame, or else begins one."""
         session, camera = self._session, self._session.look.camera
         session.set_look(tool=None)
 
@@ -134,12 +140,15 @@ class FindingsPanel(DecidingPanel[Listed]):
             own = marking.picture_in(finding, index, camera) or Picture(index, camera)
             return finding.with_picture(replace(own, marks=(*own.marks, mark)))
 
-        for each in (self._awaited, self.cards.current, *self.cards.items):
-            if isinstance(each, Finding) and marking.picture_in(each, index, camera):
-                marking.change_finding(session, each, "Draw mark", marked)
-                self.select(each)
-                return
-        self._await(marking.capture(session, Picture(index, camera, (mark,))))
+        listed = self._awaited, self.cards.current, *self.cards.items
+        picture = Picture(index, camera, (mark,))
+        holding = [f for f in listed if isinstance(f, Finding) and picture.lies_in(f.stretches)]
+        holding.sort(key=lambda each: marking.picture_in(each, index, camera) is None)
+        if holding:
+            marking.change_finding(session, holding[0], "Draw mark", marked)
+            self.select(holding[0])
+        else:
+            self._await(marking.capture(session, picture))
 
     def delete(self) -> None:
         if items := [each for each in self.on_screen() if isinstance(each, Finding)]:

@@ -73,6 +73,8 @@ class Inspector(QWidget):
         self.title.setText(judged.caption)
         if judged.verdict and judged.by:
             self.detail.setText(joined(VERDICTS[judged.verdict][0], judged.by.reader.caption))
+        elif judged.capture:
+            self.detail.setText("Captured already: confirming adds it to that finding")
         else:
             position = self._session.transit.position(event.best)
             self.detail.setText(position or f"Confidence {event.confidence:.2f}")

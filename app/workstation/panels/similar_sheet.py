@@ -1,7 +1,5 @@
 """The places that look like a frame or a box, any of which can join a finding as a sighting."""
 
-from collections.abc import Callable
-
 from PySide6.QtWidgets import QWidget
 
 from app.widgets import theme
@@ -10,11 +8,11 @@ from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import Card
 from app.workstation.panels.sheet import Sheet
 from app.workstation.state.look_alikes import SimilarPlaces
-from app.workstation.state.marking import UNNAMED
 from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from core.analysis.similar import MOST_OFFERED, Place
-from core.review import Finding, Picture, Review, Verdict
+from core.review import UNNAMED, Finding, Picture, Review, Verdict, add_sighting, remove_sighting
+from core.review.decisions import SightingChange
 from core.words import joined
 
 
@@ -62,14 +60,17 @@ class SimilarSheet(QWidget):
 
     def add_sighting(self) -> None:
         if picture := self._on_screen():
-            self._change("Add sighting", Finding.with_picture, picture)
+            self._change("Add sighting", add_sighting, picture)
             self._go_on()
 
     def capture(self) -> None:
         """A finding of its own, of the same type as the one that was searched for."""
         if picture := self._on_screen():
             finding = Finding.captured(self._finding_in(self._session.review).type, picture)
-            self._session.editor.edit("Capture finding", lambda r: r.with_finding(finding))
+            events = self._session.suggestions.suggested
+            self._session.editor.edit(
+                "Capture finding", lambda review: add_sighting(review, finding, picture, events)
+            )
             self._go_on()
 
     def _on_screen(self) -> Picture | None:
@@ -90,17 +91,15 @@ class SimilarSheet(QWidget):
     def _tick(self, place: Place) -> None:
         picture = Picture(place.index, place.camera)
         if self._holding(picture):
-            self._change("Remove sighting", Finding.without_picture, picture)
+            self._change("Remove sighting", remove_sighting, picture)
         elif self.cards.is_shown(place):
-            self._change("Add sighting", Finding.with_picture, picture)
+            self._change("Add sighting", add_sighting, picture)
 
-    def _change(
-        self, description: str, how: Callable[[Finding, Picture], Finding], picture: Picture
-    ) -> None:
-        search = self.search
+    def _change(self, description: str, how: SightingChange, picture: Picture) -> None:
+        search, events = self.search, self._session.suggestions.suggested
 
         def edit(review: Review) -> Review:
-            return review.with_finding(how(self._finding_in(review, search), picture))
+            return how(review, self._finding_in(review, search), picture, events)
 
         self._session.editor.edit(description, edit)
 

@@ -7,13 +7,12 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from app.jobs import Latest
-from app.workstation.state.marking import UNNAMED
 from app.workstation.state.session import Session
 from app.workstation.state.suggestions import Suggested
 from core.analysis import Analysis
 from core.analysis.evidence import Box
 from core.analysis.similar import Place, alike_events, look_alikes, similar_places, similar_to_box
-from core.review import Finding, Judged, Picture, Review, Verdict
+from core.review import UNNAMED, Finding, Judged, Picture, Review, Verdict
 from core.spans import Span
 from core.study import Study
 

@@ -5,9 +5,7 @@ from dataclasses import replace
 
 from app.workstation.state.session import Session
 from core.errors import VillusError
-from core.review import Finding, Landmark, Landmarks, Picture
-
-UNNAMED = "Finding"
+from core.review import UNNAMED, Finding, Landmark, Landmarks, Picture
 
 
 def capture(session: Session, picture: Picture) -> Finding | None:

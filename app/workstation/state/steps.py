@@ -8,9 +8,18 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from app.workstation.state.hidden import Hidden, HiddenStretch, hidden_in
-from app.workstation.state.marking import UNNAMED
 from app.workstation.state.session import Session
-from core.review import Finding, Judged, Landmark, Landmarks, Reader, Role, Verdict, Viewed
+from core.review import (
+    Finding,
+    Judged,
+    Landmark,
+    Landmarks,
+    Reader,
+    Role,
+    Verdict,
+    Viewed,
+    is_unnamed,
+)
 from core.spans import Spans
 
 MOST_HIDDEN = 8
@@ -48,7 +57,7 @@ def event_waits(reader: Reader, item: Judged) -> bool:
 def finding_waits(reader: Reader, finding: Finding) -> bool:
     """A physician checks each finding of a pre-reader's, and every finding needs a type."""
     unchecked = finding.referred or finding.role is Role.PRE_READER
-    return finding.type == UNNAMED or (unchecked and reader.role is Role.PHYSICIAN)
+    return is_unnamed(finding.type) or (unchecked and reader.role is Role.PHYSICIAN)
 
 
 def unmarked(landmarks: Landmarks) -> list[Landmark]:

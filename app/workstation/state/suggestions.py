@@ -15,6 +15,7 @@ from app.workstation.state.review_editor import Editor
 from core.analysis import (
     Analysis,
     Candidate,
+    Event,
     Method,
     Progress,
     ReadingMode,
@@ -85,6 +86,11 @@ class Suggestions(QObject):
         """Whether ``events`` has yet to show an edit."""
         return self._editor.waiting or _judged_apart(self._judged, self._editor.record.review)
 
+    @property
+    def suggested(self) -> Sequence[Event]:
+        """The machine's events, before any reader's splitting, merging or verdict."""
+        return self.summary.synopsis.events if self.summary else ()
+
     def status(self, index: int, camera: int = 0) -> Status:
         if self.summary is None:
             return Status.PENDING
@@ -153,7 +159,7 @@ class Suggestions(QObject):
 
     def _judge(self) -> None:
         """What was left for the physician is listed even without an analysis."""
-        review, events = self._editor.review, self.summary.synopsis.events if self.summary else ()
+        review, events = self._editor.review, self.suggested
         self._judging.run(lambda: (review, judge(review, events)))
 
     def _take_events(self, result: tuple[Review, list[Judged]]) -> None:

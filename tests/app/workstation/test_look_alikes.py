@@ -85,3 +85,11 @@ def test_events_like_a_rejected_one_are_only_offered_and_go_in_one_step(read, mo
     assert [each.event.start for each in events if each.verdict is Verdict.REJECTED] == ALIKE
     assert panels.currentWidget() is panels.events
     assert reader.index in (50, 120)
+
+
+def test_a_sighting_from_the_sheet_decides_its_event_and_makes_no_second_finding(read):
+    reader = read({Label.LESION: {90: 0.9}}, adjust=alike).go_to(21).press(Act.SIMILAR)
+    places_shown(reader)
+    reader.press(Act.CONFIRM, Act.ESCAPE)
+    assert [each.verdict for each in reader.suggestions.events] == [Verdict.CONFIRMED]
+    assert pictures(reader.go_to(91).press(Act.CONFIRM)) == [[20, 90]]

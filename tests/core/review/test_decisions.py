@@ -73,7 +73,9 @@ def test_rejecting_an_event_that_grew_round_a_finding_or_shrank_off_its_picture_
 
 def test_rejecting_the_confirmed_event_itself_removes_its_finding_but_not_the_readers_own():
     desk = after(
-        capturing(10), deciding(CONFIRMED, event(10, 15)), deciding(REJECTED, event(10, 14))
+        capturing(10, "Polyp"),
+        deciding(CONFIRMED, event(10, 15)),
+        deciding(REJECTED, event(10, 14)),
     )
     assert [each.suggested for each in desk.review.findings] == [None]
 
