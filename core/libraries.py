@@ -1,8 +1,6 @@
 """Keeps the libraries off the network, and their caches in Villus's own folder."""
 
 import os
-import sys
-from pathlib import Path
 
 from core.home import home
 
@@ -12,8 +10,4 @@ def confine_libraries() -> None:
     # Unless told not to, ONNX Runtime reports to Microsoft and keeps a device id, from its import
     # on. The Hugging Face Hub, from which training downloads, reports the versions in use.
     os.environ.update(ORT_DISABLE_TELEMETRY="1", HF_HUB_DISABLE_TELEMETRY="1")
-    cache = home() / "cache"
-    os.environ.setdefault("MPLCONFIGDIR", str(cache / "matplotlib"))
-    # Numba keeps what it compiles beside the source if it can, and otherwise in the user's home.
-    if getattr(sys, "frozen", False) or not os.access(Path(__file__).parent, os.W_OK):
-        os.environ.setdefault("NUMBA_CACHE_DIR", str(cache / "numba"))
+    os.environ.setdefault("MPLCONFIGDIR", str(home() / "cache" / "matplotlib"))

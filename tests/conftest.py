@@ -67,4 +67,6 @@ def first_release(tmp_path_factory):
     folder = tmp_path_factory.mktemp("first-release")
     with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
         files.extractall(folder)
+    # That release compiled some loops with Numba. Here they run as the Python that they are.
+    (folder / "numba.py").write_text("def njit(loop=None, **_):\n    return loop or njit\n")
     return folder

@@ -15,7 +15,7 @@ kinds = [f"--{kind}={to}/{kind}" for kind in ("json", "csv", "pictures", "clips"
 for words in ["analyze", study], ["report", study, "-o", f"{to}/a.pdf"], ["export", study, *kinds]:
     assert main(words) == 0
 assert "onnxruntime" in sys.modules
-import matplotlib, numba, pynetdicom, sklearn
+import matplotlib, pynetdicom, sklearn
 print(matplotlib.get_cachedir())
 """
 # The worker starts before Villus is imported, so it inherits nothing from it.

@@ -23,13 +23,15 @@ from core.methods.default.scores import settle_scores
 from core.methods.default.worms import WormProposal, candidates, proposals
 from core.methods.model_files import ModelFiles, Seen
 from core.methods.paper.hookworm import SIZE as WU_SIZE
+from core.methods.paper.hookworm.measures import measure_region
 from core.methods.paper.hookworm.rusboost import Trees
+from core.methods.paper.synopsis.classifier import svm_decisions
+from core.methods.paper.synopsis.descriptors import DESCRIPTORS, describe
 from core.methods.paper.synopsis.hmm import Hmm, encode
 from core.methods.paper.synopsis.svm import Svm
 from core.study import Frame
 
 _BREAK_TRUST = 0.5
-_DESCRIPTORS = ("colour", "edge", "texture")
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,7 @@ class Format1Method:
             {label: float(files.arrays[f"{label}.threshold.logit"]) for label in labels},
             {label: files.part(f"{label}.hmm", Hmm) for label in labels},
             {
-                Label(label): tuple(files.part(f"{label}.{name}", Svm) for name in _DESCRIPTORS)
+                Label(label): tuple(files.part(f"{label}.{name}", Svm) for name in DESCRIPTORS)
                 for label in said["with_svms"]
             },
             files.part("trees", Trees) if said["trees_weight"] else None,
@@ -104,8 +106,6 @@ class Format1Method:
         found = proposals(reading, worm, lowest)
         if not (found and trees):
             return found
-        from core.methods.paper.hookworm.measures import measure_region
-
         view, field = frame.view(WU_SIZE), frame.field.mask(WU_SIZE)
         features = [
             [
@@ -124,9 +124,6 @@ class Format1Method:
     def _symbols(self, frame: Frame) -> dict[Label, int]:
         if not self.svms:
             return {}
-        from core.methods.paper.synopsis.classifier import svm_decisions
-        from core.methods.paper.synopsis.descriptors import describe
-
         described = describe(frame)[None]
         return {
             label: encode(svm_decisions(svms, described) > 0)[0]

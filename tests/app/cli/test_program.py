@@ -32,7 +32,7 @@ def test_an_analysed_study_reopens_without_loading_what_only_analysis_needs(vill
         [sys.executable, "-c", code, "analyze", video], cwd=Path(__file__).parents[3], text=True
     )
     assert "a.mp4" in printed
-    assert not {"numba", "onnxruntime", "scipy", "sklearn", "PySide6"} & set(printed.split())
+    assert not {"onnxruntime", "scipy", "sklearn", "PySide6"} & set(printed.split())
 
 
 def test_a_name_that_the_outputs_encoding_lacks_is_still_printed(tmp_path):

@@ -1,8 +1,11 @@
 """Edges, linked into curves, and their straight pieces (Wu 2016, section V-A)."""
 
+from collections.abc import Iterator
+from itertools import chain
+
 import cv2
 import numpy as np
-from numba import njit
+from numpy.lib.stride_tricks import sliding_window_view
 
 from core.arrays import Array, Mask
 from core.methods.paper.hookworm.matched_filter import LENGTH
@@ -41,79 +44,85 @@ def find_edges(grey: Array, near: Mask) -> tuple[Mask, Array]:
     return (cv2.Canny(gradient[0], gradient[1], low, high, L2gradient=True) > 0) & near, gradient
 
 
-@njit(nogil=True, cache=True)
-def straightness(points: Array) -> tuple[float, float]:
+def straightness(x: Array, y: Array) -> tuple[Array, Array]:
     """How nearly points lie on a line, 0 to 1, and the line's angle in radians.
 
-    Pearson's r is near 0 for a level or upright line. The eigenvalues of the same covariance
-    (equation 6) give a measure that is the same at every angle.
+    Each is (points,), or (points, lines) for many lines at once. Pearson's r is near 0
+    for a level or upright line. The eigenvalues of the same covariance (equation 6) give a measure
+    that is the same at every angle.
     """
-    mean_x, mean_y = points[:, 0].mean(), points[:, 1].mean()
-    xx = yy = xy = 0.0
-    for point in range(len(points)):
-        x, y = points[point, 0] - mean_x, points[point, 1] - mean_y
-        xx, yy, xy = xx + x * x, yy + y * y, xy + x * y
+    x, y = x - x.mean(axis=0), y - y.mean(axis=0)
+    xx, yy, xy = (x * x).sum(axis=0), (y * y).sum(axis=0), (x * y).sum(axis=0)
     eigenvalue_difference = np.sqrt((xx - yy) ** 2 + 4 * xy * xy)
     return eigenvalue_difference / (xx + yy), np.arctan2(2 * xy, xx - yy) / 2
 
 
-@njit(nogil=True, cache=True)
 def straight_normals(edges: Mask, gradient: Array) -> Array:
     """At each straight piece of edge, the unit normal towards the brighter side; elsewhere zero.
 
     Edges are linked over small gaps, and a window of L points slides along each curve. Curves
     shorter than the window are noise. The result is (height, width, 2).
     """
-    height, width = edges.shape
-    normals = np.zeros((height, width, 2), np.float32)
-    unlinked = edges.copy()
-    middle = int(edges.sum())
-    links = np.empty((2 * middle + 1, 2), np.int64)
-    for y in range(height):
-        for x in range(width):
-            if not unlinked[y, x]:
-                continue
-            unlinked[y, x] = False
-            links[middle, 0], links[middle, 1] = x, y
-            last = _link(unlinked, gradient, links, middle, 1)
-            curve = links[_link(unlinked, gradient, links, middle, -1) : last + 1]
-            if len(curve) >= LENGTH:
-                _slide_window(curve, gradient, normals)
+    normals = np.zeros((*edges.shape, 2), np.float32)
+    curves = [curve for curve in _link(edges, gradient) if len(curve) >= LENGTH]
+    if not curves:
+        return normals
+    y, x = np.divmod(np.fromiter(chain(*curves), int), edges.shape[1] + _LONGEST_GAP)
+    lengths = np.array([len(curve) for curve in curves])
+    ends = lengths.cumsum()
+    # Each point's window is centred on it, as far as the ends of its curve allow.
+    centred = np.arange(len(x)) - LENGTH // 2
+    firsts = centred.clip((ends - lengths).repeat(lengths), (ends - LENGTH).repeat(lengths))
+    straight, angle = straightness(*(sliding_window_view(axis, LENGTH).T for axis in (x, y)))
+    kept = straight[firsts] >= STRAIGHTNESS
+    x, y, angle = x[kept], y[kept], angle[firsts[kept]]
+    across = np.array([-np.sin(angle), np.cos(angle)])
+    normals[y, x] = (across * np.sign((across * gradient[:, y, x]).sum(axis=0))).T
     return normals
 
 
-@njit(nogil=True, cache=True)
-def _link(unlinked: Mask, gradient: Array, links: Array, end: int, way: int) -> int:
-    """Extend the curve in ``links`` from ``end``, one way along the edge. Gives its new end."""
-    height, width = unlinked.shape
-    while True:
-        x, y = links[end, 0], links[end, 1]
-        up_x, up_y = float(gradient[0, y, x]), float(gradient[1, y, x])
-        for step in range(len(_STEPS)):
-            to_x, to_y = x + _STEPS[step, 0], y + _STEPS[step, 1]
-            if (
-                0 <= to_x < width
-                and 0 <= to_y < height
-                and unlinked[to_y, to_x]
-                and way * (_STEPS[step, 0] * up_y - _STEPS[step, 1] * up_x) > 0
-                # The far side of a thin tube is close, but its gradient points the other way.
-                and up_x * gradient[0, to_y, to_x] + up_y * gradient[1, to_y, to_x] > 0
-            ):
-                end += way
-                links[end, 0], links[end, 1] = to_x, to_y
-                unlinked[to_y, to_x] = False
-                break
-        else:
-            return end
+def _link(edges: Mask, gradient: Array) -> Iterator[list[int]]:
+    """Each curve, which grows at both ends by the nearest edge pixel that is in no curve yet.
+
+    Pixels are numbered row by row, with a margin to the right and below that no step can cross.
+    """
+    margin = (0, _LONGEST_GAP + 1), (0, _LONGEST_GAP)
+    padded = np.pad(edges, margin)
+    pixels, offsets = np.flatnonzero(padded), _STEPS @ (1, padded.shape[1])
+    uphill = [(np.pad(axis, margin) * padded).ravel().astype(np.int32) for axis in gradient]
+    ways = [memoryview(allowed) for allowed in _allowed_steps(pixels, offsets, *uphill)]
+    free, by_bit = bytearray(padded), {1 << bit: int(step) for bit, step in enumerate(offsets)}
+
+    def follow(pixel: int, allowed: memoryview) -> list[int]:
+        path, steps = [], allowed[pixel]
+        while steps:
+            nearest = steps & -steps  # the lowest bit
+            if free[following := pixel + by_bit[nearest]]:
+                free[following] = False
+                path.append(pixel := following)
+                steps = allowed[pixel]
+            else:
+                steps ^= nearest
+        return path
+
+    for seed in pixels.tolist():
+        if free[seed]:
+            free[seed] = False
+            ahead, behind = follow(seed, ways[0]), follow(seed, ways[1])
+            yield [*reversed(behind), seed, *ahead]
 
 
-@njit(nogil=True, cache=True)
-def _slide_window(curve: Array, gradient: Array, normals: Array) -> None:
-    for point in range(len(curve)):
-        first = min(max(point - LENGTH // 2, 0), len(curve) - LENGTH)
-        straight, angle = straightness(curve[first : first + LENGTH])
-        if straight >= STRAIGHTNESS:
-            x, y = curve[point, 0], curve[point, 1]
-            normal_x, normal_y = -np.sin(angle), np.cos(angle)
-            side = np.sign(normal_x * gradient[0, y, x] + normal_y * gradient[1, y, x])
-            normals[y, x, 0], normals[y, x, 1] = side * normal_x, side * normal_y
+def _allowed_steps(pixels: Array, offsets: Array, up_x: Array, up_y: Array) -> Array:
+    """For each way along an edge and each pixel, a bit for each of `_STEPS` that stays on it."""
+    here_x, here_y = up_x[pixels], up_y[pixels]
+    ahead, behind = np.zeros((2, len(pixels)), np.int32)
+    for bit, (x, y) in enumerate(_STEPS.tolist()):
+        there = pixels + offsets[bit]
+        # The far side of a thin tube is close, but its gradient points the other way.
+        same_edge = (here_x * up_x[there] + here_y * up_y[there] > 0) * np.int32(1 << bit)
+        along = x * here_y - y * here_x
+        ahead |= same_edge * (along > 0)
+        behind |= same_edge * (along < 0)
+    allowed = np.zeros((2, len(up_x)), np.int32)
+    allowed[:, pixels] = ahead, behind
+    return allowed

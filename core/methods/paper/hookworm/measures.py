@@ -23,7 +23,7 @@ def measure_region(view: Pixels, field: Mask, centre_line: Points, area: float) 
     part = np.s_[top:bottom, left:right]
     stages = find_tubes(np.ascontiguousarray(view[part]), np.ascontiguousarray(field[part]))
 
-    line, length = evenly_spaced(np.ascontiguousarray(centre_line, np.float64))
+    line, length = evenly_spaced(centre_line)
     in_part = (line - np.array([left, top], np.float32))[None]
     responses = [uncurl(plane, in_part)[0, _CORE].max(axis=0) for plane in stages.response]
     tube_points = stages.tubes.centre_lines[:, ::3].reshape(-1, 1, 2)

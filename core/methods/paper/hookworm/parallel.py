@@ -1,9 +1,9 @@
 """The centre lines of parallel edges (Wu 2016, section V-A, figure 4)."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
 from core.arrays import Array, Mask
 
@@ -17,6 +17,17 @@ SHORTEST = 14
 _LONGEST_GAP = 10
 _SIDESTEP = 2
 _SAME_TUBE = float(np.cos(np.radians(35)))
+_HALF_STEPS = np.arange(4, WINDOW)
+"""Half pixels across a tube, so that a normal seldom slips between a diagonal edge's pixels."""
+_AHEAD, _ASIDE = np.mgrid[1 : 2 * _LONGEST_GAP + 2, -2 * _SIDESTEP : 2 * _SIDESTEP + 1]
+_SEARCHED = (_AHEAD + 1j * _ASIDE).ravel() / 2
+"""Where a line that runs along x looks for its next point: rows across it, half a pixel apart."""
+_ROW = _ASIDE.shape[1]
+_MARGIN = 2 * _LONGEST_GAP
+_SMOOTHING_REACH = 4
+
+type Point = tuple[float, float, float]
+"""A point of a centre line: x, y and the tube's width there."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,134 +45,119 @@ class Tubes:
 
 def parallel_regions(normals: Array, regions: Mask) -> Tubes:
     """Pair the straight edges that face each other across the bright and the dark regions."""
-    found = np.concatenate(
-        [
-            _link_centres(centre_points(normals, region, polarity))
-            for region, polarity in zip(regions, (1, -1), strict=True)
-        ]
-    )
-    return Tubes(found[:, :KNOTS], lengths=found[:, KNOTS, 0], widths=found[:, KNOTS, 1])
+    found = []
+    for region, polarity in zip(regions, (1, -1), strict=True):
+        for line in _Linker(*centre_points(polarity * normals, region), region.shape).lines():
+            knots, length = evenly_spaced(_smoothed(line[:, :2]))
+            if length >= SHORTEST:
+                found.append((knots, length, line[:, 2].mean()))
+    lines, lengths, widths = (np.array([one[i] for one in found], np.float32) for i in range(3))
+    return Tubes(lines.reshape(-1, KNOTS, 2), lengths, widths)
 
 
-@njit(nogil=True, cache=True)
-def centre_points(normals: Array, region: Mask, polarity: int) -> Array:
-    """Midway between parallel edges, the tube's direction and width: (height, width, 3)."""
+def centre_points(inward: Array, region: Mask) -> tuple[Array, Array]:
+    """The points midway between each straight edge and the nearest that faces it.
+
+    Gives their x and y, as (2, points), and the tube's direction and width there, as (3, points).
+    ``inward`` is (height, width, 2): at each straight edge, the normal that points into a tube.
+    """
     height, width = region.shape
-    centres = np.zeros((height, width, 3), np.float32)
-    for y in range(height):
-        for x in range(width):
-            in_x, in_y = polarity * normals[y, x, 0], polarity * normals[y, x, 1]
-            if in_x == 0 and in_y == 0:
-                continue
-            # Half steps, so that the normal seldom slips between a diagonal edge's pixels.
-            for half_steps in range(4, WINDOW):
-                far_x, far_y = round(x + in_x * half_steps / 2), round(y + in_y * half_steps / 2)
-                if not (0 <= far_x < width and 0 <= far_y < height):
-                    break
-                facing = in_x * normals[far_y, far_x, 0] + in_y * normals[far_y, far_x, 1]
-                if -polarity * facing > PARALLEL and _crosses(region, x, y, far_x, far_y):
-                    mid_x, mid_y = round((x + far_x) / 2), round((y + far_y) / 2)
-                    centres[mid_y, mid_x, 0], centres[mid_y, mid_x, 1] = -in_y, in_x
-                    centres[mid_y, mid_x, 2] = np.hypot(far_x - x, far_y - y)
-                    break
-    return centres
+    y, x = ((inward[..., 0] != 0) | (inward[..., 1] != 0)).nonzero()
+    in_x, in_y = inward[y, x].T.astype(np.float64)
+    far_x, far_y = (
+        np.rint(start[:, None] + step[:, None] * _HALF_STEPS / 2).astype(int)
+        for start, step in ((x, in_x), (y, in_y))
+    )
+    inside = (far_x >= 0) & (far_x < width) & (far_y >= 0) & (far_y < height)
+    there = inward.reshape(-1, 2).take((far_y * width + far_x) * inside, axis=0)
+    facing = -(in_x[:, None] * there[..., 0] + in_y[:, None] * there[..., 1])
+    edge, step = (inside & (facing > PARALLEL)).nonzero()
+    near, far = np.array([x[edge], y[edge]]), np.array([far_x[edge, step], far_y[edge, step]])
+
+    crossing = np.flatnonzero(_crosses(region, near, far))
+    nearest = crossing[np.unique(edge[crossing], return_index=True)[1]]
+    edge, near, far = edge[nearest], near[:, nearest], far[:, nearest]
+    tubes = np.array([-in_y[edge], in_x[edge], np.hypot(*(far - near))], np.float32)
+    return np.rint((near + far) / 2).astype(int), tubes
 
 
-@njit(nogil=True, cache=True)
-def _crosses(region: Mask, x: int, y: int, far_x: int, far_y: int) -> bool:
-    """Whether a tubular region lies between two edges.
+def _crosses(region: Mask, near: Array, far: Array) -> Mask:
+    """Whether a tubular region lies between each pair of edges, given as (2, pairs).
 
     The filter answers at the shoulders of a wide worm, or one with a dark gut, and not its middle.
     """
-    middle = region[round((y + far_y) / 2), round((x + far_x) / 2)]
-    near = region[round((3 * y + far_y) / 4), round((3 * x + far_x) / 4)]
-    far = region[round((y + 3 * far_y) / 4), round((x + 3 * far_x) / 4)]
-    return middle or (near and far)
+    first, middle, last = (
+        region[*np.rint(near + share * (far - near)).astype(int)[::-1]]
+        for share in (0.25, 0.5, 0.75)
+    )
+    return middle | (first & last)
 
 
-@njit(nogil=True, cache=True)
-def _link_centres(centres: Array) -> Array:
-    """Link centre points over gaps. Each line is 75 points, and then its length and width."""
-    rows, columns = np.nonzero(centres[:, :, 2])
-    middle = len(rows)
-    path = np.empty((2 * middle + 1, 3), np.float64)
-    found = np.empty((middle // 3 + 1, KNOTS + 1, 2), np.float32)
-    count = 0
-    for seed in range(middle):
-        x, y = columns[seed], rows[seed]
-        along_x, along_y, width = centres[y, x, 0], centres[y, x, 1], centres[y, x, 2]
-        if width == 0:
-            continue
-        centres[y, x, 2] = 0
-        path[middle, 0], path[middle, 1], path[middle, 2] = x, y, width
-        last = _follow(centres, path, middle, 1, along_x, along_y)
-        line = path[_follow(centres, path, middle, -1, -along_x, -along_y) : last + 1]
-        if len(line) < SHORTEST // 2:
-            continue
-        found[count, :KNOTS], length = evenly_spaced(_smoothed(line))
-        if length >= SHORTEST:
-            found[count, KNOTS, 0], found[count, KNOTS, 1] = length, line[:, 2].mean()
-            count += 1
-    return found[:count]
+class _Linker:
+    """Links centre points into lines, over gaps. A point is used up by the line that takes it."""
+
+    def __init__(self, places: Array, tubes: Array, shape: tuple[int, ...]) -> None:
+        height, width = shape[0] + _MARGIN, shape[1] + _MARGIN
+        self._strides = np.array([1.0, width])
+        self._centres = dict(enumerate(zip(*places.tolist(), *tubes.tolist(), strict=True), 1))
+        """Numbered from 1: x, y, the tube's direction as x and y, and its width."""
+        self._numbers = np.zeros(height * width, int)
+        """The centre point at each pixel, row by row, or 0. No search crosses the margin."""
+        self._numbers[places[1] * width + places[0]] = list(self._centres)
+
+    def lines(self) -> Iterator[Array]:
+        """Each as (points, 3): x, y and width."""
+        for pixel in np.flatnonzero(self._numbers).tolist():
+            if number := self._numbers[pixel]:
+                self._numbers[pixel] = 0
+                x, y, along_x, along_y, width = self._centres[number]
+                start, along = (x, y, width), complex(along_x, along_y)
+                ahead, behind = self._follow(start, along), self._follow(start, -along)
+                if len(line := [*reversed(behind), start, *ahead]) >= SHORTEST // 2:
+                    yield np.array(line)
+
+    def _follow(self, end: Point, along: complex) -> list[Point]:
+        """The line's further points in one direction."""
+        path: list[Point] = []
+        # The row that touches the first point is not searched.
+        while step := self._step(end, along, _SEARCHED if path else _SEARCHED[_ROW:]):
+            end, turn = step
+            along = (along + turn) / abs(along + turn)
+            path.append(end)
+        return path
+
+    def _step(self, end: Point, along: complex, searched: Array) -> tuple[Point, complex] | None:
+        """The mean place and direction of the nearest row of points that run the line's way."""
+        places = (searched * along + complex(end[0], end[1])).view(np.float64)
+        pixels = np.rint(places).reshape(-1, 2).dot(self._strides).astype(int)
+        points, sum_x, sum_y, sum_width, turn, last = 0, 0.0, 0.0, 0.0, 0j, len(searched)
+        for place in self._numbers[pixels].nonzero()[0].tolist():
+            if place >= last:
+                break
+            if number := self._numbers[pixel := pixels[place]]:
+                x, y, tube_x, tube_y, width = self._centres[number]
+                agreement = along.real * tube_x + along.imag * tube_y
+                if abs(agreement) > _SAME_TUBE:
+                    self._numbers[pixel], last = 0, (place // _ROW + 1) * _ROW
+                    points, sum_x, sum_y = points + 1, sum_x + x, sum_y + y
+                    sum_width, turn = sum_width + width, turn + agreement * complex(tube_x, tube_y)
+        if not points:
+            return None
+        return (sum_x / points, sum_y / points, sum_width / points), turn / points
 
 
-@njit(nogil=True, cache=True)
-def _follow(centres: Array, path: Array, end: int, way: int, along_x: float, along_y: float) -> int:
-    """Extend ``path`` from ``end``, using up the centre points that lie ahead. Gives its end."""
-    height, width = centres.shape[:2]
-    ahead = 1
-    while ahead <= 2 * _LONGEST_GAP:
-        ahead += 1
-        points = 0
-        sum_x = sum_y = sum_width = turn_x = turn_y = 0.0
-        for aside in range(-2 * _SIDESTEP, 2 * _SIDESTEP + 1):
-            x = round(path[end, 0] + (ahead * along_x - aside * along_y) / 2)
-            y = round(path[end, 1] + (ahead * along_y + aside * along_x) / 2)
-            if not (0 <= x < width and 0 <= y < height and centres[y, x, 2]):
-                continue
-            agreement = along_x * centres[y, x, 0] + along_y * centres[y, x, 1]
-            if abs(agreement) > _SAME_TUBE:
-                points, sum_x, sum_y = points + 1, sum_x + x, sum_y + y
-                sum_width += centres[y, x, 2]
-                turn_x += agreement * centres[y, x, 0]
-                turn_y += agreement * centres[y, x, 1]
-                centres[y, x, 2] = 0
-        if points:
-            end += way
-            path[end, 0], path[end, 1] = sum_x / points, sum_y / points
-            path[end, 2] = sum_width / points
-            along_x, along_y = along_x + turn_x / points, along_y + turn_y / points
-            size = np.hypot(along_x, along_y)
-            along_x, along_y, ahead = along_x / size, along_y / size, 0
-    return end
-
-
-@njit(nogil=True, cache=True)
 def _smoothed(line: Array) -> Array:
     """A moving average that narrows towards the ends, so that it does not shorten the line."""
-    smooth = np.empty((len(line), 2))
-    for point in range(len(line)):
-        reach = min(4, point, len(line) - 1 - point)
-        for axis in range(2):
-            smooth[point, axis] = line[point - reach : point + reach + 1, axis].mean()
-    return smooth
+    point = np.arange(len(line))
+    reach = np.minimum(point, point[::-1]).clip(max=_SMOOTHING_REACH)
+    sums = np.cumulative_sum(line, axis=0, include_initial=True)
+    return (sums[point + reach + 1] - sums[point - reach]) / (2 * reach + 1)[:, None]
 
 
-@njit(nogil=True, cache=True)
 def evenly_spaced(line: Array) -> tuple[Array, float]:
-    """A float64 line of any number of points as 75 evenly spaced ones, and its length."""
-    distance = np.zeros(len(line))
-    for point in range(1, len(line)):
-        step = np.hypot(line[point, 0] - line[point - 1, 0], line[point, 1] - line[point - 1, 1])
-        distance[point] = distance[point - 1] + step
-    knots = np.empty((KNOTS, 2), np.float32)
-    point = 0
-    for knot in range(KNOTS):
-        reach = distance[-1] * knot / (KNOTS - 1)
-        while point + 2 < len(line) and distance[point + 1] < reach:
-            point += 1
-        after = min(point + 1, len(line) - 1)
-        share = (reach - distance[point]) / max(distance[after] - distance[point], 1e-9)
-        for axis in range(2):
-            knots[knot, axis] = line[point, axis] + share * (line[after, axis] - line[point, axis])
-    return knots, distance[-1]
+    """A line of any number of points as 75 evenly spaced float32 ones, and its length."""
+    steps = np.diff(line.astype(np.float64), axis=0)
+    distance = np.cumulative_sum(np.hypot(*steps.T), include_initial=True)
+    reach = distance[-1] * np.arange(KNOTS) / (KNOTS - 1)
+    knots = [np.interp(reach, distance, axis) for axis in line.T]
+    return np.stack(knots, axis=1, dtype=np.float32), float(distance[-1])

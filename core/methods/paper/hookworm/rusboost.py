@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Array
-from core.compiled import compiled
 
 LEAF = -1
 
@@ -23,7 +22,7 @@ class Trees:
     """(nodes, 2): where to go at or below the threshold, and above it."""
 
     def __post_init__(self) -> None:
-        # The walk is compiled without bounds checks, and a model may come from anywhere.
+        # A model may come from anywhere, and a walk through a circle of nodes would never end.
         nodes = len(self.features)
         branches = np.flatnonzero(self.features >= 0)
         if not (
@@ -39,17 +38,12 @@ class Trees:
         """For each row, the weighted share of the trees that call it positive (equation 15)."""
         if features.shape[1] <= self.features.max():
             raise ValueError("the trees test more features than were given")
-        rows = np.ascontiguousarray(features, np.float32)
-        return _vote(rows, self.roots, self.features, self.values, self.children)
-
-
-@compiled
-def _vote(rows: Array, roots: Array, features: Array, values: Array, children: Array) -> Array:
-    votes = np.zeros(len(rows))
-    for root in roots:
-        for row in range(len(rows)):
-            node = root
-            while features[node] >= 0:
-                node = children[node, int(rows[row, features[node]] > values[node])]
-            votes[row] += values[node]
-    return votes
+        rows = np.asarray(features, np.float32)
+        # One walker for each tree and row, all of which go down a level together.
+        nodes = self.roots.repeat(len(rows))
+        walking = np.arange(len(nodes))
+        while len(walking := walking[self.features[nodes[walking]] >= 0]):
+            at = nodes[walking]
+            above = rows[walking % len(rows), self.features[at]] > self.values[at]
+            nodes[walking] = self.children[at, above.view(np.uint8)]
+        return self.values[nodes].reshape(len(self.roots), len(rows)).sum(axis=0, dtype=np.float64)

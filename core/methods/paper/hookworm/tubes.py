@@ -48,7 +48,7 @@ def explain(frame: Frame, centre_line: Points) -> tuple[Pixels, Array]:
     """A candidate's uncurled strip, 25 by 75, and its 25 average intensities, from 0 to 255."""
     picture, _ = without_rim(frame.view(SIZE), frame.field.mask(SIZE))
     line = frame.field.from_frame(centre_line, SIZE)
-    knots, _ = evenly_spaced(np.ascontiguousarray(line, np.float64))
+    knots, _ = evenly_spaced(line)
     strips = uncurl(picture, knots[None])
     return strips[0], average_intensity(strips)[0]
 

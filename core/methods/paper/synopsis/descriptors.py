@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from core.arrays import Array, Mask, Pixels
+from core.methods.paper.synopsis.lloyd import cluster_colours
 from core.study import Frame
 from core.study.inpainting import without_rim
 
@@ -50,8 +51,6 @@ def describe(frame: Frame) -> Array:
 
 def dominant_colours(view: Pixels, inside: Mask) -> Array:
     """Six colours in CIELUV, each followed by its share of the view, darkest first."""
-    from core.methods.paper.synopsis.lloyd import cluster_colours
-
     luv = cv2.cvtColor(view[::2, ::2].astype(np.float32) / 255, cv2.COLOR_RGB2Luv)
     colours = cluster_colours(np.ascontiguousarray(luv[inside[::2, ::2]].T))
     return colours[np.argsort(colours[:, 0], kind="stable")].ravel()

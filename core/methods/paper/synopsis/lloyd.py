@@ -1,7 +1,6 @@
 """Clustering colours by the generalised Lloyd algorithm, which needs no random start."""
 
 import numpy as np
-from numba import njit
 
 from core.arrays import Array
 
@@ -9,7 +8,6 @@ COLOURS = 6
 _LLOYD_ROUNDS = 4
 
 
-@njit(nogil=True, cache=True)
 def cluster_colours(pixels: Array) -> Array:
     """Six colours that stand for float32 (3, pixels), each with its share, as (6, 4).
 
@@ -36,27 +34,9 @@ def cluster_colours(pixels: Array) -> Array:
     return colours
 
 
-@njit(nogil=True, cache=True)
 def _cluster_moments(pixels: Array, centres: Array) -> tuple[Array, Array, Array]:
     """The count, sum and sum of squares of the pixels that are nearest to each centre."""
-    nearest = np.zeros(pixels.shape[1], np.int32)
-    least = np.full(pixels.shape[1], np.inf, np.float32)
-    for cluster in range(len(centres)):
-        light, u, v = centres[cluster]
-        for pixel in range(len(least)):
-            distance = (
-                (pixels[0, pixel] - light) ** 2
-                + (pixels[1, pixel] - u) ** 2
-                + (pixels[2, pixel] - v) ** 2
-            )
-            nearest[pixel] = cluster if distance < least[pixel] else nearest[pixel]
-            least[pixel] = min(distance, least[pixel])
-    counts = np.zeros(len(centres))
-    sums, squares = np.zeros(centres.shape), np.zeros(centres.shape)
-    for pixel in range(len(nearest)):
-        counts[nearest[pixel]] += 1
-        for axis in range(3):
-            value = np.float64(pixels[axis, pixel])
-            sums[nearest[pixel], axis] += value
-            squares[nearest[pixel], axis] += value * value
-    return counts, sums, squares
+    nearest = np.square(pixels - centres[..., None]).sum(axis=1).argmin(axis=0)
+    members = nearest == np.arange(len(centres))[:, None]
+    values = pixels.astype(np.float64)
+    return members.sum(axis=1), members @ values.T, members @ np.square(values).T

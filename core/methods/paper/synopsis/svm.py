@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Array
-from core.compiled import compiled
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,25 +28,13 @@ class Svm:
         Rows are worked out one by one, since a matrix product rounds differently by batch size.
         """
         rows = np.ascontiguousarray((features - self.mean) * self.scale, np.float32)
-        return _kernel_sums(rows, self._columns, self.weights) + self.bias
+        return np.array([self._kernel_sum(row) for row in rows]) + self.bias
+
+    def _kernel_sum(self, row: Array) -> float:
+        apart = self._columns - row[:, None]
+        distances = np.einsum("av,av->v", apart, apart)
+        return float((self.weights * np.exp(-distances)).sum(dtype=np.float64))
 
     @cached_property
     def _columns(self) -> Array:
         return np.ascontiguousarray(self.vectors.T, np.float32)
-
-
-@compiled
-def _kernel_sums(rows: Array, columns: Array, weights: Array) -> Array:
-    sums = np.zeros(len(rows))
-    distances = np.empty(len(weights), np.float32)
-    for row in range(len(rows)):
-        distances[:] = 0
-        for axis in range(len(columns)):
-            value, column = rows[row, axis], columns[axis]
-            for vector in range(len(distances)):
-                distances[vector] += (column[vector] - value) ** 2
-        total = 0.0
-        for vector in range(len(distances)):
-            total += weights[vector] * np.exp(-distances[vector])
-        sums[row] = total
-    return sums

@@ -21,7 +21,6 @@ def test_scores_labels_and_flags_are_those_of_the_first_release(first_release, t
     then, now = tmp_path / "then.csv", tmp_path / "now.csv"
     words = [sys.executable, "-m", "app", "analyze", stills, "--csv", then]
     own = {"PYTHONPATH": str(first_release), "VILLUS_HOME": str(tmp_path / "home")}
-    own["NUMBA_DISABLE_JIT"] = "1"  # Compiling would take far longer than these few frames.
     subprocess.run(words, cwd=first_release, env=os.environ | own, check=True)
     model = first_release / "resources" / "models"
     assert main(["analyze", str(stills), "--csv", str(now), "--model", str(model)]) == 0

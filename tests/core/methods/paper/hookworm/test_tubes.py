@@ -69,7 +69,7 @@ def test_a_part_cut_from_a_view_gives_the_same_tube():
 def test_a_line_of_pixels_is_straight_at_any_angle(degrees):
     along = np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
     straight, angle = straightness(
-        np.round(np.arange(9)[:, None] * along / abs(along).max()).astype(int)
+        *np.round(np.arange(9) * along[:, None] / abs(along).max()).astype(int)
     )
     assert straight > STRAIGHTNESS
     assert abs(np.sin(angle - np.radians(degrees))) < 0.1
@@ -77,7 +77,7 @@ def test_a_line_of_pixels_is_straight_at_any_angle(degrees):
 
 def test_a_corner_is_not_straight():
     corner = np.array([(x, 0) for x in range(4, 0, -1)] + [(0, y) for y in range(5)])
-    assert straightness(corner)[0] < STRAIGHTNESS
+    assert straightness(*corner.T)[0] < STRAIGHTNESS
 
 
 def test_uncurling_lays_a_curled_tube_along_the_middle_row():
