@@ -1,10 +1,13 @@
 """A short video around each picture of a finding."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import av
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from core.arrays import Pixels
 from core.errors import VillusError
@@ -22,6 +25,8 @@ CONTEXT = 10
 """Frames before and after a sighting."""
 REACH = 40
 """However long a sighting is, its clip goes no further than this from its picture."""
+_ENCODING = {"crf": "18", "preset": "ultrafast"}
+"""Four times as quick as “veryfast” for files 70% larger, and as faithful to the eye (51 dB)."""
 _MOST_LETTERED = 0.2
 """Where more of a clip's frames show lettering, the others may hold some that was missed."""
 
@@ -35,18 +40,21 @@ def study_for_clips(report: Report) -> Study:
 def clips(report: Report) -> Iterator[tuple[ReportedPicture, list[Pixels]]]:
     """Each clip's pictures. An unreadable frame says so, and a doubtful one is left out."""
     study = study_for_clips(report)
-    with study.reader() as reader:
-        for picture, (start, stop) in _sightings(report.contents):
-            if picture.withheld:
-                continue
+    sightings = (each for each in _sightings(report.contents) if not each[0].withheld)
+    with study.reader() as reader, ThreadPoolExecutor(1) as decoding:
+
+        def cut(sighting: tuple[ReportedPicture, Span]) -> tuple[ReportedPicture, list[Pixels]]:
+            picture, (start, stop) = sighting
             source, first = study.locate(picture.index)
             start = max(start - CONTEXT, picture.index - REACH, first)
             stop = min(stop + CONTEXT, picture.index + REACH + 1, first + source.frame_count)
             frames = [of_camera(each, picture.camera_index) for each in reader.frames(start, stop)]
             if report.contents.anonymous:
                 frames = _anonymous(report, frames)
-            if shown := _pictures(frames, picture, warning(report.contents, picture)):
-                yield picture, shown
+            return picture, _pictures(frames, picture, warning(report.contents, picture))
+
+        # The next clip is decoded while the caller encodes this one.
+        yield from (clip for clip in decoding.map(cut, sightings, buffersize=1) if clip[1])
 
 
 def save_clip(pictures: Sequence[Pixels], path: Path, *, comment: str) -> None:
@@ -55,13 +63,14 @@ def save_clip(pictures: Sequence[Pixels], path: Path, *, comment: str) -> None:
     options = {"movflags": "faststart"}
     with av.open(f"file:{path}", "w", format="mp4", container_options=options) as container:
         container.metadata["comment"] = comment
-        stream = container.add_stream("libx264", RATE, {"crf": "18", "preset": "veryfast"})
+        stream = container.add_stream("libx264", RATE, _ENCODING)
         stream.cctx.width, stream.cctx.height = width, height
         # The matrix that the conversion from RGB uses. Players guess another for large frames.
         stream.cctx.colorspace = 6
+        convert = partial(VideoReformatter().reformat, format="yuv420p", threads=1)
         for pixels in pictures:
             rgb = av.VideoFrame.from_ndarray(pixels, format="rgb24")
-            container.mux(stream.encode(rgb.reformat(width, height, "yuv420p")))
+            container.mux(stream.encode(convert(rgb, width, height)))
         container.mux(stream.encode())
 
 
