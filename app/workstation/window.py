@@ -1,6 +1,6 @@
 """The one window: the worklist or an open study, and the way between them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -60,6 +60,8 @@ class Window(QMainWindow):
         centre.setLayout(column(self.announcement, self._pages, gap=0, grow=self._pages))
         self.setStatusBar(self.status)
         self._opening: Job | None = None
+        self._assembling: ReadingPage | None = None
+        """The page of a study that is open but not yet on screen."""
 
         self.worklist.chosen.connect(self.open)
         self.worklist.menu.reader_wanted.connect(self._as_reader)
@@ -135,6 +137,7 @@ class Window(QMainWindow):
             return
         if self._opening:
             self._opening.cancel()
+        self._close_study()
         self.queue.set_paused(True)
         settings().setValue("geometry", self.saveGeometry())
 
@@ -186,32 +189,48 @@ class Window(QMainWindow):
             self.worklist.show_busy(words)
             self._opening = Job(work, owner=self, on_done=self._opened, on_failure=self.complain)
 
-        if not (self._opening and self._opening.running):
+        if not (self._assembling or (self._opening and self._opening.running)):
             self.leave(then=begin)
 
     def _opened(self, result: Record | SeveralClips) -> None:
-        self.worklist.show_busy("")
         if isinstance(result, SeveralClips):
+            self.worklist.show_busy("")
             join = partial(self.open, StudyAddress(result.clips[0].parent, join=True))
             JoinQuestion(self, result.clips, join=join, queue=partial(self.enlist, result.clips))
             return
-        session = Session(result)
-        self.reading = ReadingPage(session, self.commands, self.queue)
-        self._pages.setCurrentIndex(self._pages.addWidget(self.reading))
+        page = self._assembling = ReadingPage(Session(result), self.commands, self.queue)
+        self._pages.addWidget(page)
+        self._assemble(page, page.assemble())
+
+    def _assemble(self, page: ReadingPage, parts: Iterator[None]) -> None:
+        """Make one part of the page in each turn of the event loop, unless it has been closed."""
+        if page is not self._assembling:
+            return
+        for _ in parts:
+            QTimer.singleShot(1, self, partial(self._assemble, page, parts))
+            return
+        self._show_study(page)
+
+    def _show_study(self, page: ReadingPage) -> None:
+        self.worklist.show_busy("")
+        self.reading, self._assembling, session = page, None, page.session
+        self._pages.setCurrentWidget(page)
         self.commands.bind({Act.WORKLIST: self.leave})
-        bind_study_commands(self.reading, session, self.commands)
+        bind_study_commands(page, session, self.commands)
         session.outdated.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
         self.status.follow(session)
         self._show_state()
         self.queue.put_first(StudyAddress.of(session.study))
-        welcome(self.reading, session)
+        welcome(page, session)
 
     def _close_study(self) -> Job | None:
         """Gives the job that is still letting go of the record, if a study was open."""
         closing = None
-        if page := self.reading:
-            self.reading = None
-            page.arrangement.remember()
+        if self.reading:
+            self.reading.arrangement.remember()
+        if page := self.reading or self._assembling:
+            self.reading = self._assembling = None
+            self.worklist.show_busy("")
             self.status.follow(None)
             self._pages.removeWidget(page)
             page.deleteLater()

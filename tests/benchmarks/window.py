@@ -16,11 +16,12 @@ import sys
 import tempfile
 import time
 from contextlib import closing
+from functools import partial
 from multiprocessing import active_children, current_process
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtWidgets import QApplication
 
 from app.jobs import stop_all
@@ -93,6 +94,26 @@ def to_screen(playback, move):
     return 1000 * (time.perf_counter() - began)
 
 
+class FirstPaint(QObject):
+    """Times each jump until the viewer begins to paint its frame, or a stand-in for it."""
+
+    def __init__(self, viewer, playback):
+        super().__init__()
+        self.times, self._playback, self._began = [], playback, None
+        viewer.installEventFilter(self)
+
+    def jump(self, index):
+        self._began = time.perf_counter()
+        self._playback.go_to(index)
+
+    def eventFilter(self, _viewer, event):
+        new = self._playback.stand_in or self._playback.arrived
+        if event.type() == QEvent.Type.Paint and new and self._began:
+            self.times.append(1000 * (time.perf_counter() - self._began))
+            self._began = None
+        return False
+
+
 def memory():
     """In MiB, of the window and the analysis, with the libraries that they share counted once."""
     texts = (
@@ -156,8 +177,11 @@ def measure(path, count, seconds, plain):
             wait(pause)
         return np.percentile(times, 95)
 
-    slow = paced((lambda at=at: playback.go_to(at) for at in jump_targets(count, seconds)), 0.1)
+    first = FirstPaint(window.reading.viewer, playback)
+    slow = paced((partial(first.jump, at) for at in jump_targets(count, seconds)), 0.1)
+    window.reading.viewer.removeEventFilter(first)
     say("Jump, 95th percentile", f"{slow:.0f} ms ({slow / plain:.1f}× decoding alone)", "100 ms")
+    say("  until a thumbnail", f"{np.percentile(first.times, 95):.0f} ms")
     for name, step in (("forwards", Act.STEP), ("backwards", Act.STEP_BACK)):
         paced([lambda: playback.go_to(count // 2)], 0.3)
         work = time.thread_time()

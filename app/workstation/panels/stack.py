@@ -1,5 +1,6 @@
 """The panels beside the viewer, one in front at a time, and which of them a key speaks to."""
 
+from collections.abc import Generator, Iterator
 from functools import partial
 from typing import Any
 
@@ -31,23 +32,36 @@ _AS_SHEET = "layout/sheet"
 
 
 class Panels(QStackedWidget):
-    def __init__(
-        self, session: Session, steps: Steps, look_alikes: LookAlikes, actions: Actions
-    ) -> None:
+    """It is empty until ``assemble`` has run."""
+
+    def __init__(self, session: Session, look_alikes: LookAlikes, actions: Actions) -> None:
         super().__init__()
         self.setAccessibleName("Side panel")
         self._session, self._look_alikes, self._actions = session, look_alikes, actions
-        self.events = EventsPanel(session, actions)
-        self.sheet = EventSheet(session, actions)
-        self.worms = WormGallery(session, actions)
-        self.alike = AlikeSheet(session, actions)
-        self.similar = SimilarSheet(session, actions)
+
+    def assemble(self, steps: Steps) -> Iterator[None]:
+        """Make the panels, pausing after each."""
+        session, actions = self._session, self._actions
+        self.events = yield from self._add(EventsPanel(session, actions))
+        self.sheet = yield from self._add(EventSheet(session, actions))
+        self.worms = yield from self._add(WormGallery(session, actions))
+        self.alike = yield from self._add(AlikeSheet(session, actions))
+        self.similar = yield from self._add(SimilarSheet(session, actions))
+        self.hidden = yield from self._add(HiddenPanel(session, steps))
+        self.findings = yield from self._add(FindingsPanel(session, actions))
+        self.landmarks = yield from self._add(LandmarksPanel(session, actions))
+        self.landmark_sheet = yield from self._add(LandmarkSheet(session))
+        self.cleanliness = yield from self._add(CleanlinessPanel(session, steps, actions))
         self._before_look_alikes: QWidget = self.events
-        self.hidden = HiddenPanel(session, steps)
-        self.findings = FindingsPanel(session, actions)
-        self.landmarks = LandmarksPanel(session, actions)
-        self.landmark_sheet = LandmarkSheet(session)
-        self.cleanliness = CleanlinessPanel(session, steps, actions)
+        self._look_alikes.found.connect(self._show_places)
+        self.alike.emptied.connect(self.leave_look_alikes)
+        self.landmarks.searching.connect(self.find_landmark)
+        self.landmark_sheet.finished.connect(partial(self.bring_up, self.landmarks))
+        self.currentChanged.connect(lambda: session.set_look(spotlight=None))
+
+    def bind(self) -> None:
+        """Give the panels their keys."""
+        actions = self._actions
         simple: dict[Act, QWidget] = {
             Act.WORMS: self.worms,
             Act.FINDINGS: self.findings,
@@ -55,10 +69,6 @@ class Panels(QStackedWidget):
             Act.HIDDEN: self.hidden,
             Act.CLEANLINESS: self.cleanliness,
         }
-        sheets = self.sheet, self.alike, self.similar, self.landmark_sheet
-        for panel in (self.events, *sheets, *simple.values()):
-            self.addWidget(panel)
-
         slider = self.events.sensitivity
         actions.bind({act: partial(self.bring_up, panel) for act, panel in simple.items()})
         actions.bind({act: partial(self.landmarks.mark, at) for at, act in LANDMARK_ACTS.items()})
@@ -86,11 +96,6 @@ class Panels(QStackedWidget):
                 Act.NOT_REACHED: self.landmarks.toggle_not_reached,
             }
         )
-        look_alikes.found.connect(self._show_places)
-        self.alike.emptied.connect(self.leave_look_alikes)
-        self.landmarks.searching.connect(self.find_landmark)
-        self.landmark_sheet.finished.connect(partial(self.bring_up, self.landmarks))
-        self.currentChanged.connect(lambda: session.set_look(spotlight=None))
 
     @property
     def preferred(self) -> DecidingPanel[Any]:
@@ -165,6 +170,13 @@ class Panels(QStackedWidget):
     def add_mark(self, index: int, mark: Mark) -> None:
         self.bring_up(self.findings)
         self.findings.add_mark(index, mark)
+
+    def _add[Panel: QWidget](self, panel: Panel) -> Generator[None, None, Panel]:
+        yield
+        self.addWidget(panel)
+        panel.ensurePolished()
+        yield
+        return panel
 
     @property
     def _paged(self) -> EventSheet:

@@ -1,5 +1,6 @@
 """Lays out the reading page, and joins its parts to the session and to each other."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -40,39 +41,57 @@ TOOLS: dict[Act, tuple[Tool, str]] = {
 
 
 class ReadingPage(QWidget):
+    """It cannot be shown until ``assemble`` has run."""
+
     def __init__(self, session: Session, actions: Actions, queue: AnalysisQueue) -> None:
         super().__init__()
         self.session, self._actions = session, actions
         self.header = StudyHeader(session, actions)
         self.warnings = Warnings(session, queue, actions)
         self.viewer = Viewer(session)
+        self.toast = Toast(self.viewer)
+        session.said.connect(self.toast.say)
+
+    def assemble(self) -> Iterator[None]:
+        """Make the parts. It takes a quarter of a second, so it pauses for the event loop."""
+        session, actions = self.session, self._actions
         self.filmstrip = Filmstrip(session)
         self.steps = Steps(session)
         self.look_alikes = LookAlikes(session)
-        self.panels = Panels(session, self.steps, self.look_alikes, actions)
-        self.guide = Guide(session, self.steps, self.panels, actions)
-        self.strip = GuideStrip(session, self.steps, self.guide, self.look_alikes, actions)
-        head = QWidget()
-        head.setLayout(column(self.header, self.strip, gap=0))
+        self.panels = Panels(session, self.look_alikes, actions)
         self.transport = Transport(session, actions)
+        yield
         self.timeline = Timeline(session)
-        self.toast = Toast(self.viewer)
+        yield
         self.preview = HoverPreview(session, self)
-
+        head, head_rows = QWidget(), column(self.header, gap=0)
+        head.setLayout(head_rows)
         self.arrangement = Arrangement(
             actions, head, self.filmstrip, self.viewer, self.panels, self.timeline
         )
         parts = head, self.warnings, self.arrangement, self.transport, self.timeline
         self.setLayout(column(*parts, gap=0, grow=self.arrangement))
         self.setFocusProxy(self.panels)
+        self.ensurePolished()
+        yield
+        yield from self.panels.assemble(self.steps)
+        self.guide = Guide(session, self.steps, self.panels, actions)
+        self.strip = GuideStrip(session, self.steps, self.guide, self.look_alikes, actions)
+        head_rows.addWidget(self.strip)
+        self._connect()
 
+    def resizeEvent(self, _event: QResizeEvent) -> None:
+        extra = 30 * (self.session.study.cameras - 1)
+        self.timeline.setFixedHeight(min(max(round(0.2 * self.height()), 178), 230) + extra)
+
+    def _connect(self) -> None:
+        session = self.session
         self.viewer.marked.connect(self.panels.add_mark)
         self.viewer.boxed.connect(self.panels.find_similar_to_box)
         self.viewer.candidate_clicked.connect(self.panels.explain)
         self.timeline.hovered.connect(self.preview.show_frame)
         self.timeline.left.connect(self.preview.hide)
         self.timeline.event_clicked.connect(self.panels.point_to)
-        session.said.connect(self.toast.say)
         session.playback.ran_out.connect(self._ran_out)
         session.editor.saved.connect(self._keep_keys)
         session.look_changed.connect(self._show_look)
@@ -84,12 +103,9 @@ class ReadingPage(QWidget):
         self._show_look()
         self._show_history()
 
-    def resizeEvent(self, _event: QResizeEvent) -> None:
-        extra = 30 * (self.session.study.cameras - 1)
-        self.timeline.setFixedHeight(min(max(round(0.2 * self.height()), 178), 230) + extra)
-
     def _bind(self) -> None:
         session = self.session
+        self.panels.bind()
         self._actions.bind({act: partial(self._pick_up, *tool) for act, tool in TOOLS.items()})
         self._actions.bind(
             {

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QBoxLayout, QFrame
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, choice, column, label, row, slider, styled_box
+from app.widgets.controls import STRETCH, choice, column, label, restyle, row, slider, styled_box
 from app.workstation.actions import Act, Actions
 from app.workstation.reading.adjustments import Adjustments
 from app.workstation.state.playback import RATES
@@ -96,7 +96,7 @@ class Transport(QFrame):
         self.speed.setValue(playback.rate)
         self.rate.setText(f"{playback.rate}/s")
         skimming = playback.rate > SKIM_RATE
-        self.rate.setStyleSheet(f"color: {theme.WARNING}" if skimming else "")
+        restyle(self.rate, "warning" if skimming else "")
         self.rate.setToolTip(f"Frames a second. Above {SKIM_RATE} they count as skimmed, not seen.")
         actions[Act.PLAY].setIcon(theme.icon("pause" if playback.direction > 0 else "play"))
         actions[Act.PLAY_BACK].setIcon(

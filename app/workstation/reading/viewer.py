@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from app.widgets import theme
 from app.workstation.drawing.overlays import draw_spotlight, draw_strokes, tag
+from app.workstation.drawing.previews import fitted_box
 from app.workstation.frame_states import UNASSESSED
 from app.workstation.reading.magnifier import draw_magnifier
 from app.workstation.reading.tiles import Tile, Zoom, cells
 from app.workstation.state.display import Colours, Display, to_image
+from app.workstation.state.pictures import DecodedFrame
 from app.workstation.state.session import Session
 from core.analysis import Candidate
 from core.analysis.evidence import Box
@@ -53,6 +55,7 @@ class Viewer(QWidget):
         self._dragged_to: QPointF | None = None
 
         self._playback.showing.connect(self._lay_out)
+        self._playback.stand_in_changed.connect(self._lay_out)
         self._playback.changed.connect(self._lay_out)
         session.look_changed.connect(self._lay_out)
         session.places_changed.connect(self.update)
@@ -77,6 +80,8 @@ class Viewer(QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(theme.BLACK))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            if stand_in := self._playback.stand_in:
+                self._paint_stand_in(painter, stand_in)
             for tile in self.tiles:
                 painter.setClipRect(tile.cell)
                 self._paint_picture(painter, tile)
@@ -149,7 +154,8 @@ class Viewer(QWidget):
             self.zoom_by(4, event.position())
 
     def _lay_out(self) -> None:
-        look, screen = self._session.look, self._playback.screen
+        look = self._session.look
+        screen = () if self._playback.stand_in else self._playback.screen
         cameras = self._session.study.cameras
         views = [(picture, camera) for picture in screen for camera in range(cameras)]
         pixels = (picture.views[camera].pixels for picture, camera in views)
@@ -169,6 +175,18 @@ class Viewer(QWidget):
             for picture in (picture for each in findings for picture in each.pictures):
                 self._marks.setdefault(picture.index, []).extend(picture.marks)
             self.update()
+
+    def _paint_stand_in(self, painter: QPainter, picture: DecodedFrame) -> None:
+        """Dimmed if it is another frame than the one awaited."""
+        awaited = self._playback.index
+        images = [view.image for view in picture.views if view.image]
+        aspect = next((image.width() / image.height() for image in images), 1.0)
+        painter.setOpacity(1 if picture.index == awaited else 0.6)
+        grid = cells(QRectF(self.rect()), 1, len(picture.views), aspect)
+        for image, cell in zip(images, grid, strict=False):
+            painter.drawImage(fitted_box(image, cell), image)
+        painter.setOpacity(1)
+        tag(painter, QPointF(8, 8), f"Going to frame {awaited + 1:,}…", theme.MUTED)
 
     def _paint_picture(self, painter: QPainter, tile: Tile) -> None:
         if tile.image:

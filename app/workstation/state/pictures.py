@@ -76,6 +76,8 @@ class Pictures(QObject):
 
     arrived = Signal(object)
     """A ``Request`` can now be answered."""
+    nearing = Signal(object, object)
+    """A ``Request`` that will take a while, and the ``DecodedFrame`` of the key frame before it."""
 
     def __init__(self, study: Study, *, budget: int, size: int | None = None) -> None:
         """``budget`` is in bytes. With ``size``, pictures are scaled to that on the longer side."""
@@ -135,6 +137,8 @@ class Pictures(QObject):
         """
         key = self._study.key_frame_before(request.frame)
         furthest = self._reached[1] if self._reached[0] == key else key
+        if furthest == key and request.frame > key + STRIDE:
+            self.nearing.emit(request, self._decode(reader, Request(key)))
         self._reached = key, max(furthest, min(furthest + STRIDE, request.frame))
         if request.frame <= furthest + STRIDE:
             return True

@@ -23,13 +23,16 @@ class Playback(QObject):
     """``index`` has changed; its picture may be still to come."""
     showing = Signal()
     """``screen`` or ``current`` has changed."""
+    stand_in_changed = Signal()
     changed = Signal()
     """The rate, direction, frames a screen or order has changed."""
     viewed = Signal(object, bool)
     """These frames were really on screen, and whether too briefly to count as seen."""
     ran_out = Signal()
 
-    def __init__(self, pictures: Pictures, frame_count: int, index: int = 0) -> None:
+    def __init__(
+        self, pictures: Pictures, thumbnails: Pictures, frame_count: int, index: int = 0
+    ) -> None:
         super().__init__()
         self.frame_count = frame_count
         self.order: Array = np.arange(frame_count)
@@ -41,7 +44,10 @@ class Playback(QObject):
         self.screen: tuple[DecodedFrame, ...] = ()
         self.current: DecodedFrame | None = None
         """The picture on screen to which a capture or a landmark applies."""
-        self._pictures = pictures
+        self.stand_in: DecodedFrame | None = None
+        """Shown during a jump: the frame's thumbnail, or else a frame shortly before it."""
+        self._pictures, self._thumbnails = pictures, thumbnails
+        self._jumping = False
         self._heading = 1
         self._block = 1
         self._asked: list[int] = []
@@ -55,6 +61,7 @@ class Playback(QObject):
         self._dwell = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._dwell.timeout.connect(lambda: self.viewed.emit(self._whole, False))
         pictures.arrived.connect(self._decoded)
+        pictures.nearing.connect(self._nearing)
         self.go_to(index)
 
     @property
@@ -77,9 +84,14 @@ class Playback(QObject):
         return self._painted_current
 
     def go_to(self, index: int) -> None:
-        self.pause()
-        self._scrubbed_to = None
-        self._move(index)
+        """Jump. Until the frame is decoded, a stand-in is shown."""
+        self._stop_at(index)
+        self._jumping = len(self._asked) == 1 and not self.arrived
+        requests = Request(self.index), Request(self.index, 0)
+        cameras = len(self.screen[0].views) if self.screen else 0
+        for thumbnail in filter(None, map(self._thumbnails.get, requests)):
+            if self._jumping and len(thumbnail.views) == cameras:
+                self._set_stand_in(thumbnail)
 
     def show_spread(self, indices: Sequence[int]) -> None:
         """Show frames from all over a stretch at once, until the reader next moves."""
@@ -90,7 +102,7 @@ class Playback(QObject):
     def scrub(self, index: int) -> None:
         """Follow a drag: a picture is let through now and then, however fast the pointer moves."""
         if self.settled:
-            self.go_to(index)
+            self._stop_at(index)
         else:
             self._scrubbed_to = index
 
@@ -98,7 +110,7 @@ class Playback(QObject):
         self.pause()
         if screens and (index := self._after(screens)) is not None:
             self._heading = 1 if screens > 0 else -1
-            self.go_to(index)
+            self._stop_at(index)
 
     def play(self, direction: int) -> None:
         self.direction = self._heading = direction
@@ -165,7 +177,7 @@ class Playback(QObject):
 
     def _follow_drag(self) -> None:
         if self._scrubbed_to is not None:
-            self.go_to(self._scrubbed_to)
+            self._stop_at(self._scrubbed_to)
 
     def _start_dwell(self) -> None:
         self._dwell.start(round(1000 * len(self.screen) / SKIM_RATE))
@@ -195,12 +207,28 @@ class Playback(QObject):
             return None
         return int(self.order[min(place + frames, len(self.order) - 1)])
 
+    def _stop_at(self, index: int) -> None:
+        self.pause()
+        self._scrubbed_to = None
+        self._move(index)
+
+    def _nearing(self, request: Request, key_frame: DecodedFrame) -> None:
+        if self._jumping and request == Request(self.index) and self.stand_in is None:
+            self._set_stand_in(key_frame)
+
+    def _set_stand_in(self, picture: DecodedFrame | None) -> None:
+        if picture is not self.stand_in:
+            self.stand_in, self._painted = picture, None
+            self._dwell.stop()
+            self.stand_in_changed.emit()
+
     def _move(self, index: int) -> None:
         self.index = min(max(int(index), 0), self.frame_count - 1)
         self._ask([self.index, *self.neighbours(self.per_screen - 1)[1]])
 
     def _ask(self, indices: list[int]) -> None:
-        self.index, self._asked = indices[0], indices
+        self.index, self._asked, self._jumping = indices[0], indices, False
+        self._set_stand_in(None)
         self._show_if_ready()
         self._read_ahead()
         self.moved.emit()
@@ -228,6 +256,7 @@ class Playback(QObject):
         screen = tuple(filter(None, found))
         if len(screen) == len(self._asked) and screen != self.screen:
             self.screen, self.current = screen, screen[0]
+            self.stand_in, self._jumping = None, False
             self._painted = None
             self._dwell.stop()
             if size := screen[0].bytes:

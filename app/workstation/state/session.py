@@ -74,7 +74,9 @@ class Session(QObject):
         self._place_frames()
         self.frames = Pictures(study, budget=FRAME_BYTES)
         self.thumbnails = Pictures(study, budget=THUMBNAIL_BYTES, size=THUMBNAIL_SIZE)
-        self.playback = Playback(self.frames, study.frame_count, self.review.position)
+        self.playback = Playback(
+            self.frames, self.thumbnails, study.frame_count, self.review.position
+        )
         self.trail = Trail(self.editor, self.playback)
         self.suggestions = Suggestions(study, self.editor)
         self.sharing = Sharing(self.editor)

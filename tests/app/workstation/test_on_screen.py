@@ -1,6 +1,7 @@
 """A key acts on what the reader sees, and only what was shown whole counts as seen."""
 
 from app.workstation.actions import Act
+from app.workstation.state.pictures import Request
 from core.labels import Label
 from core.review import Viewed
 from tests.studies import make_video
@@ -25,6 +26,18 @@ def test_a_key_that_outruns_its_picture_decides_nothing(read):
     reader.hurry(Act.CONFIRM, Act.CONFIRM)
     assert "not on screen yet" in reader.toast.text()
     assert len(reader.settle().review.findings) == 1
+
+
+def test_a_jump_shows_a_stand_in_on_which_no_key_acts(read):
+    reader, held = read(), []
+    playback = reader.playback
+    playback.stand_in_changed.connect(lambda: held.append((playback.hold(), reader.viewer.tiles)))
+    reader.thumbnails.want(reader, [Request(200)])
+    until(lambda: reader.thumbnails.get(Request(200)))
+    playback.go_to(200)
+    assert playback.stand_in.index == 200
+    assert held == [(None, [])]
+    assert (reader.settle().index, playback.stand_in) == (200, None)
 
 
 def test_a_selection_that_reaches_out_of_view_is_not_decided(read):

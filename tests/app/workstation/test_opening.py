@@ -3,6 +3,8 @@ from datetime import date
 from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from app.workstation.actions import Act
+from app.workstation.analysis.queue import StudyAddress
+from app.workstation.reading.page import ReadingPage
 from core.analysis import Status
 from core.records import State, worklist
 from core.review import Patient
@@ -40,6 +42,14 @@ def test_a_dropped_study_asks_whose_it_is_and_is_found_again_by_search(reader, v
     until(lambda: reader.window.session)
     assert reader.settle().index == 77
     assert reader.question is None
+
+
+def test_closing_the_window_while_a_study_opens_closes_the_study(reader, video):
+    reader.window.open(StudyAddress(video))
+    until(lambda: reader.window.findChild(ReadingPage))
+    reader.window.close()
+    until(lambda: not reader.window.findChild(ReadingPage))
+    assert reader.window.session is None
 
 
 def test_a_foreign_file_is_refused_in_plain_words(reader, tmp_path):
