@@ -116,9 +116,12 @@ class Latest(QObject):
         *,
         on_failure: Callable[[str], object],
         on_done: Callable[[Any], object] | None = None,
+        on_progress: Callable[[Any], object] | None = None,
     ) -> None:
         super().__init__(owner)
-        self._start = partial(Job, owner=self, on_done=on_done, on_failure=on_failure)
+        self._start = partial(
+            Job, owner=self, on_done=on_done, on_progress=on_progress, on_failure=on_failure
+        )
         self._job: Job | None = None
         self._next: Callable[[], Any] | None = None
 

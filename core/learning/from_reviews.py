@@ -96,7 +96,7 @@ def _signed(card: StudyCard) -> SignedStudy | None:
             review = record.signed_review(latest[0]) if sound else None
             if review is None:
                 return None
-            return SignedStudy(card, review, len(review.drawn_fields) or record.facts.cameras)
+            return SignedStudy(card, review, record.cameras(review))
     except UnitAway:
         raise
     except VillusError:

@@ -15,7 +15,7 @@ from core.records.shelf import DamagedBlob
 from core.records.table import write_table
 from core.records.transfer import SUFFIX, back_up, import_review
 from core.records.unit_backup import BackupStep, back_up_unit, restore_unit
-from core.records.worklist import worklist
+from core.records.worklist import growing_worklist, worklist
 
 __all__ = [
     "CONTENTS",
@@ -46,6 +46,7 @@ __all__ = [
     "earlier_review",
     "earlier_studies",
     "find_record",
+    "growing_worklist",
     "import_review",
     "move_into_unit",
     "open_by_id",

@@ -135,6 +135,10 @@ class Record:
         with self.study.reader() as reader:
             return reader.read(index).pixels
 
+    def cameras(self, review: Review) -> int:
+        """How many cameras the study has: one for each field that a reader drew, or as found."""
+        return len(review.drawn_fields) or self.facts.cameras
+
     def clock(self, review: Review | None = None) -> Clock:
         """Study time without the study's files, for this review or a signed version of it."""
         return kept_clock(self.shelf, self.facts, self._timed_as(review))

@@ -1,8 +1,10 @@
 """The list of studies. A journal is read only when its files have changed, so it is quick."""
 
+import math
 import os
 import time
-from collections.abc import Iterable, Mapping
+from collections import deque
+from collections.abc import Generator, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -34,6 +36,7 @@ from core.review import Patient, Reader, Review, Role, Summary, conflicts
 from core.review.journal import adapter
 from core.review.summary import summary_of
 
+PARTIAL_EVERY = 0.5
 _UNREAD = {
     Stage.WAITING: State.WAITING,
     Stage.RUNNING: State.ANALYSING,
@@ -47,16 +50,25 @@ def worklist() -> list[WorklistRow]:
 
     It also delivers what waits for the unit. It raises ``UnitAway`` if that cannot be reached.
     """
+    return deque(growing_worklist(), maxlen=1).pop()
+
+
+def growing_worklist() -> Generator[list[WorklistRow]]:
+    """The worklist, after the rows read so far every ``PARTIAL_EVERY`` seconds.
+
+    The first listing of a large unit reads every journal. It begins with the latest studies.
+    """
     unit = current_unit()
     if unit is None:
-        return _rows(None, {}, {})
+        yield from _rows(None, {}, {})
+        return
     unit.reach()
     with unit.in_plain_words():
         for fingerprint, notices in deletions(unit).items():
             follow_deletion(fingerprint, notices)
-        rows = _rows(unit, files_in(unit.studies), open_studies(unit))
-    unit.reach()
-    return rows
+        for rows in _rows(unit, files_in(unit.studies), open_studies(unit)):
+            unit.reach()
+            yield rows
 
 
 def read_state(review: Review) -> State | None:
@@ -77,12 +89,24 @@ def read_state(review: Review) -> State | None:
 
 def _rows(
     unit: Unit | None, there: _Files, open_by: Mapping[str, tuple[Reader, ...]]
-) -> list[WorklistRow]:
+) -> Generator[list[WorklistRow]]:
     here, cached = files_in(studies_folder()), read_index()
     stage_of = chosen_stage()
     index: Index = {}
-    rows = []
-    for fingerprint in here.keys() | there.keys():
+    rows: list[WorklistRow] = []
+
+    def so_far() -> list[WorklistRow]:
+        current = (row for row in rows if row.card.carried_to not in index)
+        return sorted(current, key=lambda row: -row.changed)
+
+    folders = {**here, **there}
+    new = folders.keys() - cached.keys()
+    changed = {name: stat.st_mtime for name, stat in _stats(folders[name] for name in new)}
+    due = time.monotonic() + PARTIAL_EVERY
+    for fingerprint in sorted(folders, key=lambda name: -changed.get(name, math.inf)):
+        if fingerprint in new and time.monotonic() >= due:
+            yield so_far()
+            due = time.monotonic() + PARTIAL_EVERY
         known = cached.get(fingerprint)
         try:
             local = files_in(here[fingerprint].path) if fingerprint in here else {}
@@ -106,8 +130,7 @@ def _rows(
         rows.append(WorklistRow(card, state, max(times), open_by.get(fingerprint, ()), min(times)))
     if index != cached:
         write_index(index)
-    current = (row for row in rows if row.card.carried_to not in index)
-    return sorted(current, key=lambda row: -row.changed)
+    yield so_far()
 
 
 def _stored_files(

@@ -67,7 +67,7 @@ class Case:
     def cameras(self) -> int:
         if self.files:
             return self.files.cameras
-        return len(self.review.drawn_fields) or self.record.facts.cameras
+        return self.record.cameras(self.review)
 
     @cached_property
     def clock(self) -> Clock:

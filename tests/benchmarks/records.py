@@ -16,7 +16,7 @@ from dataclasses import asdict, replace
 from itertools import count
 from pathlib import Path
 
-from core.records import Facts, audit, open_by_id, patients, worklist, write_table
+from core.records import Facts, audit, growing_worklist, open_by_id, patients, worklist, write_table
 from core.records.facts import STUDY, stated
 from core.records.journal_files import header, line_of
 from core.review import Patient, decide, judge
@@ -113,7 +113,10 @@ def unit_times(folder, studies):
             for name in names:
                 os.lstat(f"{place}/{name}")
 
-    times = {"the worklist, the first time": milliseconds(worklist, 1)}
+    times = {
+        "the first rows, the first time": milliseconds(lambda: next(growing_worklist()), 1),
+        "the worklist, the first time": milliseconds(worklist, 1),
+    }
     rows = worklist()
     return times | {
         "the worklist": milliseconds(worklist, 5),

@@ -95,7 +95,12 @@ class UnitCommands(QObject):
         self.worklist_wanted.emit()
 
     def _ask_about_table(self) -> None:
-        rows, count = self._worklist.model.shown, len(self._worklist.rows or ())
+        if self._worklist.rows is None:
+            self._worklist.notice.say(
+                "The worklist is still being read. Save the table after that."
+            )
+            return
+        rows, count = self._worklist.model.shown, len(self._worklist.rows)
         anonymous = QCheckBox("Anonymous: no name, ID, date, path or typed text")
         say = partial(tell, self._window, "Table of the studies")
 

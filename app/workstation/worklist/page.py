@@ -1,6 +1,7 @@
 """The first thing that a user sees: ways to open a study, and the worklist."""
 
 import time
+from collections.abc import Generator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -31,7 +32,7 @@ from app.workstation.worklist.locating import ask_where, is_in_place
 from app.workstation.worklist.row_menu import RowMenu
 from app.workstation.worklist.table import Column, Worklist, source_of
 from core.home import unit_folder
-from core.records import PatientStudies, State, WorklistRow, patients, worklist
+from core.records import PatientStudies, State, WorklistRow, growing_worklist, patients
 
 REFRESH_MS = 3000
 WIDEST = 1320
@@ -50,7 +51,7 @@ class _Listing:
 
 class WorklistPage(QWidget):
     chosen = Signal(object)
-    """The ``Source`` of a study to open."""
+    """The ``StudyAddress`` of a study to open."""
 
     def __init__(self, actions: Actions, queue: AnalysisQueue) -> None:
         super().__init__()
@@ -81,7 +82,12 @@ class WorklistPage(QWidget):
         self.show_busy("")
         self.setFocusProxy(self.search)
 
-        self._reading = Latest(self, on_done=self._show_rows, on_failure=self._not_read)
+        self._reading = Latest(
+            self,
+            on_progress=self._show_first_rows,
+            on_done=self._show_rows,
+            on_failure=self._not_read,
+        )
         self._locating = Latest(self, on_done=self._located, on_failure=self.notice.say)
         self._timer = QTimer(self, interval=REFRESH_MS)
         self._timer.timeout.connect(self._refresh_if_idle)
@@ -199,6 +205,12 @@ class WorklistPage(QWidget):
         if not self._reading.busy:
             self.refresh()
 
+    def _show_first_rows(self, listing: _Listing) -> None:
+        """A long first listing is shown as it grows. Later ones replace it only when whole."""
+        if self.rows is None and listing.patients:
+            self.model.set_patients(listing.patients)
+            self.count.setText(f"Still reading: {len(listing.rows):,} so far")
+
     def _show_rows(self, listing: _Listing) -> None:
         rows, grouped, folder = listing.rows, listing.patients, listing.unit
         # A long list, or a slow network, is asked less often.
@@ -210,6 +222,7 @@ class WorklistPage(QWidget):
             self.rows = rows
             self.filters.offer_readers(rows)
             self.model.set_patients(grouped)
+            self._show_selected()
         if self._resume:
             self._resume = False
             for each in sorted(rows, key=most_pressing):
@@ -244,7 +257,9 @@ class WorklistPage(QWidget):
 
     def _show_selected(self) -> None:
         self.problem.setText(self.model.problem(self._item) if self._item else "")
-        shown, count = len(self.model.listed), len(self.rows or ())
+        if self.rows is None:
+            return
+        shown, count = len(self.model.listed), len(self.rows)
         self.count.setText(
             f"{shown:,} of {count:,}" if shown < count else f"{count:,}" * bool(count)
         )
@@ -265,7 +280,8 @@ class WorklistPage(QWidget):
             ask_where(self, chosen, self.chosen.emit)
 
 
-def _read(before: list[WorklistRow] | None) -> _Listing:
-    began, rows = time.monotonic(), worklist()
-    grouped = None if rows == before else patients(rows)
-    return _Listing(rows, grouped, unit_folder(), time.monotonic() - began)
+def _read(before: list[WorklistRow] | None) -> Generator[_Listing]:
+    began = time.monotonic()
+    for rows in growing_worklist():
+        grouped = None if rows == before else patients(rows)
+        yield _Listing(rows, grouped, unit_folder(), time.monotonic() - began)

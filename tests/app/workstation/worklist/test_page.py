@@ -1,10 +1,12 @@
+import os
+import sys
 from datetime import date, timedelta
 
 from PySide6.QtWidgets import QLineEdit
 
 from app.workstation.worklist.table import Column
 from core.home import studies_folder
-from core.records import back_up, delete_records, open_record
+from core.records import back_up, delete_records, growing_worklist, open_record
 from core.study import open_study
 from tests.reviews import NURSE, capturing
 from tests.studies import make_video
@@ -26,6 +28,18 @@ def menu_of(reader, row):
 def pick(box, caption):
     box.setCurrentText(caption)
     box.activated.emit(box.currentIndex())
+
+
+def test_a_first_listing_grows_from_the_latest_study(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys.modules[growing_worklist.__module__], "PARTIAL_EVERY", 0)
+    filed(tmp_path, 1, "Ana", "H1")
+    os.utime(next(studies_folder().iterdir()), (0, 0))
+    filed(tmp_path, 2, "Ben", "H2")
+    first, again = (
+        [[row.card.patient.name for row in rows] for rows in growing_worklist()] for _ in range(2)
+    )
+    assert first == [[], ["Ben"], ["Ben", "Ana"]]
+    assert again == [["Ben", "Ana"]]
 
 
 def test_patients_stay_together_in_order_of_urgency_and_can_be_filtered(reader, tmp_path):
