@@ -49,12 +49,14 @@ class Appearance:
         return (black or washed_out) and not self._bloody()
 
     def change_from(self, before: Appearance) -> float:
-        """How far the cell that changed most did so, 0 to 1."""
+        """The largest change in any cell of the grid since the frame before, from 0 to 1."""
         return cv2.norm(self.grid, before.grid, cv2.NORM_INF) / 255
 
     @property
     def unlike_the_gut(self) -> bool:
-        """A rule of colour, for methods that have not learnt what lies outside the body.
+        """Whether its colours alone put the frame outside the body.
+
+        Only methods that have not learnt what lies outside the body use this.
 
         Nothing in view has the warm colours of mucosa, bile or food. That alone is not enough,
         since pigmented mucosa is a dim slate blue.
@@ -68,7 +70,7 @@ class Appearance:
         return cold and not self._bloody()
 
     def _bloody(self) -> bool:
-        """Old blood is nearly black, and can fill the view."""
+        """Whether some of the view is blood red, even the near black of old blood."""
         red, green, blue = self.samples
         return _share((red >= FAINTEST_BLOOD) & (red > 2 * green) & (red > 2 * blue)) > 0.02
 

@@ -34,7 +34,7 @@ class CameraMarks:
 
     @classmethod
     def in_views(cls, views: Sequence[Pixels], field: Mask) -> Self:
-        """From views of one camera, taken all through a study."""
+        """Find the marks in views that one camera took all through a study."""
         contrasts = np.array(_different_places([_contrast(view, field) for view in views]))
         if len(contrasts) < FEWEST_PLACES:
             return cls(np.zeros(field.shape, np.float32))
@@ -66,7 +66,10 @@ class CameraMarks:
 
 
 def camera_marks(study: Study, camera: int, frame: Frame, size: int) -> CameraMarks:
-    """Those of the clip and camera that a frame is from, in views of a size. Found once a clip."""
+    """The marks of the camera that took a frame, for views of this size.
+
+    They are found once for each clip.
+    """
     assert frame.pixels is not None
     survey, shape = study.survey(study.locate(frame.index)[0]), frame.pixels.shape
 
@@ -92,7 +95,7 @@ def _contrast(view: Pixels, field: Mask) -> Array:
 
 
 def _different_places(contrasts: Sequence[Array]) -> list[Array]:
-    """Those that are unlike every one before them, and not blank."""
+    """The contrasts that are not blank and are unlike every earlier one."""
     kept: list[Array] = []
     patterns: list[Array] = []
     for contrast in contrasts:

@@ -33,7 +33,7 @@ Describe = Callable[[Study, Method], Loadable]
 
 
 def require_private(address: str) -> None:
-    """Results are patient data, so they travel by TLS or stay on this computer."""
+    """Refuse an address that is neither TLS nor on this computer: results are patient data."""
     with suppress(ValueError):
         parts = urlsplit(address if "://" in address else f"tcp://{address}")
         if parts.scheme == "tls" or (
@@ -125,7 +125,7 @@ def _worker_threads(client: Any) -> dict[str, int]:
 
 
 def _examine(order: Loadable, stretch: Span, stills: bool) -> list[Batch]:
-    """Runs on a worker, which stores nothing."""
+    """Examine one stretch on a worker, and return its batches without storing them."""
     study, method = order.load()
     with study.reader() as reader:
         return list(examine_stretch(study, reader, method, stretch, stills=stills))

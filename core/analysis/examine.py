@@ -117,7 +117,7 @@ def _score(
     same: Callable[[Frame, Frame], bool],
     marks: FindMarks | None,
 ) -> Examined:
-    """Exports and recorders often repeat a frame, which is then scored only once."""
+    """The method's evidence for each frame. A repeated frame gets a copy of the last one's."""
     rows = blank_evidence(len(frames))
     distinct: list[Frame] = []
     answers = {}
@@ -136,7 +136,10 @@ def _score(
 
 
 def _is_repeated(frame: Frame, before: Frame) -> bool:
-    """The clock in the margin is left out, since it may run on while the picture stands."""
+    """Whether a frame has exactly the picture of the one before.
+
+    The clock in the margin is left out, since it may run on while the picture stands.
+    """
     return frame.field == before.field and np.array_equal(frame.view(SIZE), before.view(SIZE))
 
 

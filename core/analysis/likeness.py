@@ -11,7 +11,7 @@ FINDING, VIEW = range(2)
 
 
 def packed_likeness(halves: Array) -> Array:
-    """(2, HALF) of any length, as ``LIKENESS``."""
+    """Round two vectors of ``HALF`` numbers to ``LIKENESS``. Only their directions are kept."""
     longest = np.abs(halves).max(axis=-1, keepdims=True)
     return np.rint(127 * halves / np.maximum(longest, 1e-12)).astype(np.int8)
 

@@ -84,7 +84,11 @@ class Analysis:
         return replace(self, rows=changed(self.rows), second_rows=second)
 
     def frames_that_are(self, status: Status) -> Mask:
-        """A frame is ``OK`` if either camera's picture is, and otherwise as its first camera's."""
+        """Which frames have a status.
+
+        With two cameras a frame is ``OK`` if either picture is, and otherwise has the first
+        camera's status.
+        """
         first, last = self.rows["status"], self.camera_rows[-1]["status"]
         return np.where(last == Status.OK, last, first) == status
 

@@ -58,7 +58,10 @@ class Analysed(Protocol):
 
 
 class Store:
-    """Two processes may fill one store at once, since they write the same batches."""
+    """The file that holds one analysis.
+
+    Two processes may fill it at once, since they write the same batches.
+    """
 
     def __init__(self, study: Analysed, method: Method, stills: bool) -> None:
         self._study, self._method, self._stills = study, method, stills

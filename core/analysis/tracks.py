@@ -87,7 +87,10 @@ def _apart(before: Spot, now: Spot) -> float:
 
 
 def _worms_on(index: int, candidates: Sequence[Candidate]) -> list[Spot]:
-    """Candidates that touch are pieces of one worm, so two that cross count as one."""
+    """A spot for each worm among a frame's candidates, best first.
+
+    Candidates that touch are pieces of one worm, so two worms that cross count as one.
+    """
     likely = [one for one in candidates if one.score >= WEAKEST_SHARE * candidates[0].score]
     worms = []
     for pieces in connected(likely, _touch):

@@ -33,7 +33,11 @@ def cross_fit(
     offset: Array | None = None,
     place: PlaceThreshold = lambda _logits, _heeded: 0.0,
 ) -> CrossFitted:
-    """``classes`` are the false examples and the true. No fold has a say in its own threshold."""
+    """Fit a head to all the examples, and again without each fold.
+
+    ``classes`` marks the false examples and the true ones. A fold's threshold is placed on the
+    other folds.
+    """
     false, true = classes
     offset = np.zeros(len(inputs)) if offset is None else offset
 

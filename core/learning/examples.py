@@ -84,7 +84,7 @@ def folds_of(studies: Sequence[LabelledStudy]) -> list[int]:
 
 
 def gather_examples(studies: Sequence[LabelledStudy]) -> Generator[Step, None, Examples | None]:
-    """None if no labelled frame can be assessed."""
+    """Pick the examples from every study. None if no labelled frame can be assessed."""
     rows, facts, types = [], [], list[frozenset[str]]()
     for number, (study, fold) in enumerate(zip(studies, folds_of(studies), strict=True)):
         yield Step("Gathering the labels", number, len(studies))

@@ -100,6 +100,9 @@ def _png(frame: Frame) -> bytes:
 
 
 def _cells(types: set[str]) -> tuple[str, str]:
-    """A type that is no label counts as a lesion, and is named among the further findings."""
+    """The manifest's ``labels`` and ``also`` for a picture with these types of finding.
+
+    A type that is no label counts as a lesion, and is named under ``also``.
+    """
     labels = {LABELS.get(type, Label.LESION) for type in types} or {Label.NORMAL}
     return ";".join(sorted(labels)), ";".join(sorted(map(plain_name, types - LABELS.keys())))

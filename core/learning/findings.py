@@ -34,7 +34,7 @@ LEAST_FOUND = 0.5
 
 @dataclass(frozen=True)
 class Attempt:
-    """A head, and whether the patients that it left out speak for it."""
+    """A fitted head, and whether it did well enough on left-out patients to be used."""
 
     name: str
     fitted: CrossFitted | None
@@ -43,7 +43,10 @@ class Attempt:
 
 
 def learn_shifts(examples: Examples) -> Iterator[Attempt]:
-    """One for any disease and one for each worm, where the examples show it and some do not."""
+    """Fit a correction to the score for any disease, and to each worm's.
+
+    One is fitted only where some examples show that finding and some do not.
+    """
     worms = [worm.caption for worm in WORMS]
     for at, name in enumerate(SHIFTED):
         if name == DISEASE:
@@ -75,7 +78,7 @@ def learn_shifts(examples: Examples) -> Iterator[Attempt]:
 
 
 def learn_types(examples: Examples, method: DefaultMethod) -> Iterator[Attempt]:
-    """One for each type of finding in the examples for which the method has no label."""
+    """Fit a head for each type of finding in the examples that the method has no label for."""
     unknown = [type for type, label in LABELS.items() if label not in method.thresholds]
     for type in (*unknown, *OTHER_TYPES):
         true = examples.showing(type)
@@ -96,7 +99,7 @@ def learn_types(examples: Examples, method: DefaultMethod) -> Iterator[Attempt]:
 
 
 def lacking_labels(examples: Examples) -> tuple[Label, ...]:
-    """The names of which the examples hold too few for the unit's learning to overrule them."""
+    """The labels with too few lesions among the examples for learning to unflag them."""
 
     def taught(label: Label) -> bool:
         alike = BREAKS if label in BREAKS else [label]
@@ -109,7 +112,9 @@ def lacking_labels(examples: Examples) -> tuple[Label, ...]:
 def _between(
     examples: Examples, before: Array, false: Mask, true: Mask, logits: Array, heeded: Mask
 ) -> float:
-    """Halfway from finding as many lesions as before to flagging as many clear frames.
+    """The threshold for a corrected score.
+
+    It lies halfway from finding as many lesions as before to flagging as many clear frames.
 
     Both then improve. Where no threshold does both, the lesions come first.
     """

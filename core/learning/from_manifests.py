@@ -33,7 +33,10 @@ _BATCH = 50
 def studies_of_samples(
     samples: Sequence[Sample], method: DefaultMethod
 ) -> Generator[Step, None, list[LabelledStudy]]:
-    """A frame that is listed twice counts once, with the findings of both rows."""
+    """Examine a manifest's frames, and make a labelled study of each group.
+
+    A frame that is listed twice counts once, with the findings of both rows.
+    """
     samples = _merged(samples)
 
     def examine(some: Sequence[Sample]) -> Array:
@@ -65,7 +68,7 @@ def _merged(samples: Sequence[Sample]) -> list[Sample]:
 
 
 def _study(samples: Sequence[Sample], rows: Array, method: DefaultMethod) -> LabelledStudy:
-    """It is played as a video if most of its frames follow on from the one before."""
+    """One group's frames as a study: a video if most follow on from each other, else stills."""
     follows = [
         (one.path, one.index + 1, one.sequence) == (then.path, then.index, then.sequence)
         for one, then in pairwise(samples)

@@ -62,7 +62,11 @@ class UnitLabels:
 def unit_labels(
     method: DefaultMethod, alike: Iterable[DefaultMethod] = ()
 ) -> Generator[Step, None, UnitLabels]:
-    """A study is analysed unless ``method``, or one of those learnt from it, has done so here."""
+    """The labels of each of the unit's signed studies.
+
+    A study is analysed first, unless this computer holds its analysis by ``method`` or by one of
+    ``alike``.
+    """
     cards = [row.card for row in worklist() if row.card.summary.signed and not row.card.synthetic]
     methods, studies, unsettled, away = (method, *alike), [], 0, 0
     for done, card in enumerate(sorted(cards, key=lambda card: card.fingerprint)):
@@ -138,7 +142,11 @@ def _labelled(signed: SignedStudy, analyst: DefaultMethod) -> LabelledStudy:
 
 
 def _lesion(finding: Finding) -> Lesion | None:
-    """A type of the reader's own may be no disease, unless it renames one of the model's."""
+    """The lesion that a finding teaches, if any.
+
+    A type that the reader typed may be no disease, so it counts only where it renames one of the
+    model's events.
+    """
     type = _TYPES.get(usual_name(finding.type))
     if not type and finding.suggested in LESIONS and finding.label is None:
         type = Label.LESION.caption

@@ -68,7 +68,10 @@ def learn_landmarks(studies: Sequence[LabelledStudy]) -> Generator[Step, None, l
 
 
 def _proposed[Name: str](analysis: Analysis, heads: Mapping[Name, Head]) -> dict[Landmark, int]:
-    """Each by an HMM that can pass the landmark once and never go back, after the one before."""
+    """The frame of each landmark, by an HMM that can pass it once and never go back.
+
+    Each is looked for after the one before.
+    """
     rows, proposed, start = analysis.rows, {}, 0
     inputs, usable = inputs_of(rows), np.isin(rows["status"], _USABLE)
     one_way = np.array([[1 - 1 / len(rows), 1 / len(rows)], [0, 1]])
@@ -83,7 +86,7 @@ def _proposed[Name: str](analysis: Analysis, heads: Mapping[Name, Head]) -> dict
 def _fitted(
     folds: Mapping[LabelledStudy, int], wanted: Sequence[Landmark]
 ) -> Generator[Step, None, dict[Landmark, CrossFitted]]:
-    """Each landmark's head tells all that lies past it from all that lies before."""
+    """A head for each landmark, which tells the frames past it from those before it."""
     parts, sides, in_fold = [], [], []
     for done, (study, fold) in enumerate(folds.items()):
         yield Step("Learning the organs", done, len(folds))

@@ -37,12 +37,12 @@ def before_learning(method: DefaultMethod) -> DefaultMethod:
 
 
 def kept_models() -> list[Path]:
-    """Those that were adopted in this computer's Settings, the oldest first."""
+    """The folders of the models adopted in this computer's Settings, the oldest first."""
     return sorted(each for each in (home() / "models").glob("[!.]*") if each.is_dir())
 
 
 def learnt_from(start: DefaultMethod) -> Iterator[DefaultMethod]:
-    """The kept models that were learnt from one, whose analyses serve as its own."""
+    """The kept models that were learnt from this one. Their analyses can stand in for its own."""
     for folder in kept_models():
         with suppress(VillusError):
             method = current_model(folder)
@@ -74,7 +74,7 @@ def check_model_folder(folder: Path) -> None:
 
 
 def write_learnt(method: DefaultMethod, folder: Path) -> None:
-    """The model appears whole or not at all, with its own copy of the networks."""
+    """Write a learnt model, whole or not at all, with its own copy of the networks."""
     check_model_folder(folder)
     with atomic_folder(folder / MethodName.DEFAULT) as draft:
         method.save(draft.parent)

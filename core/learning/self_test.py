@@ -43,7 +43,9 @@ def self_test(
     current: DefaultMethod,
     without: Callable[[int], Learnt],
 ) -> Generator[Step, None, SelfTest]:
-    """``without`` gives what is learnt without one fold.
+    """Compare the current model with the new one, each patient under a head that left them out.
+
+    ``without`` gives what is learnt without one fold.
 
     Patients whom the current model has learnt from are left out, unless that leaves no lesion.
     """

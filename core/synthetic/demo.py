@@ -55,7 +55,10 @@ def _frames(indices: list[int]) -> Iterator[av.VideoFrame]:
 
 
 def _lettered(picture: Pixels, index: int) -> Pixels:
-    """Like a vendor's export, and so that a frame which is copied out still says what it is."""
+    """The picture with a clock and the word "Synthetic" in its margin.
+
+    So a frame that is copied out still says what it is.
+    """
     for text, place in ((format_time(index / RATE), (3, 12)), ("Synthetic", (3, SIZE - 5))):
         cv2.putText(
             picture, text, place, cv2.FONT_HERSHEY_SIMPLEX, 0.36, (200,) * 3, 1, cv2.LINE_AA

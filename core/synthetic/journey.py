@@ -51,7 +51,10 @@ class _Drifting:
 
 
 class Journey:
-    """The same on every run. A picture depends on its index alone, so threads can share it."""
+    """The drawn gut that the demo passes through, the same on every run.
+
+    A picture depends on its index alone, so threads can share it.
+    """
 
     def __init__(self, seed: int = 2016) -> None:
         rng = np.random.default_rng(seed)
@@ -113,7 +116,7 @@ class Journey:
         return layers
 
     def _lay_drifting(self, canvas: Array, drifting: _Drifting, index: int) -> None:
-        """Sweeps in from the side, lingers, and sweeps out again."""
+        """Draw bile, blood, debris or bubbles that sweep in from the side, linger and leave."""
         phase = 2 * (index - drifting.frames.start + 0.5) / len(drifting.frames) - 1
         look_x, look_y, roll, *_, drift_x, drift_y = self._sway[index]
         along = _turned(drifting.heading) @ (45 * phase + 330 * phase**15, 25)
@@ -122,7 +125,7 @@ class Journey:
         drifting.sprite.lay(canvas, shape, centre, np.ones(4), cv2.BORDER_CONSTANT)
 
     def _wriggled(self, worm: Worm, index: int) -> Worm:
-        """Its head stays fixed to the wall, which sways with the capsule."""
+        """The worm as it lies on a frame. Its head stays fixed to the swaying wall."""
         line = worm.centre_line
         along = np.linspace(0, 1, len(line))[:, None]
         across = np.gradient(line, axis=0)[:, ::-1] * (1, -1)
@@ -160,7 +163,10 @@ def _travel(rng: np.random.Generator) -> Array:
 
 
 def _lay_out_folds(rng: np.random.Generator, travelled: Array) -> list[_Placed]:
-    """A few folds are painted for each organ, and used over and over at other angles."""
+    """All the folds of the gut, in order.
+
+    A few are painted for each organ, and used over and over at other angles.
+    """
     painted = {
         lining: [paint_fold(rng, lining, contracted=False) for _ in range(count)]
         for lining, count in ((_STOMACH, 3), (_SMALL_BOWEL, 10), (_COLON, 3))

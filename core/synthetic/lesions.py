@@ -67,7 +67,7 @@ def white_villi(picture: Pixels, rng: np.random.Generator, at: Points) -> Drawin
 
 
 def _dyed(picture: Pixels, cover: Array, absorbed: Array) -> Drawing:
-    """Multiplies, so that the mucosa's texture and shading show through."""
+    """Tint the picture by multiplying, so that the mucosa's texture shows through."""
     gain = cv2.exp(cv2.merge([cover * float(-part) for part in absorbed]))
     return np.asarray(cv2.multiply(picture, gain, dtype=cv2.CV_8U)), cover
 

@@ -94,7 +94,10 @@ class Learnt:
         return _shifted(rows, shifts, before[:, 0] + plain[:, 0])
 
     def _least_shift(self, rows: Array, margins: Array) -> Array:
-        """A flagged frame that may show a lacking label stays clear, and that label scored."""
+        """The lowest shift that each frame's score for any disease may get.
+
+        A flagged frame that may show a label of which the unit had too few must stay flagged.
+        """
         names = log_odds_of(np.nan_to_num(rows["scores"][:, _NAMES]))
         lacking = np.isin(NAMES, self.lacking)
         likeliest = names[:, lacking].max(axis=1, initial=-np.inf)
@@ -127,7 +130,9 @@ def unlearnt(rows: Array) -> Array:
 
 
 def _shifted(rows: Array, shifts: Array, diseased: Array, sign: int = 1) -> Array:
-    """``diseased`` is the log odds against ``normal``.
+    """Add the shifts to the scores in ``rows``, or with a ``sign`` of -1 take them away.
+
+    ``diseased`` is the log odds against ``normal``.
 
     The names move with the score for any disease, so that the likeliest stays so. The kinds of
     lesion only fall: raised, they would all near 1, and none would stand out.

@@ -12,7 +12,7 @@ from core.arrays import Array
 
 @dataclass(frozen=True, eq=False)
 class Whitening:
-    """Scales the ways in which frames differ to count alike, the faint ones too."""
+    """Turns textures into a likeness in which each way that frames differ counts alike."""
 
     means: Array
     """(2, features), for the finding and for the whole view."""
@@ -21,7 +21,7 @@ class Whitening:
 
     @classmethod
     def fit(cls, textures: Array) -> Self:
-        """From (frames, 2, features) of `pooled_textures`."""
+        """Fit it to the `pooled_textures` of many frames, as (frames, 2, features)."""
         means = textures.mean(axis=0)
         centred = (textures - means).transpose(1, 0, 2)
         variances, axes = np.linalg.eigh(centred.transpose(0, 2, 1) @ centred / len(textures))

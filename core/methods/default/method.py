@@ -38,7 +38,9 @@ _LESIONS = columns(LESIONS)
 
 @dataclass(frozen=True, eq=False)
 class DefaultMethod:
-    """One score for any disease decides whether a frame is flagged, and the others name it.
+    """Villus's own method of analysis, with a model of format 2.
+
+    One score for any disease decides whether a frame is flagged, and the others name it.
 
     Scores are shifted so that 0.5 is the threshold.
     """
@@ -56,7 +58,10 @@ class DefaultMethod:
     name = MethodName.DEFAULT
 
     def __post_init__(self) -> None:
-        """A frame below the gate gets no second look, so it must be below every threshold."""
+        """Refuse a threshold that the sensitivity could move below the gate.
+
+        A frame below the gate gets no second look, so it must never be flagged.
+        """
         lowest = np.array(alarm_thresholds(self.thresholds)) - SENSITIVITY_REACH
         if (lowest < self.network.layout.gate).any():
             raise ValueError("a threshold lies below the gate")
@@ -130,7 +135,7 @@ class DefaultMethod:
         write_model(folder / self.name, parts, description, self.seen)
 
     def _evidence(self, frame: Frame, reading: Reading) -> Array:
-        """An array of one row."""
+        """A frame's evidence from the networks' reading, as an array of one row."""
         layout, rows = self.network.layout, blank_evidence(1)
         row = rows[0]
         logits = label_logits(layout, reading, break_trust=BREAK_TRUST)
@@ -159,7 +164,10 @@ class DefaultMethod:
     def _read(
         self, frame: Frame, find_marks: FindMarks | None, *, doubtful: bool = False
     ) -> Reading:
-        """A frame whose finding lies on one of the camera's marks is read again without them."""
+        """The networks' reading of a frame.
+
+        If its finding lies on one of the camera's marks, it is read again without them.
+        """
         size = self.network.layout.size
         reading = self.network.read(frame.view(size), doubtful=doubtful)
         margin, logits = self._strongest(reading)

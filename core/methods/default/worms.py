@@ -26,7 +26,10 @@ class WormProposal:
 
 
 def proposals(reading: Reading, label: Label, lowest: float) -> list[WormProposal]:
-    """None if the frame's logit is below ``lowest``. The best has that logit, any other its own."""
+    """The regions that may be this worm, best first; none if the frame's logit is too low.
+
+    The best one gets the frame's logit, and any other its own.
+    """
     kind = WORMS.index(label)
     logit = float(reading.worms[kind])
     if logit < lowest:

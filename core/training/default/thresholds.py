@@ -24,7 +24,7 @@ LOWEST_WORM = -3.0
 
 
 def thresholds(labels: Collection[Label], tuning: Labelled, logits: Array) -> dict[Label, float]:
-    """Each label's, from (frames, labels) of logits.
+    """Each label's threshold, from the tuning frames' logits as (frames, labels).
 
     The diseases share one, so that the highest of their scores is the likeliest name.
     """

@@ -53,7 +53,10 @@ def tune(
 
 
 def learnt_labels(training: Labelled, earlier: Collection[Label]) -> list[Label]:
-    """Worms are drawn where there are none, and an ulcer and an erosion are both a break."""
+    """The labels that the model will score: those in its training frames, and the worms.
+
+    Worms can always be drawn, and an ulcer teaches erosion too.
+    """
     learnt = {*WORMS, *earlier, *(label for label in Label if training.showing(label).any())}
     if learnt & set(BREAKS):
         learnt.update(BREAKS)

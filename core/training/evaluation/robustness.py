@@ -86,7 +86,7 @@ def robustness_table(
 
 
 def _some_of_each(samples: Sequence[Sample]) -> list[Sample]:
-    """Stills are taken before video frames, which are near copies."""
+    """Some frames of each disease and of normal mucosa, stills before video frames."""
     order = np.random.default_rng(0).permutation(len(samples)).tolist()
     order.sort(key=lambda position: samples[position].sequence is not None)
     chosen = {

@@ -129,7 +129,7 @@ class Batches:
         self._limits = np.cumsum([*shares.values()]) / sum(shares.values())
 
     def draw(self, rng: np.random.Generator, count: int) -> TrainingBatch[Array]:
-        """The kinds are evenly spaced through the mixture, so every batch is much like it."""
+        """A batch of pictures, with each kind in about its share of the mixture."""
         kinds = self._limits.searchsorted((np.arange(count) + rng.random()) / count)
         rows = [self._row(self._kinds[kind](rng), rng) for kind in kinds]
         return TrainingBatch(*map(np.stack, zip(*rows, strict=True)))
@@ -163,7 +163,10 @@ class Batches:
         return TrainingExample(scene, self._targets[frame].copy(), frame)
 
     def _transplanted_worm(self, rng: np.random.Generator) -> TrainingExample:
-        """One in four is cut from a worm-free frame, and is no worm."""
+        """A frame with a real worm moved onto it.
+
+        One in four gets the same shape cut from a worm-free frame, so that the seam is no worm.
+        """
         host, traced, is_worm = self._plain(rng), int(rng.choice(self._traced)), rng.random() < 0.75
         donor = self._bank.views[traced if is_worm else _choose(self._clear, rng)]
         body = self._bank.bodies[traced]
@@ -196,7 +199,10 @@ class Batches:
         return TrainingExample(scene, host.targets, host.frame)
 
     def _transplanted_lesion(self, rng: np.random.Generator) -> TrainingExample:
-        """One in four is cut from a disease-free frame, so that the seam is no lesion."""
+        """A normal frame with a real lesion moved onto it.
+
+        One in four gets normal mucosa instead, so that the seam is no lesion.
+        """
         host, donor = self._plain(rng, self._clear), _choose(self._donors, rng)
         box = self._boxes[donor]
         if rng.random() < 0.25:

@@ -21,7 +21,10 @@ _DEEP = CHANNELS.index(DEEP)
 
 
 def fit_depth(student: Student, bank: Bank, allowed: Mask) -> None:
-    """Logistic regression, with both kinds counting alike. Without both, it stays undecided."""
+    """Fit the channel by logistic regression, with ulcers and erosions counting alike.
+
+    Without frames of both, it gives even odds.
+    """
     targets = channel_targets(bank.samples)[:, _DEEP]
     known = allowed & ~np.isnan(targets)
     layer = student.head.patches

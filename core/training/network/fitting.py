@@ -22,7 +22,7 @@ _MEAN, _DEVIATION = (123.7, 116.3, 103.5), (58.4, 57.1, 57.4)
 
 
 def half_precision() -> Any:
-    """Where the processor has it. On any other it is many times slower than full precision."""
+    """A context that computes in bfloat16 where the processor has it, and so is quicker."""
     quick = ON_GPU or any(
         has for name, has in torch.cpu.get_capabilities().items() if "bf16" in name
     )
@@ -46,7 +46,7 @@ def pooled(patches: Tensor) -> Tensor:
 
 
 def log_mean_exp(patches: Tensor) -> Tensor:
-    """Over the last axis of (n, channels, patches)."""
+    """A soft maximum over the patches of (n, channels, patches)."""
     return patches.logsumexp(2) - math.log(patches.shape[2])
 
 
@@ -98,5 +98,8 @@ def _rate(step: int, steps: int) -> float:
 
 @cache
 def _statistics(device: torch.device) -> tuple[Tensor, ...]:
-    """Whole rows of constants, because ONNX Runtime is slow to broadcast three values."""
+    """ImageNet's mean and deviation of each colour, repeated for a row of pixels.
+
+    ONNX Runtime is slow to broadcast three values.
+    """
     return tuple(torch.tensor([values] * SIZE, device=device) for values in (_MEAN, _DEVIATION))

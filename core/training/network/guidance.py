@@ -71,6 +71,6 @@ def answers(students: Sequence[Student], views: Array) -> Iterator[Array]:
 
 
 def _box(disease: Array) -> Array:
-    """Round the lesion in a grid of logits, or NaN unless nearly all the evidence lies there."""
+    """The lesion's box in a grid of logits, or NaN unless nearly all the evidence lies in it."""
     corners, share = lesion_patches(disease)
     return corners.ravel() * SIZE if share >= 0.75 else np.full(4, np.nan)

@@ -68,7 +68,7 @@ def _known_losses(logits: Tensor, targets: Tensor) -> Tensor:
 
 
 def _place_loss(patches: Tensor, batch: TrainingBatch[Tensor]) -> Tensor:
-    """Lesions are small, and lie in their box where they have one."""
+    """A penalty on evidence that is spread wide, or that lies outside the lesion's box."""
     found = patches[:, :_LOCAL].flatten(2)
     boxes = batch.boxes.flatten(1)[:, None]
     astray = found.logsumexp(2) - found.masked_fill(~boxes, -1e4).logsumexp(2)
@@ -102,7 +102,10 @@ def _taught_loss(patches: Tensor, lesson: Lesson) -> Tensor:
 
 
 def _feature_loss(student: Student, answer: Answer, lesson: Lesson) -> Tensor:
-    """The student describes each patch as the teacher does, less what all patches share."""
+    """How unlike the teacher's the student's description of each patch is.
+
+    What all patches share is taken out first.
+    """
     with half_precision():
         own = student.head.imitation(answer.features)
     taught = lesson.features - lesson.features.mean((0, 2, 3), keepdim=True)
@@ -111,5 +114,5 @@ def _feature_loss(student: Student, answer: Answer, lesson: Lesson) -> Tensor:
 
 @cache
 def _channel_weights() -> Tensor:
-    """Any disease counts double, since it alone decides whether a frame is flagged."""
+    """The weight of each channel. Any disease counts double, since it flags the frame."""
     return torch.tensor([2.0 if name == DISEASE else 1.0 for name in CHANNELS], device=DEVICE)

@@ -127,7 +127,10 @@ class Scene:
         return cv2.bitwise_and(view, view, mask=self.field)
 
     def worm_maps(self) -> Array:
-        """(worms, MAP_SIZE, MAP_SIZE). A worm thinner than a cell still fills it."""
+        """The target of each worm map, as (worms, MAP_SIZE, MAP_SIZE).
+
+        A worm that is thinner than a cell still fills it.
+        """
         shown = self.worms * self.field[..., None]
         cells = cv2.resize(shown, (MAP_SIZE, MAP_SIZE), interpolation=cv2.INTER_AREA)
         return np.minimum(1.5 * cells, 1).transpose(2, 0, 1)
@@ -176,7 +179,7 @@ def drawn_guts() -> tuple[Array, Array]:
 
 
 def _as_often_missed(worm: Worm, rng: np.random.Generator) -> Worm:
-    """Some real hookworms show only at the rim, or only as the blood that they have swallowed."""
+    """The worm, at times moved to the rim or made faint, as the real ones that get missed are."""
     if rng.random() < 0.25:
         bearing = rng.uniform(0, 2 * np.pi)
         rim = SIZE * (0.5 + rng.uniform(0.44, 0.54) * np.array([np.cos(bearing), np.sin(bearing)]))

@@ -34,7 +34,7 @@ SHIPPED = TrainingStage(
 
 
 def tune_teacher(teacher: Teacher, batches: Batches, steps: int, folder: Path) -> Generator[int]:
-    """Yields the steps done."""
+    """Train the teacher on the labels, yielding the steps done."""
     loss = partial(teacher_loss, teacher)
     feed, checkpoint = Feed(batches, seed=0), folder / "teacher.pt"
     return fit(teacher, teacher.rates(), feed, loss, steps=steps, checkpoint=checkpoint)
@@ -47,7 +47,7 @@ def train_students(
     stage: TrainingStage,
     folder: Path,
 ) -> Generator[int]:
-    """Yields the steps done."""
+    """Train both networks on the labels and the teacher's answers, yielding the steps done."""
     feed = Feed(batches, seed=int.from_bytes(stage.name.encode()))
     rates = {
         part: rate for one in students.values() for part, rate in one.rates(stage.rate).items()

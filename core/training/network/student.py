@@ -136,7 +136,7 @@ def _replace_convolutions(network: nn.Module) -> None:
 
 
 def _first_layers(backbone: Any) -> set[nn.Module]:
-    """Those that work at half the view's resolution."""
+    """The layers that work at half the view's resolution."""
     first = (backbone.conv_stem, backbone.bn1, backbone.blocks[0], backbone.blocks[1][0])
     return {module for layer in first for module in layer.modules()}
 
@@ -150,6 +150,6 @@ def _lift_ceilings(backbone: nn.Module) -> None:
 
 
 def _freeze_first_layers(backbone: nn.Module) -> None:
-    """They take half of a CPU's time if they learn."""
+    """Keep the first layers from learning, which would take half of a CPU's time."""
     for module in _first_layers(backbone):
         module.requires_grad_(False)

@@ -18,7 +18,7 @@ _NEAR_COPIES = 40
 
 
 def channel_targets(samples: Sequence[Sample]) -> Array:
-    """(frames, channels), NaN where nobody judged it."""
+    """What each channel should give, as (frames, channels); NaN where nobody judged it."""
     with_ulcers = {sample.source for sample in samples if Label.ULCER in sample.labels}
 
     def targets(sample: Sample) -> Array:

@@ -18,7 +18,7 @@ _BODY = 1.0
 
 @dataclass(frozen=True, eq=False)
 class Region:
-    """Lengths and places are in pixels of a view of the size that was asked for."""
+    """One connected part of a worm map. Lengths and places are in pixels of the view."""
 
     logit: float
     """The mean of the highest logits in and just round it, so that a speck counts for little."""

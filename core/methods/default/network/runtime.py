@@ -34,7 +34,10 @@ class Reading(NamedTuple):
 
 
 class Network:
-    """Safe to share by threads. Each call uses one core, so that callers can use the rest."""
+    """The two exported networks, and the rule for which of them look at a view.
+
+    Threads can share it. Each call uses one core, so that callers can use the rest.
+    """
 
     def __init__(self, folder: Path, layout: Layout) -> None:
         """Nothing is loaded until a view is read, which an analysed study never needs."""
@@ -65,7 +68,10 @@ class Network:
         return float((alarms - self.layout.gate).max())
 
     def _look(self, look: Look, view: Pixels, turns: int) -> Reading:
-        """One view at a time, so that no answer depends on its neighbours in a batch."""
+        """One network's reading of a view that is turned by some quarters, turned back again.
+
+        Views are not batched, so that no answer depends on its neighbours.
+        """
         turned = np.ascontiguousarray(np.rot90(view, turns)[None])
         outputs = (output[0] for output in self._session(look).run(None, {"view": turned}))
         if not turns:
