@@ -5,7 +5,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from app.workstation.actions import Act
-from app.workstation.worklist.table import Column
+from app.workstation.worklist.worklist_table import Column
 from core.records import open_record
 from core.study import open_study
 from tests.reviews import PHYSICIAN, setting

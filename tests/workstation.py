@@ -12,7 +12,7 @@ from app.widgets.dialogs import Question
 from app.workstation.actions import Act
 from app.workstation.analysis.queue import StudyAddress
 from app.workstation.readers.current import current_reader, keep_current_reader
-from app.workstation.reading.lanes import LABEL_ROWS, MUCOSA
+from app.workstation.reading.timeline_rows import LABEL_ROWS, MUCOSA
 from app.workstation.window import Window
 from core import review
 

@@ -11,8 +11,8 @@ from app.widgets.typed import typed_text
 from core.report import Case
 from core.report.concerns import changes_since
 from core.report.contents import Contents
-from core.report.findings import targets
 from core.report.phrases import Topic
+from core.report.reported_findings import targets
 from core.review import INDICATIONS
 from core.study import CAPSULES
 from core.words import counted

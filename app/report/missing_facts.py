@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 from app.widgets.controls import label
 from app.widgets.fields import ChoiceBox
 from core.report import Case
-from core.report.findings import numbered
+from core.report.reported_findings import numbered
 from core.review import FactQuestion, Finding, Review
 
 _MOST = 8

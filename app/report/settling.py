@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QComboBox, QRadioButton, QWidget
 
 from app.report.scrolling import scrolling
 from app.report.thumbnails import picture_label, thumbnail
-from app.widgets.controls import STRETCH, Part, choice, column, label, row
+from app.widgets.controls import STRETCH, LayoutPart, choice, column, label, row
 from app.widgets.dialogs import Question
 from app.widgets.typed import typed_text
 from core.errors import VillusError
@@ -67,10 +67,10 @@ class SettleQuestion(Question):
             answers={"Cancel": None, "Continue": self._settle},
         )
 
-    def _conflict(self, conflict: Conflict) -> list[Part]:
+    def _conflict(self, conflict: Conflict) -> list[LayoutPart]:
         group = QButtonGroup(self)
         self.sides.append(group)
-        parts: list[Part] = [label(conflict.caption, "key", wrap=True)]
+        parts: list[LayoutPart] = [label(conflict.caption, "key", wrap=True)]
         for place, side in enumerate(conflict.sides):
             who = QRadioButton(f"{side.reader.caption}, {instant(side.time)}".replace("&", "&&"))
             who.setAccessibleDescription(side.text)
@@ -81,7 +81,7 @@ class SettleQuestion(Question):
             parts.append(row(words, *pictures, grow=words))
         return [*parts, 8]
 
-    def _finding(self, finding: Finding, when: str) -> Part:
+    def _finding(self, finding: Finding, when: str) -> LayoutPart:
         names = sorted(name for listed in FINDING_TYPES.values() for name in listed)
         kind = choice(f"Type of the finding at {when}", names)
         kind.setEditable(True)

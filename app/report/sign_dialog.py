@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QPushButton, QWidget
 
 from app.report.scrolling import scrolling
-from app.widgets.controls import STRETCH, Part, column, label, named, row
+from app.widgets.controls import STRETCH, LayoutPart, column, label, named, row
 from app.widgets.typed import typed_text
 from core.report.concerns import Concern
 from core.report.contents import Contents
@@ -78,7 +78,7 @@ class SignDialog(QDialog):
     def consent(self) -> Consent:
         return Consent(typed_text(self.signer.text()), self._acknowledgement, self._concerns)
 
-    def _ask_about(self, concern: Concern) -> list[Part]:
+    def _ask_about(self, concern: Concern) -> list[LayoutPart]:
         first, _, changes = concern.words.partition("\n")
         mend = QPushButton(_MENDING[concern.topic], autoDefault=False)
         mend.clicked.connect(partial(self._mend, concern.topic))

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 
 from app.widgets import theme
 
-Part = QWidget | QLayout | int | None
+LayoutPart = QWidget | QLayout | int | None
 """A widget, a layout, a gap in pixels, or ``STRETCH``."""
 STRETCH = None
 Margins = int | tuple[int, int, int, int]
@@ -141,7 +141,7 @@ def restyle(widget: QWidget, role: str) -> None:
         widget.update()
 
 
-def excuse(widget: QWidget, reason: str) -> None:
+def disable_because(widget: QWidget, reason: str) -> None:
     """Disable a control and add the reason to its tooltip. With no reason, enable it."""
     tip = widget.toolTip().partition("\n")[0]
     widget.setEnabled(not reason)
@@ -191,12 +191,16 @@ def styled_box(role: str, layout: QLayout | None = None) -> QFrame:
     return result
 
 
-def row(*parts: Part, gap: int = 6, margins: Margins = 0, grow: Part = None) -> QBoxLayout:
+def row(
+    *parts: LayoutPart, gap: int = 6, margins: Margins = 0, grow: LayoutPart = None
+) -> QBoxLayout:
     """Lay parts out side by side; ``grow`` is the one that takes the spare room."""
     return _fill(QHBoxLayout(), parts, gap, margins, grow)
 
 
-def column(*parts: Part, gap: int = 6, margins: Margins = 0, grow: Part = None) -> QBoxLayout:
+def column(
+    *parts: LayoutPart, gap: int = 6, margins: Margins = 0, grow: LayoutPart = None
+) -> QBoxLayout:
     return _fill(QVBoxLayout(), parts, gap, margins, grow)
 
 
@@ -219,7 +223,7 @@ def beside(detail: QWidget, listing: QLayout) -> QBoxLayout:
 
 
 def _fill(
-    box: QBoxLayout, parts: tuple[Part, ...], gap: int, margins: Margins, grow: Part
+    box: QBoxLayout, parts: tuple[LayoutPart, ...], gap: int, margins: Margins, grow: LayoutPart
 ) -> QBoxLayout:
     box.setSpacing(gap)
     box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
 
 from app.settings import settings
-from app.widgets.controls import STRETCH, Part, column, label, named, row
+from app.widgets.controls import STRETCH, LayoutPart, column, label, named, row
 from app.widgets.typed import typed_text
 from core.errors import VillusError
 
@@ -27,7 +27,7 @@ class Question(QDialog):
 
     def ask(
         self,
-        *body: Part,
+        *body: LayoutPart,
         answers: dict[str, Callable[[], object] | None],
         default: str | None = None,
     ) -> None:

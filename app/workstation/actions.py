@@ -172,7 +172,7 @@ class Actions:
     def __init__(self, window: QMainWindow) -> None:
         self._actions: dict[Act, QAction] = {}
         self._bound: dict[Act, Callable[[], object]] = {}
-        self._excuses: dict[Act, QAction] = {}
+        self._explainers: dict[Act, QAction] = {}
         """Each takes over the keys of an action that is disabled, to say why it is."""
         self._reasons: Mapping[Act, str] = {}
         self._say: Callable[[str], object] = lambda _: None
@@ -209,7 +209,7 @@ class Actions:
         for act in callbacks:
             self[act].setEnabled(act not in self._reasons)
 
-    def excuse(self, reasons: Mapping[Act, str], say: Callable[[str], object]) -> None:
+    def disable_because(self, reasons: Mapping[Act, str], say: Callable[[str], object]) -> None:
         """Disable these actions, and no others. The tooltip and the key of each give its reason."""
         before, self._reasons, self._say = self._reasons, reasons, say
         for act in {*before, *reasons}:
@@ -217,15 +217,15 @@ class Actions:
                 continue
             self[act].setEnabled(act in self._bound and not reason)
             self[act].setToolTip(f"{act.tip}\n{reason}" if reason else act.tip)
-            if act not in self._excuses:
-                stand_in = self._excuses[act] = QAction(self._window, autoRepeat=False)
+            if act not in self._explainers:
+                stand_in = self._explainers[act] = QAction(self._window, autoRepeat=False)
                 stand_in.setShortcuts(act.shortcuts)
                 stand_in.triggered.connect(partial(self._give_reason, act))
                 self._window.addAction(stand_in)
-            self._excuses[act].setEnabled(bool(reason))
+            self._explainers[act].setEnabled(bool(reason))
 
     def clear(self) -> None:
-        self.excuse({}, lambda _: None)
+        self.disable_because({}, lambda _: None)
         self._bound.clear()
         for act, action in self._actions.items():
             action.setText(act.value.title)

@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QWidget
 from app.jobs import Job
 from app.workstation import filing
 from app.workstation.actions import Act, Actions
-from app.workstation.readers.comparison import show_comparison
-from app.workstation.readers.conflicts import ask_about_conflicts
+from app.workstation.readers.comparison_dialog import show_comparison
+from app.workstation.readers.conflicts_dialog import ask_about_conflicts
 from app.workstation.readers.hand_over import ask_hand_over, greet_physician
 from app.workstation.reading.amending import ask_to_amend
-from app.workstation.reading.details import DetailsQuestion, ask_clock_reading
-from app.workstation.reading.field import ask_about_field
-from app.workstation.reading.page import ReadingPage
+from app.workstation.reading.details_dialog import DetailsQuestion, ask_clock_reading
+from app.workstation.reading.field_dialog import ask_about_field
+from app.workstation.reading.reading_page import ReadingPage
 from app.workstation.state.session import Session
-from app.workstation.unit.follow_up.window import show_follow_up
+from app.workstation.unit.follow_up.follow_up_window import show_follow_up
 from core.records import StudyCard, earlier_review
 from core.study import Timing
 

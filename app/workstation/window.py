@@ -21,15 +21,15 @@ from app.workstation.help.shortcuts import show_shortcuts
 from app.workstation.notices import Notice
 from app.workstation.readers.choosing import ReaderQuestion
 from app.workstation.readers.current import current_reader
-from app.workstation.reading.page import ReadingPage
+from app.workstation.reading.reading_page import ReadingPage
 from app.workstation.state.session import Session
 from app.workstation.status import StatusBar
 from app.workstation.study_commands import bind_study_commands, welcome
 from app.workstation.unit.commands import UnitCommands
-from app.workstation.worklist import opening
+from app.workstation.worklist import study_opening
 from app.workstation.worklist.folder_question import JoinQuestion
-from app.workstation.worklist.page import WorklistPage
-from app.workstation.worklist.table import source_of
+from app.workstation.worklist.worklist_page import WorklistPage
+from app.workstation.worklist.worklist_table import source_of
 from core.analysis import Progress
 from core.errors import VillusError
 from core.records import Record, delete_records
@@ -86,13 +86,16 @@ class Window(QMainWindow):
     def open(self, source: StudyAddress) -> None:
         if not (self.reader or source.fingerprint) and source.path.is_file():
             self.enlist([source.path])  # the analysis need not wait for the reader's name
-        work, words = partial(opening.open_for_reading, source), f"Opening {source.path.name}…"
+        work, words = (
+            partial(study_opening.open_for_reading, source),
+            f"Opening {source.path.name}…",
+        )
         self._as_reader(lambda reader: self._open(partial(work, reader), words))
 
     def open_demo(self) -> None:
         """It shows no patient, so it can be tried without giving a name."""
         reader = self.reader or Reader.logged_in()
-        self._open(partial(opening.open_demo, reader), "Preparing the demo…")
+        self._open(partial(study_opening.open_demo, reader), "Preparing the demo…")
 
     def enlist(self, paths: Sequence[Path]) -> None:
         """Put studies on the worklist, and analyse them in turn."""
@@ -104,7 +107,7 @@ class Window(QMainWindow):
                 self.queue.add(found)
                 self.worklist.refresh()
 
-        work = partial(opening.enlist, paths)
+        work = partial(study_opening.enlist, paths)
         Job(work, owner=self, on_progress=listed, on_failure=self.complain)
 
     def leave(self, then: Callable[[], object] = lambda: None) -> None:

@@ -8,7 +8,6 @@ import numpy as np
 
 from core.analysis import Status, caveat
 from core.methods.choice import Choice
-from core.report import findings
 from core.report.case import Case
 from core.report.contents import (
     Contents,
@@ -22,8 +21,9 @@ from core.report.contents import (
     Scoring,
     Text,
 )
-from core.report.follow_up import follow_up
+from core.report.earlier_study import follow_up
 from core.report.moments import file_name, moment, picture
+from core.report.reported_findings import reported_findings, route, suggestions
 from core.report.wording import draft_conclusion
 from core.review import Review, Role, Verdict, Viewed, overruled
 from core.review.subjects import root_of
@@ -54,10 +54,10 @@ def gather(case: Case) -> Contents:
         text=Text(**{name: typed[name].strip() for name in Text.model_fields}),
         draft_conclusion="",
         journey=_journey(case),
-        route=findings.route(case),
+        route=route(case),
         scores=_scoring(case),
-        findings=findings.reported_findings(case),
-        suggestions=findings.suggestions(case) if state == "pre_read" else (),
+        findings=reported_findings(case),
+        suggestions=suggestions(case) if state == "pre_read" else (),
         decisions=_decisions(case),
         reading=_reading(case),
         model=_model(case),

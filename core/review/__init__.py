@@ -12,7 +12,6 @@ from core.review.decisions import (
 )
 from core.review.details import INDICATIONS, Details, Letterhead, Order, Patient, usual_indication
 from core.review.editing import Action, Edit
-from core.review.events import Judged, judge
 from core.review.findings import (
     FINDING_TYPES,
     UNNAMED,
@@ -26,6 +25,7 @@ from core.review.findings import (
     is_unnamed,
 )
 from core.review.follow_up import Alignment, Change, change
+from core.review.judged_events import Judged, judge
 from core.review.landmarks import Landmark, Landmarks, Transit
 from core.review.overruled import Overruled, overruled
 from core.review.proposals import Proposal, propose_cecdai, propose_lewis

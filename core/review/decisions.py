@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from core.analysis.events import Event
 from core.review.captures import capture_of, has_type
-from core.review.events import Judged, judge, verdict_on
 from core.review.findings import Decision, Finding, Judgement, Picture, Verdict, is_unnamed, new_id
+from core.review.judged_events import Judged, judge, verdict_on
 from core.review.readers import Refused
 from core.review.review import Review
 from core.review.stretches import Stretches, StretchIndex, id_of, in_order, stretches_of, without

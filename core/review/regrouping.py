@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from core.analysis.events import Sighting
 from core.review.decisions import Draft, decide, free_id
-from core.review.events import Judged
 from core.review.findings import Finding, Grouping, Picture, Verdict
+from core.review.judged_events import Judged
 from core.review.readers import Refused
 from core.review.review import Review
 from core.review.stretches import Stretch, Stretches, in_order, stretches_of, without

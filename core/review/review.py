@@ -10,7 +10,7 @@ from core.analysis import ReadingMode
 from core.arrays import Array
 from core.review.coverage import Coverage, viewed_frames
 from core.review.details import Details, Letterhead, Patient
-from core.review.findings import Decision, Finding, Grouping
+from core.review.findings import Decision, Finding, Grouping, Picture
 from core.review.journal import Journal
 from core.review.landmarks import Landmark, Landmarks, Transit
 from core.review.readers import Entered, Reader, Refused, Role, now
@@ -86,6 +86,10 @@ class Review:
         if found is None:
             raise Refused("That finding has been removed or merged. Choose another.")
         return found
+
+    def findings_holding(self, picture: Picture) -> list[Finding]:
+        """The findings whose frames include this one, in its camera."""
+        return [each for each in self.findings if picture.lies_in(each.stretches)]
 
     def with_finding(self, finding: Finding) -> Self:
         """Add a finding, or replace the one with its id."""

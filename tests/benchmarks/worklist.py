@@ -19,8 +19,8 @@ from app.jobs import stop_all
 from app.widgets.theme import apply_theme
 from app.workstation.actions import Actions
 from app.workstation.analysis.queue import AnalysisQueue
-from app.workstation.worklist.page import WorklistPage
-from app.workstation.worklist.table import Column
+from app.workstation.worklist.worklist_page import WorklistPage
+from app.workstation.worklist.worklist_table import Column
 from core.records import State, StudyCard, WorklistRow, patients
 from core.review import Patient
 

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from app.widgets import theme
 from app.workstation.frame_states import UNASSESSED
-from app.workstation.state.pictures import Request
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.session import Session
 from core.labels import LANES
 from core.words import joined

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from app.widgets.controls import STRETCH, Part, column, label, row
+from app.widgets.controls import STRETCH, LayoutPart, column, label, row
 from app.widgets.dialogs import Question
 from app.workstation.actions import Act, Menu, key_table
 
@@ -25,7 +25,7 @@ _GESTURES = {
 
 
 def show_shortcuts(parent: QWidget) -> None:
-    def section(name: str) -> tuple[Part, ...]:
+    def section(name: str) -> tuple[LayoutPart, ...]:
         keys = [(act.key, act.caption) for act in Act if act.value.menu == name and act.key]
         return label(name.removeprefix("&"), "section"), key_table(_GESTURES.get(name, keys)), 6
 

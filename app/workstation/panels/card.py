@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 from app.widgets import theme
 from app.workstation.drawing.overlays import tag
 from app.workstation.drawing.previews import draw_fitted
-from app.workstation.state.pictures import Request
+from app.workstation.state.frame_cache import Request
 from core.review import Verdict
 from core.words import joined
 

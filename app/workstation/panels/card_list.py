@@ -19,10 +19,10 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from app.widgets import theme
 from app.workstation.panels.card import CAPTION_HEIGHT, ROW_HEIGHT, Card
-from app.workstation.state.pictures import Pictures, Request
+from app.workstation.state.frame_cache import FrameCache, Request
 from core.spans import mask_of, spans_of
 
-Index = QModelIndex | QPersistentModelIndex
+ModelIndex = QModelIndex | QPersistentModelIndex
 
 MOST_AWAITED = 60
 
@@ -38,7 +38,7 @@ class CardList[Item](QListView):
     def __init__(
         self,
         name: str,
-        thumbnails: Pictures,
+        thumbnails: FrameCache,
         *,
         describe: Callable[[Item], Card],
         key: Callable[[Item], Hashable],
@@ -225,7 +225,7 @@ class _Rows(QStringListModel):
         elif count < have:
             self.removeRows(count, have - count)
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+    def data(self, index: ModelIndex, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
         spoken = (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.DisplayRole)
         if role not in spoken or not 0 <= index.row() < len(self._cards.items):
             return None
@@ -237,10 +237,10 @@ class _Painter(QStyledItemDelegate):
         super().__init__(cards)
         self._cards = cards
 
-    def sizeHint(self, _option: QStyleOptionViewItem, _index: Index) -> QSize:
+    def sizeHint(self, _option: QStyleOptionViewItem, _index: ModelIndex) -> QSize:
         return self._cards.card_size()
 
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         card = self._cards.card(index.row())
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(

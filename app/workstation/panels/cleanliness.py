@@ -8,12 +8,12 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from app.widgets.controls import STRETCH, column, excuse, label, push_button, row
+from app.widgets.controls import STRETCH, column, disable_because, label, push_button, row
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import ROW_HEIGHT, Card
 from app.workstation.panels.card_list import CardList
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.hidden import middle_frames
-from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from app.workstation.state.steps import Steps
 from core.review import Review, Verdict, propose_cleanliness
@@ -121,7 +121,9 @@ class CleanlinessPanel(QWidget):
     def _refresh(self) -> None:
         review = self._session.review
         for button in self.grades:
-            excuse(button, review.locked or ("" if self._thirds else self.cards.empty_text))
+            disable_because(
+                button, review.locked or ("" if self._thirds else self.cards.empty_text)
+            )
         outcomes = {True: "Adequate preparation.", False: "Inadequate preparation.", None: ""}
         by_frames = self._thirds and not self._session.transit.tertiles
         caveat = " Without study time, these are thirds of the frames." if by_frames else ""

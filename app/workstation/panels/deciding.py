@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.workstation.actions import Act
 from app.workstation.panels.card_list import CardList
 from app.workstation.panels.relabelling import ask_type
-from app.workstation.state.pictures import Request
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.session import Session
 from core.review import Edit, Verdict
 from core.words import counted

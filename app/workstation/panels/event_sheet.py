@@ -11,11 +11,11 @@ from PySide6.QtGui import QShowEvent
 from app.widgets.controls import STRETCH, ElidedLine, column, label, row, styled_box
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import Card
-from app.workstation.panels.judging import JudgingPanel
+from app.workstation.panels.judging import EVENT_BUTTONS, JudgingPanel
 from app.workstation.panels.sheet import Sheet
 from app.workstation.panels.sightings import Sightings, close_up
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.look_alikes import AlikeEvents
-from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from core.labels import WORMS
 from core.review import Judged, Verdict, decide
@@ -24,14 +24,6 @@ from core.words import counted, joined
 
 FEWEST_CARDS = 12
 LONGEST_CLIP = 16
-_KEYS = {
-    Act.CONFIRM: "Confirm",
-    Act.REJECT: "Reject",
-    Act.RELABEL: "Relabel",
-    Act.REFER: "Physician",
-    Act.MERGE: "Merge",
-    Act.SPLIT: "Split",
-}
 
 
 class EventSheet(JudgingPanel):
@@ -62,7 +54,9 @@ class EventSheet(JudgingPanel):
             gap=4,
             margins=(10, 4, 8, 2),
         )
-        buttons = (actions.button(act, caption, keyed=True) for act, caption in _KEYS.items())
+        buttons = (
+            actions.button(act, caption, keyed=True) for act, caption in EVENT_BUTTONS.items()
+        )
         self.sightings.setMinimumWidth(120)
         foot = styled_box(
             "bar",
@@ -169,7 +163,7 @@ class EventSheet(JudgingPanel):
         one, item = self.sightings.current, self.cards.current
         if self.isVisible() and one and item and item.event.label in WORMS:
             box = one.box_on(one.best)
-            self._session.set_look(spotlight=(one.best, box) if box else None)
+            self._session.set_viewing(spotlight=(one.best, box) if box else None)
 
     def _card(self, item: Judged) -> Card:
         event, session = item.event, self._session

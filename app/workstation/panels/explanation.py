@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from app.jobs import Latest
 from app.widgets import theme
 from app.widgets.controls import ElidedLine, column
-from app.workstation.state.pictures import DecodedFrame
+from app.workstation.state.frame_cache import DecodedFrame
 from app.workstation.state.session import Session
 from core.analysis import Candidate
 from core.arrays import Array, Pixels

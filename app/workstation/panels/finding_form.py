@@ -9,7 +9,16 @@ from PySide6.QtGui import QColor, QKeyEvent
 from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
 from app.widgets import theme
-from app.widgets.controls import ElidedLine, choice, column, excuse, grid, label, named, set_options
+from app.widgets.controls import (
+    ElidedLine,
+    choice,
+    column,
+    disable_because,
+    grid,
+    label,
+    named,
+    set_options,
+)
 from app.widgets.typed import typed_text
 from app.workstation.actions import Actions
 from app.workstation.panels.finding_pictures import FindingPictures
@@ -102,7 +111,7 @@ class FindingForm(QWidget):
         self.potential.setCurrentIndex(list(_POTENTIALS.values()).index(grade))
         self._show_facts(finding)
         for box in (self.type, self.potential, *self.facts):
-            excuse(box, reason)
+            disable_because(box, reason)
         self.where.setText(self._where(finding) if finding else "")
         self.who.setText(
             joined(finding.reader.caption, f"{day(finding.time)}, {finding.time:%H:%M}")

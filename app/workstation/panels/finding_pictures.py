@@ -10,7 +10,7 @@ from app.widgets.controls import STRETCH, column, named, row
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.sightings import PictureStrip
 from app.workstation.state import marking
-from app.workstation.state.pictures import Request
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.session import Session
 from core.analysis import Event
 from core.review import Finding, Picture, Review, add_sighting, remove_sighting
@@ -63,7 +63,7 @@ class FindingPictures(QWidget):
 
     def _change(self, description: str, how: SightingChange, *, known: bool = False) -> None:
         """Act on the frame on screen, which for ``known`` must be a picture of the finding."""
-        session, finding, camera = self._session, self._finding, self._session.look.camera
+        session, finding, camera = self._session, self._finding, self._session.viewing.camera
         if finding is None:
             session.said.emit("Choose a finding first.")
         elif shown := session.hold():

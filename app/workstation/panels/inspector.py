@@ -7,6 +7,7 @@ from app.workstation.actions import Act, Actions, key_table
 from app.workstation.drawing.previews import ContextClip
 from app.workstation.panels.card import VERDICTS
 from app.workstation.panels.explanation import Explanation
+from app.workstation.panels.judging import EVENT_BUTTONS
 from app.workstation.panels.sightings import Sightings
 from app.workstation.state.session import Session
 from core.review import Judged
@@ -25,16 +26,8 @@ class Inspector(QWidget):
         self._judged: Judged | None = None
         self.sightings.changed.connect(self._loop)
 
-        captions = {
-            Act.CONFIRM: "Confirm",
-            Act.REJECT: "Reject",
-            Act.RELABEL: "Relabel",
-            Act.REFER: "Physician",
-            Act.MERGE: "Merge",
-            Act.SPLIT: "Split",
-        }
         buttons = grid(
-            (actions.button(act, words, keyed=True) for act, words in captions.items()), 2
+            (actions.button(act, words, keyed=True) for act, words in EVENT_BUTTONS.items()), 2
         )
         self._buttons, self._hints = QWidget(), QWidget()
         buttons.setContentsMargins(0, 6, 0, 6)

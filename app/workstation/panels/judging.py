@@ -3,11 +3,22 @@
 from collections.abc import Sequence
 from functools import partial
 
+from app.workstation.actions import Act
 from app.workstation.panels.deciding import DecidingPanel
 from app.workstation.state.steps import event_waits
 from core.labels import Label
 from core.review import Edit, Judged, Verdict, decide, merge_events, split_event
 from core.words import joined
+
+EVENT_BUTTONS = {
+    Act.CONFIRM: "Confirm",
+    Act.REJECT: "Reject",
+    Act.RELABEL: "Relabel",
+    Act.REFER: "Physician",
+    Act.MERGE: "Merge",
+    Act.SPLIT: "Split",
+}
+"""The caption of each button that decides an event."""
 
 
 class JudgingPanel(DecidingPanel[Judged]):
@@ -59,7 +70,7 @@ class JudgingPanel(DecidingPanel[Judged]):
 
         def urgency(place: int) -> tuple[bool, bool, float]:
             event = items[place].event
-            chosen = event.camera == self._session.look.camera
+            chosen = event.camera == self._session.viewing.camera
             return chosen, self.waits(items[place]), event.confidence
 
         items, current = self.cards.items, self.cards.current

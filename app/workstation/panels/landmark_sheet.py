@@ -8,8 +8,8 @@ from app.widgets.controls import ElidedLine, column, push_button, row
 from app.workstation.panels.card import Card
 from app.workstation.panels.sheet import Sheet
 from app.workstation.state import marking
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.halving import PICTURES, LandmarkSearch
-from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from app.workstation.state.steps import unmarked
 from core.review import Landmark, Landmarks
@@ -145,7 +145,7 @@ class LandmarkSheet(QWidget):
         session = self._session
         timed = session.clock.at(index) is not None
         return Card(
-            Request(index, session.look.camera),
+            Request(index, session.viewing.camera),
             joined("Proposed" * (index == self._proposed), session.clock.describe(index)),
             aside=f"{index + 1:,}" if timed else "",
         )

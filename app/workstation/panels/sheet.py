@@ -10,7 +10,7 @@ from PySide6.QtGui import QHideEvent, QMouseEvent, QPaintEvent, QResizeEvent, QW
 from app.workstation.drawing.previews import CLIP_MS
 from app.workstation.panels.card import CAPTION_HEIGHT, Card, badge_area
 from app.workstation.panels.card_list import CardList
-from app.workstation.state.pictures import Pictures, Request
+from app.workstation.state.frame_cache import FrameCache, Request
 from core.review import SKIM_RATE
 
 SMALLEST_SIDE, LARGEST_SIDE = 64, 250
@@ -27,7 +27,7 @@ class Sheet[Item](CardList[Item]):
     def __init__(
         self,
         name: str,
-        thumbnails: Pictures,
+        thumbnails: FrameCache,
         *,
         describe: Callable[[Item], Card],
         key: Callable[[Item], Hashable],

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from app.workstation.panels.card import CAPTION_HEIGHT, Card
 from app.workstation.panels.card_list import CardList
-from app.workstation.state.pictures import Request
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.session import Session
 from core.analysis import Event, Sighting
 from core.labels import WORMS

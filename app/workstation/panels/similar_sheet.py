@@ -7,8 +7,8 @@ from app.widgets.controls import ElidedLine, column, row
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import Card
 from app.workstation.panels.sheet import Sheet
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.look_alikes import SimilarPlaces
-from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from core.analysis.similar import MOST_OFFERED, Place
 from core.review import UNNAMED, Finding, Picture, Review, Verdict, add_sighting, remove_sighting
@@ -78,7 +78,7 @@ class SimilarSheet(QWidget):
         session = self._session
         if not (shown := session.hold()):
             return None
-        picture = Picture(shown.index, session.look.camera)
+        picture = Picture(shown.index, session.viewing.camera)
         if self._holding(picture):
             session.said.emit("This frame is in a finding already.")
             return None
@@ -108,13 +108,12 @@ class SimilarSheet(QWidget):
         return next((each for each in review.findings if each.id == wanted.id), wanted)
 
     def _holding(self, picture: Picture) -> Finding | None:
-        findings = self._session.review.findings
-        return next((each for each in findings if picture.lies_in(each.stretches)), None)
+        return next(iter(self._session.review.findings_holding(picture)), None)
 
     def _visit(self, place: Place) -> None:
         self._session.go_to(place.index, place.camera)
         box = self.search.origin.box and place.box
-        self._session.set_look(spotlight=(place.index, box) if box else None)
+        self._session.set_viewing(spotlight=(place.index, box) if box else None)
 
     def _refresh(self) -> None:
         if not self.cards.items:

@@ -10,17 +10,17 @@ from app.settings import settings
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.cleanliness import CleanlinessPanel
 from app.workstation.panels.deciding import DecidingPanel
+from app.workstation.panels.event_list import EventsPanel
 from app.workstation.panels.event_sheet import AlikeSheet, EventSheet, WormGallery
-from app.workstation.panels.events import EventsPanel
-from app.workstation.panels.findings import FindingsPanel
-from app.workstation.panels.hidden import HiddenPanel
+from app.workstation.panels.finding_list import FindingsPanel
+from app.workstation.panels.hidden_list import HiddenPanel
 from app.workstation.panels.judging import JudgingPanel
+from app.workstation.panels.landmark_list import ACTS as LANDMARK_ACTS
+from app.workstation.panels.landmark_list import LandmarksPanel
 from app.workstation.panels.landmark_sheet import LandmarkSheet
-from app.workstation.panels.landmarks import ACTS as LANDMARK_ACTS
-from app.workstation.panels.landmarks import LandmarksPanel
 from app.workstation.panels.similar_sheet import SimilarSheet
+from app.workstation.state.frame_cache import DecodedFrame
 from app.workstation.state.look_alikes import LookAlikes, SimilarPlaces
-from app.workstation.state.pictures import DecodedFrame
 from app.workstation.state.session import Session
 from app.workstation.state.steps import Steps
 from core.analysis import Candidate
@@ -57,7 +57,7 @@ class Panels(QStackedWidget):
         self.alike.emptied.connect(self.leave_look_alikes)
         self.landmarks.searching.connect(self.find_landmark)
         self.landmark_sheet.finished.connect(partial(self.bring_up, self.landmarks))
-        self.currentChanged.connect(lambda: session.set_look(spotlight=None))
+        self.currentChanged.connect(lambda: session.set_viewing(spotlight=None))
 
     def bind(self) -> None:
         """Give the panels their keys."""
@@ -143,7 +143,7 @@ class Panels(QStackedWidget):
         self.landmark_sheet.begin(landmark)
 
     def find_similar_to_box(self, index: int, box: Box) -> None:
-        self._session.set_look(tool=None, spotlight=(index, box))
+        self._session.set_viewing(tool=None, spotlight=(index, box))
         self._look_alikes.search(index, self.findings.cards.current, box)
 
     def leave_look_alikes(self) -> None:
@@ -161,7 +161,7 @@ class Panels(QStackedWidget):
         self.events.point_to(picture.index, candidate.label)
         self.events.inspector.explanation.explain(picture, candidate)
         box = (*candidate.outline.min(axis=0).tolist(), *candidate.outline.max(axis=0).tolist())
-        self._session.set_look(spotlight=(picture.index, box))
+        self._session.set_viewing(spotlight=(picture.index, box))
 
     def point_to(self, label: Label, index: int) -> None:
         self.setCurrentWidget(self.events)

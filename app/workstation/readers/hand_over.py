@@ -8,13 +8,13 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from app.report.scrolling import scrolling
 from app.widgets import theme
-from app.widgets.controls import Part, column, label
+from app.widgets.controls import LayoutPart, column, label
 from app.widgets.dialogs import Question, tell
 from app.widgets.fields import paragraphs
-from app.workstation.readers.comparison import show_comparison
+from app.workstation.readers.comparison_dialog import show_comparison
 from app.workstation.readers.coverage_bar import ReadProgress
-from app.workstation.reading.page import ReadingPage
-from app.workstation.state.pictures import Request
+from app.workstation.reading.reading_page import ReadingPage
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.session import Session
 from core.errors import VillusError
 from core.report.dates import instant
@@ -65,7 +65,7 @@ class HandOverQuestion(Question):
         self.note.setPlainText(earlier[0].note if earlier else "")
         self.progress = ReadProgress(session, session.reader)
         self.progress.setMinimumWidth(_WIDTH)
-        body: list[Part] = [self.progress]
+        body: list[LayoutPart] = [self.progress]
         if self._findings:
             body += [label("Tick the findings that you are unsure of.", "muted"), self.findings]
         if events := _referred_events(review):
@@ -106,7 +106,7 @@ class HandOverNote(Question):
         super().__init__(page, "The hand-over")
         self._page = page
         self._session, review = session, session.review
-        body: list[Part] = []
+        body: list[LayoutPart] = []
         for each in review.hand_overs:
             progress = ReadProgress(session, each.reader)
             progress.setMinimumWidth(_WIDTH)

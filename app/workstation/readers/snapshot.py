@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from app.widgets import theme
 from app.workstation.drawing.overlays import draw_strokes
 from app.workstation.drawing.previews import draw_fitted, fitted_box
-from app.workstation.state.pictures import CameraView, Pictures, Request
+from app.workstation.state.frame_cache import CameraView, FrameCache, Request
 from core.report.overlay import strokes
 from core.review import Mark, Picture
 
@@ -17,7 +17,7 @@ _PATIENCE_MS = 150
 
 
 class Snapshot(QWidget):
-    def __init__(self, frames: Pictures | None, name: str) -> None:
+    def __init__(self, frames: FrameCache | None, name: str) -> None:
         """Without ``frames`` it shows only what is given to ``show_view``."""
         super().__init__(accessibleName=name)
         self.setMinimumSize(200, 200)

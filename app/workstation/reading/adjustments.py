@@ -31,17 +31,17 @@ class Adjustments(QFrame):
             form.addRow(each.accessibleName(), each)
         form.addRow(label(f"Only the display changes. {Act.RESET_DISPLAY.key} resets it.", "small"))
         self.addAction(actions[Act.RESET_DISPLAY])
-        session.look_changed.connect(self._refresh)
+        session.viewing_changed.connect(self._refresh)
 
     def showEvent(self, _event: QShowEvent) -> None:
         self.sliders[0].setFocus()
 
     def _apply(self) -> None:
         brightness, contrast, sharpness = (each.value() / NOTCHES for each in self.sliders)
-        colours = self._session.look.display.colours
-        self._session.set_look(display=Display(brightness, contrast, sharpness, colours))
+        colours = self._session.viewing.display.colours
+        self._session.set_viewing(display=Display(brightness, contrast, sharpness, colours))
 
     def _refresh(self) -> None:
-        for each, value in zip(self.sliders, astuple(self._session.look.display), strict=False):
+        for each, value in zip(self.sliders, astuple(self._session.viewing.display), strict=False):
             with QSignalBlocker(each):
                 each.setValue(round(NOTCHES * value))

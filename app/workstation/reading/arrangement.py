@@ -77,11 +77,11 @@ class Arrangement(QSplitter):
         return "gallery" if self._panels.shows_sheet and not self._panels.isHidden() else "lists"
 
     def _divide(self) -> None:
-        width, gallery = self.width(), self._front == "gallery"
-        usual = round(SHEET_SHARE * width) if gallery else LIST_WIDTHS[width > 1700]
+        width, sheet = self.width(), self._front == "gallery"
+        usual = round(SHEET_SHARE * width) if sheet else LIST_WIDTHS[width > 1700]
         panel = round(self._shares[self._front] * width) or usual
-        self._filmstrip.setHidden(gallery or self.immersed)
-        self._timeline.setVisible(self._actions[Act.TIMELINE].isChecked() and not gallery)
+        self._filmstrip.setHidden(sheet or self.immersed)
+        self._timeline.setVisible(self._actions[Act.TIMELINE].isChecked() and not sheet)
         self.setSizes([width - panel, panel])
 
     def _dragged(self) -> None:

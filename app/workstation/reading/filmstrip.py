@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.widgets import theme
 from app.workstation.drawing.previews import draw_fitted
-from app.workstation.state.pictures import Request
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.session import Session
 
 GAP = 5
@@ -21,7 +21,7 @@ class Filmstrip(QWidget):
         session.playback.showing.connect(self.update)
         session.playback.changed.connect(self.update)
         session.suggestions.summarised.connect(self.update)
-        session.look_changed.connect(self.update)
+        session.viewing_changed.connect(self.update)
         session.frames.arrived.connect(self._arrived)
 
     def resizeEvent(self, _event: QResizeEvent) -> None:
@@ -36,7 +36,7 @@ class Filmstrip(QWidget):
                 picture = session.frames.get(Request(index))
                 if picture is None:
                     self._awaited.add(index)
-                camera, side = session.look.camera, self._pixels(cell)
+                camera, side = session.viewing.camera, self._pixels(cell)
                 draw_fitted(painter, cell, picture.views[camera].reduced(side) if picture else None)
                 for label in session.suggestions.labels(index, camera=camera)[:1]:
                     painter.fillRect(cell.adjusted(-GAP, 0, -cell.width() - 2, 0), label.colour)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.widgets.controls import slider
 from app.workstation.drawing.previews import draw_fitted
-from app.workstation.state.pictures import CameraView, Request
+from app.workstation.state.frame_cache import CameraView, Request
 from app.workstation.state.session import Session
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QImage, QTransform
 
-from app.workstation.state.pictures import CameraView, DecodedFrame
+from app.workstation.state.frame_cache import CameraView, DecodedFrame
 
 GAP = 4
 CLOSEST = 16.0

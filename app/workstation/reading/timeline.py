@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsPixmapItem
 
 from app.widgets import theme
-from app.workstation.reading.lanes import HEIGHT, LABEL_ROWS, MARKS, ROWS, UNASSESSED, Lanes
+from app.workstation.reading.timeline_rows import HEIGHT, LABEL_ROWS, MARKS, ROWS, UNASSESSED, Lanes
 from app.workstation.state.session import Session
 from core.analysis import Status
 from core.arrays import Array
@@ -80,7 +80,7 @@ class Timeline(pg.PlotWidget):
             signal.connect(self._refresh)
         session.editor.saved.connect(self._review_changed)
         session.playback.moved.connect(self._follow)
-        session.look_changed.connect(self._follow)
+        session.viewing_changed.connect(self._follow)
         self._follow()
 
     @property
@@ -179,7 +179,7 @@ class Timeline(pg.PlotWidget):
         self.box.translateBy(x=-self._frames_across(units))
 
     def _follow(self) -> None:
-        index, anchor = self._session.playback.index, self._session.look.range_start
+        index, anchor = self._session.playback.index, self._session.viewing.range_start
         left, right = self.span
         if not left <= index + 0.5 <= right:
             self.box.translateBy(x=index - (left + right) / 2)

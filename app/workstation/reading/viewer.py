@@ -14,7 +14,7 @@ from app.workstation.frame_states import UNASSESSED
 from app.workstation.reading.magnifier import draw_magnifier
 from app.workstation.reading.tiles import Tile, Zoom, cells
 from app.workstation.state.display import Colours, Display, to_image
-from app.workstation.state.pictures import DecodedFrame
+from app.workstation.state.frame_cache import DecodedFrame
 from app.workstation.state.session import Session
 from core.analysis import Candidate
 from core.analysis.evidence import Box
@@ -57,7 +57,7 @@ class Viewer(QWidget):
         self._playback.showing.connect(self._lay_out)
         self._playback.stand_in_changed.connect(self._lay_out)
         self._playback.changed.connect(self._lay_out)
-        session.look_changed.connect(self._lay_out)
+        session.viewing_changed.connect(self._lay_out)
         session.places_changed.connect(self.update)
         session.suggestions.summarised.connect(self.update)
         session.editor.saved.connect(self._take_marks)
@@ -86,7 +86,7 @@ class Viewer(QWidget):
                 painter.setClipRect(tile.cell)
                 self._paint_picture(painter, tile)
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                if tile.view.pixels is not None and self._session.look.overlays:
+                if tile.view.pixels is not None and self._session.viewing.overlays:
                     self._paint_overlays(painter, tile, tile.view.pixels)
                 roomy = tile.cell.width() - tile.target(Zoom()).width() > 2 * WORDS_WIDTH
                 roomy = roomy and len(self.tiles) <= 2
@@ -115,20 +115,20 @@ class Viewer(QWidget):
         tile = self._tile_at(event.position())
         if tile and event.button() == Qt.MouseButton.LeftButton:
             self._pressed = tile, event.position()
-            self._session.set_look(camera=tile.camera)
-            if self._session.look.tool:
+            self._session.set_viewing(camera=tile.camera)
+            if self._session.viewing.tool:
                 self._playback.pause()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._pointer = event.position()
-        if self._session.look.magnifier:
+        if self._session.viewing.magnifier:
             self.update()
         if self._pressed is None:
             return
         tile, start = self._pressed
         far = (event.position() - start).manhattanLength() >= QApplication.startDragDistance()
         if far or self._dragged_to is not None:
-            if not self._session.look.tool:
+            if not self._session.viewing.tool:
                 self.zoom = tile.panned(self.zoom, event.position() - (self._dragged_to or start))
             self._dragged_to = event.position()
             self.update()
@@ -154,19 +154,21 @@ class Viewer(QWidget):
             self.zoom_by(4, event.position())
 
     def _lay_out(self) -> None:
-        look = self._session.look
+        viewing = self._session.viewing
         screen = () if self._playback.stand_in else self._playback.screen
         cameras = self._session.study.cameras
         views = [(picture, camera) for picture in screen for camera in range(cameras)]
         pixels = (picture.views[camera].pixels for picture, camera in views)
-        images = [None if each is None else to_image(look.display.apply(each)) for each in pixels]
+        images = [
+            None if each is None else to_image(viewing.display.apply(each)) for each in pixels
+        ]
         aspect = next((image.width() / image.height() for image in images if image), 1.0)
         frames = max(self._playback.per_screen, len(screen))
         grid = cells(QRectF(self.rect()), frames, cameras, aspect)
         self.tiles = [
             Tile(*view, image, cell) for view, image, cell in zip(views, images, grid, strict=False)
         ]
-        self.setCursor(Qt.CursorShape.CrossCursor if look.tool else Qt.CursorShape.ArrowCursor)
+        self.setCursor(Qt.CursorShape.CrossCursor if viewing.tool else Qt.CursorShape.ArrowCursor)
         self.update()
 
     def _take_marks(self, before: Review) -> None:
@@ -203,7 +205,7 @@ class Viewer(QWidget):
 
     def _paint_overlays(self, painter: QPainter, tile: Tile, pixels: Pixels) -> None:
         index, summary = tile.picture.index, self._session.suggestions.summary
-        marks, spotlight = self._marks.get(index, []), self._session.look.spotlight
+        marks, spotlight = self._marks.get(index, []), self._session.viewing.spotlight
         if self._pressed and self._pressed[0].view is tile.view and (drawn := self._drawing()):
             if isinstance(drawn, Mark):
                 marks = [*marks, drawn]
@@ -219,20 +221,20 @@ class Viewer(QWidget):
         if spotlight and spotlight[0] == index:
             left, top, right, bottom = spotlight[1]
             box = placing.mapRect(QRectF(left, top, right - left, bottom - top))
-            draw_spotlight(painter, box, margin=0 if self._session.look.tool == "box" else 14)
+            draw_spotlight(painter, box, margin=0 if self._session.viewing.tool == "box" else 14)
         painter.restore()
 
     def _paint_words(self, painter: QPainter, tile: Tile) -> None:
         session, index = self._session, tile.picture.index
         # One under another, in the margin, to keep clear of the lettering burnt into the frame.
         words = [(word, theme.TEXT) for word in session.describe(index).split(" · ")]
-        if session.look.overlays:
+        if session.viewing.overlays:
             words += [
                 (each.caption, each.colour)
                 for each in session.suggestions.labels(index, camera=tile.camera)
             ]
         if camera := session.name_camera(tile.camera):
-            chosen = tile.camera == session.look.camera
+            chosen = tile.camera == session.viewing.camera
             words.append((camera, theme.ACCENT if chosen else theme.MUTED))
         if unassessed := UNASSESSED.get(session.suggestions.status(index, tile.camera)):
             words.append((unassessed, theme.MUTED))
@@ -242,7 +244,7 @@ class Viewer(QWidget):
     def _paint_corner(self, painter: QPainter, tile: Tile) -> None:
         """The frame's number and labels: below it, or in the corners of one of many."""
         session, index, cell = self._session, tile.picture.index, tile.cell
-        overlays = session.look.overlays
+        overlays = session.viewing.overlays
         labels = session.suggestions.labels(index, camera=tile.camera) if overlays else []
         if len(self.tiles) <= 2:
             words = joined(session.describe(index), session.name_camera(tile.camera))
@@ -257,7 +259,7 @@ class Viewer(QWidget):
             for place, label in enumerate(labels):
                 at, letter = QPointF(-20 - 19 * place, 1), label.caption.split()[-1][0].upper()
                 tag(painter, cell.topRight() + at, letter, label.colour, size=11)
-        chosen = tile.picture is self._playback.current and tile.camera == session.look.camera
+        chosen = tile.picture is self._playback.current and tile.camera == session.viewing.camera
         if chosen and len(self.tiles) > 1 and not self._playback.direction:
             painter.setPen(QColor(theme.ACCENT))
             painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -265,7 +267,7 @@ class Viewer(QWidget):
 
     def _lens(self) -> tuple[Tile, QPointF] | None:
         """The tile under the magnifier, and its place. It keeps out of the way during play."""
-        if not (self._session.look.magnifier and self.tiles) or self._playback.direction:
+        if not (self._session.viewing.magnifier and self.tiles) or self._playback.direction:
             return None
         if self._pointer and (tile := self._tile_at(self._pointer)):
             return tile, self._pointer
@@ -276,18 +278,18 @@ class Viewer(QWidget):
 
     def _changes(self) -> str:
         """Says when the picture is not as it was filmed, or something is hidden."""
-        look = self._session.look
+        viewing = self._session.viewing
         return joined(
             f"Zoom {self.zoom.factor:.1f}×" if self.zoom.factor > 1 else "",
             "Magnifier" if self._lens() else "",
             "" if all(map(self._is_whole, self.tiles)) else "not counted as seen",
-            "" if look.display.colours is Colours.WHITE else look.display.colours,
-            "Adjusted" if replace(look.display, colours=Colours.WHITE) != Display() else "",
-            "" if look.overlays else "Outlines hidden",
+            "" if viewing.display.colours is Colours.WHITE else viewing.display.colours,
+            "Adjusted" if replace(viewing.display, colours=Colours.WHITE) != Display() else "",
+            "" if viewing.overlays else "Outlines hidden",
         )
 
     def _drawing(self) -> Mark | Box | None:
-        tool = self._session.look.tool
+        tool = self._session.viewing.tool
         if not (tool and self._pressed and self._pressed[0].image) or self._dragged_to is None:
             return None
         tile, start = self._pressed
@@ -300,7 +302,7 @@ class Viewer(QWidget):
         return next((tile for tile in self.tiles if tile.cell.contains(point)), None)
 
     def _candidate_at(self, tile: Tile, point: QPointF) -> Candidate | None:
-        if not (tile.image and self._session.look.overlays):
+        if not (tile.image and self._session.viewing.overlays):
             return None
         pixel = tile.pixel_at(point, self.zoom)
         depths = {

@@ -77,8 +77,8 @@ class LookAlikes(QObject):
         if (summary := session.suggestions.summary) is None:
             session.said.emit("Nothing has been analysed yet, so nothing can be compared.")
             return
-        picture = Picture(index, session.look.camera)
-        holding = [each for each in session.review.findings if picture.lies_in(each.stretches)]
+        picture = Picture(index, session.viewing.camera)
+        holding = session.review.findings_holding(picture)
         holding.sort(key=lambda each: each != chosen)
         finding = holding[0] if holding else Finding.captured(UNNAMED, picture)
         origin = Place(index, picture.camera, box, 1)

@@ -11,10 +11,10 @@ from core.review import UNNAMED, Finding, Landmark, Landmarks, Picture
 def capture(session: Session, picture: Picture) -> Finding | None:
     """Make a finding of a frame, or of the range that ends at it."""
     session.playback.pause()
-    anchor = session.look.range_start
+    anchor = session.viewing.range_start
     first, last = sorted((picture.index, picture.index if anchor is None else anchor))
     finding = session.review.stamped(Finding.captured(UNNAMED, picture, (first, last + 1)))
-    session.set_look(range_start=None)
+    session.set_viewing(range_start=None)
     made = session.editor.edit("Capture finding", lambda review: review.with_finding(finding))
     return finding if made else None
 

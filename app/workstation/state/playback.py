@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from app.workstation.state.pictures import DecodedFrame, Pictures, Request
+from app.workstation.state.frame_cache import DecodedFrame, FrameCache, Request
 from core.arrays import Array
 from core.review import SKIM_RATE
 
@@ -31,7 +31,7 @@ class Playback(QObject):
     ran_out = Signal()
 
     def __init__(
-        self, pictures: Pictures, thumbnails: Pictures, frame_count: int, index: int = 0
+        self, pictures: FrameCache, thumbnails: FrameCache, frame_count: int, index: int = 0
     ) -> None:
         super().__init__()
         self.frame_count = frame_count

@@ -11,7 +11,7 @@ from PySide6.QtCore import QCoreApplication, QObject, Signal
 
 from app.jobs import Job
 from app.workstation.state.display import Display
-from app.workstation.state.pictures import DecodedFrame, Pictures
+from app.workstation.state.frame_cache import DecodedFrame, FrameCache
 from app.workstation.state.playback import Playback
 from app.workstation.state.review_editor import Editor
 from app.workstation.state.sharing import Sharing
@@ -51,7 +51,7 @@ class ViewerSettings:
 
 
 class Session(QObject):
-    look_changed = Signal()
+    viewing_changed = Signal()
     mode_changed = Signal()
     places_changed = Signal()
     """The clock or the landmarks have changed, and with them how each frame is described."""
@@ -68,12 +68,12 @@ class Session(QObject):
         self.study = study = record.study
         self.record, self.reader = record, record.reader
         self.editor = Editor(record)
-        self.look = ViewerSettings()
+        self.viewing = ViewerSettings()
         self.mode = ReadingMode.ALL
         self._burnt_in: Array | None = None
         self._place_frames()
-        self.frames = Pictures(study, budget=FRAME_BYTES)
-        self.thumbnails = Pictures(study, budget=THUMBNAIL_BYTES, size=THUMBNAIL_SIZE)
+        self.frames = FrameCache(study, budget=FRAME_BYTES)
+        self.thumbnails = FrameCache(study, budget=THUMBNAIL_BYTES, size=THUMBNAIL_SIZE)
         self.playback = Playback(
             self.frames, self.thumbnails, study.frame_count, self.review.position
         )
@@ -106,8 +106,8 @@ class Session(QObject):
 
     def go_to(self, index: int, camera: int | None = None) -> None:
         """Show a frame, with the keys turned to one of its cameras."""
-        if camera not in (None, self.look.camera) and camera in range(self.study.cameras):
-            self.set_look(camera=camera)
+        if camera not in (None, self.viewing.camera) and camera in range(self.study.cameras):
+            self.set_viewing(camera=camera)
         self.playback.go_to(index)
 
     def hold(self) -> DecodedFrame | None:
@@ -115,7 +115,7 @@ class Session(QObject):
         picture = self.playback.hold()
         if picture is None:
             self.said.emit("The picture was not on screen yet, so nothing was changed.")
-        elif picture.views[self.look.camera].pixels is None:
+        elif picture.views[self.viewing.camera].pixels is None:
             self.said.emit("This frame cannot be shown, so nothing was changed.")
             return None
         return picture
@@ -137,9 +137,9 @@ class Session(QObject):
         """“camera 2”, or nothing in a study of one."""
         return f"camera {camera + 1}" if self.study.cameras > 1 else ""
 
-    def set_look(self, **changes: Any) -> None:
-        self.look = replace(self.look, **changes)
-        self.look_changed.emit()
+    def set_viewing(self, **changes: Any) -> None:
+        self.viewing = replace(self.viewing, **changes)
+        self.viewing_changed.emit()
 
     def frames_in(self, mode: ReadingMode) -> Array | None:
         """None where the mode needs an analysis that has not begun."""

@@ -15,12 +15,12 @@ from app.workstation import filing
 from app.workstation.actions import Act
 from app.workstation.analysis.queue import AnalysisQueue
 from app.workstation.readers.current import current_reader, keep_current_reader, reading_blind
-from app.workstation.unit.audit.window import AuditWindow
-from app.workstation.unit.settings.folders import UnitFolderPage, offer_to_move
-from app.workstation.unit.settings.model import ModelPage
+from app.workstation.unit.audit.audit_window import AuditWindow
+from app.workstation.unit.settings.folder_pages import UnitFolderPage, offer_to_move
+from app.workstation.unit.settings.model_page import ModelPage
 from app.workstation.unit.watching import InboxWatch
 from app.workstation.unit.working import Working
-from app.workstation.worklist.page import WorklistPage
+from app.workstation.worklist.worklist_page import WorklistPage
 from core.records import SUFFIX, BackupStep, StudyCard, back_up_unit, restore_unit, write_table
 from core.words import counted
 
@@ -63,7 +63,7 @@ class UnitCommands(QObject):
         return [path for path in paths if path not in reviews]
 
     def _show_settings(self) -> None:
-        from app.workstation.unit.settings.window import SettingsWindow
+        from app.workstation.unit.settings.settings_window import SettingsWindow
 
         dialog = SettingsWindow(self._window, reading=self._is_reading())
         dialog.changed.connect(self._follow_setting)

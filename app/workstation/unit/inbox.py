@@ -10,7 +10,7 @@ from pathlib import Path
 from app.jobs import plain_words
 from app.settings import settings
 from app.workstation.analysis.queue import StudyAddress
-from app.workstation.worklist.opening import enlist
+from app.workstation.worklist.study_opening import enlist
 from core.errors import VillusError
 from core.files import write_file
 from core.home import home, unit_folder

@@ -10,7 +10,7 @@ from core.report.dates import day
 
 Period = tuple[date | None, date | None]
 """The first and the last day; None leaves that end open."""
-Order = Callable[[WorklistRow], Any]
+SortKey = Callable[[WorklistRow], Any]
 
 
 def periods() -> dict[str, Period]:
@@ -69,7 +69,7 @@ def most_pressing(row: WorklistRow) -> tuple[bool, bool, int]:
 
 
 def arrange(
-    patients: Sequence[PatientStudies], wanted: Filter, order: Order, *, reverse: bool = False
+    patients: Sequence[PatientStudies], wanted: Filter, order: SortKey, *, reverse: bool = False
 ) -> list[ListedRow]:
     """A patient's studies stay together, at the place of the first of them."""
     admitted = [(row, each) for each in patients for row in each.rows if wanted.admits(row)]

@@ -12,7 +12,7 @@ from app.jobs import Job
 from app.widgets import theme
 from app.widgets.controls import label, named
 from app.widgets.dialogs import Question
-from app.workstation.state.pictures import CameraView
+from app.workstation.state.frame_cache import CameraView
 from core.errors import VillusError
 from core.study import open_study
 from core.words import counted

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.widgets.controls import label
 from app.widgets.dialogs import Question, ask_files, ask_folder
 from app.workstation.analysis.queue import StudyAddress
-from app.workstation.worklist.table import source_of
+from app.workstation.worklist.worklist_table import source_of
 from core.records import WorklistRow
 
 

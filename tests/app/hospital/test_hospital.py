@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from app.hospital.lookup_dialog import LookupDialog
 from app.hospital.patient_form import PatientForm
 from app.hospital.servers import Service, store_server, stored_modality, stored_server
-from app.hospital.settings import HospitalSettings
+from app.hospital.servers_page import HospitalSettings
 from app.widgets.fields import changed
 from core.errors import VillusError
 from core.hospital.server import Server

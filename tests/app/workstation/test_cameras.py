@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF
 
 from app.widgets import theme
 from app.workstation.actions import Act
-from app.workstation.reading.lanes import UNASSESSED
+from app.workstation.reading.timeline_rows import UNASSESSED
 from core.analysis import Status
 from core.labels import Label
 from core.report.overlay import rgb

@@ -1,7 +1,7 @@
 """A key acts on what the reader sees, and only what was shown whole counts as seen."""
 
 from app.workstation.actions import Act
-from app.workstation.state.pictures import Request
+from app.workstation.state.frame_cache import Request
 from core.labels import Label
 from core.review import Viewed
 from tests.studies import make_video

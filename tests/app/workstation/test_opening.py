@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from app.workstation.actions import Act
 from app.workstation.analysis.queue import StudyAddress
-from app.workstation.reading.page import ReadingPage
+from app.workstation.reading.reading_page import ReadingPage
 from core.analysis import Status
 from core.records import State, worklist
 from core.review import Patient

@@ -3,7 +3,7 @@ import threading
 
 from app.widgets import theme
 from app.workstation.actions import Act
-from app.workstation.reading.lanes import UNASSESSED
+from app.workstation.reading.timeline_rows import UNASSESSED
 from core.labels import Label
 from core.records import NotSaved, Record
 from core.report.overlay import rgb

@@ -3,9 +3,9 @@
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from app.workstation.state.pictures import CameraView
+from app.workstation.state.frame_cache import CameraView
 from app.workstation.worklist.locating import is_in_place
-from app.workstation.worklist.table import source_of
+from app.workstation.worklist.worklist_table import source_of
 from core.errors import VillusError
 from core.records import WorklistRow, earlier_studies, open_by_id, worklist
 from core.review import Picture, Review, Transit

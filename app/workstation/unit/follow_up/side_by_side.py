@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from app.jobs import Latest
 from app.widgets.controls import ElidedLine, column, label, push_button, row
 from app.workstation.readers.snapshot import Snapshot
-from app.workstation.state.pictures import CameraView, Pictures
+from app.workstation.state.frame_cache import CameraView, FrameCache
 from app.workstation.state.session import Session
 from app.workstation.unit.follow_up.earlier import Earlier, kept_view
 from app.workstation.unit.follow_up.study_map import Tracks
@@ -32,7 +32,7 @@ class SideBySide(QWidget):
         self._reviews = earlier.review, session.review
         self._transits = earlier.transit, session.transit
         self._alignment = Alignment(*self._transits)
-        self._frames = Pictures(earlier.study, budget=_FRAME_BYTES) if earlier.study else None
+        self._frames = FrameCache(earlier.study, budget=_FRAME_BYTES) if earlier.study else None
         self.indices = [0, 0]
         self.snapshots = (
             Snapshot(self._frames, "Earlier study"),

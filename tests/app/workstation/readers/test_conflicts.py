@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QLabel
 
 from app.workstation.actions import Act
-from app.workstation.readers.conflicts import ConflictDialog
+from app.workstation.readers.conflicts_dialog import ConflictDialog
 from core.records import open_record
 from core.review import Landmarks, Reader, conflicts
 from core.study import open_study

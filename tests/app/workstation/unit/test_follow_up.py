@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from app.workstation.actions import Act
-from app.workstation.unit.follow_up.window import FollowUpWindow
+from app.workstation.unit.follow_up.follow_up_window import FollowUpWindow
 from core.records import open_record
 from core.review import Landmarks
 from core.study import open_study

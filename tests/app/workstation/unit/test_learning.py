@@ -6,7 +6,7 @@ from app.workstation.panels.landmark_sheet import LandmarkSheet
 from app.workstation.state import suggestions
 from app.workstation.state.halving import PICTURES
 from app.workstation.unit.settings.learning import Adopting
-from app.workstation.unit.settings.window import SettingsWindow
+from app.workstation.unit.settings.settings_window import SettingsWindow
 from core.learning.models import current_model, kept_models
 from core.methods.choice import Choice, chosen
 from core.review import Landmark

@@ -4,7 +4,7 @@ from app.workstation.actions import Act
 from app.workstation.analysis import queue
 from app.workstation.readers.current import known_readers
 from app.workstation.unit.inbox import inbox_folder
-from app.workstation.unit.settings.window import SettingsWindow
+from app.workstation.unit.settings.settings_window import SettingsWindow
 from core.analysis import MethodName
 from core.home import studies_folder, unit_folder
 from core.methods.choice import Choice, chosen

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 from PySide6.QtWidgets import QLineEdit
 
-from app.workstation.worklist.table import Column
+from app.workstation.worklist.worklist_table import Column
 from core.home import studies_folder
 from core.records import back_up, delete_records, growing_worklist, open_record
 from core.study import open_study

@@ -71,7 +71,7 @@ class DecodedFrame:
         return sum(view.pixels.nbytes for view in self.views if view.pixels is not None)
 
 
-class Pictures(QObject):
+class FrameCache(QObject):
     """A cache of frames, filled with whatever its clients want now. Older wishes are dropped."""
 
     arrived = Signal(object)

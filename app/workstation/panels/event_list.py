@@ -8,7 +8,7 @@ from app.widgets.controls import (
     beside,
     choice,
     column,
-    excuse,
+    disable_because,
     label,
     row,
     slider,
@@ -19,7 +19,7 @@ from app.workstation.panels.card import VERDICTS, Card
 from app.workstation.panels.card_list import CardList
 from app.workstation.panels.inspector import Inspector
 from app.workstation.panels.judging import JudgingPanel
-from app.workstation.state.pictures import Request
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.session import Session
 from core.labels import DISEASES, Label
 from core.review import Judged, Verdict
@@ -81,7 +81,7 @@ class EventsPanel(JudgingPanel):
         self._lock()
 
     def _lock(self) -> None:
-        excuse(self.sensitivity, self._session.review.locked)
+        disable_because(self.sensitivity, self._session.review.locked)
 
     def _slid(self, notch: int) -> None:
         """Said in words too, since the keys also work where the slider is out of sight."""

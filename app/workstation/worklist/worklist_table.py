@@ -11,12 +11,12 @@ from PySide6.QtGui import QColor
 
 from app.widgets import theme
 from app.workstation.analysis.queue import AnalysisQueue, StudyAddress
-from app.workstation.worklist.arranging import Filter, ListedRow, Order, arrange, most_pressing
+from app.workstation.worklist.arranging import Filter, ListedRow, SortKey, arrange, most_pressing
 from core.records import PatientStudies, State, WorklistRow
 from core.report.dates import day
 from core.words import counted, joined, listed
 
-Index = QModelIndex | QPersistentModelIndex
+ModelIndex = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 
 
@@ -34,7 +34,7 @@ class Column(IntEnum):
         return "ID" if self is Column.ID else self.name.capitalize()
 
 
-_ORDERS: dict[int, Order] = {
+_ORDERS: dict[int, SortKey] = {
     Column.PATIENT: lambda row: row.card.patient.name.casefold(),
     Column.ID: lambda row: row.card.patient.id.casefold().rjust(20),
     Column.DATE: lambda row: row.card.study_date or date.min,
@@ -96,10 +96,10 @@ class Worklist(QAbstractTableModel):
         self._order = (column, order)
         self._arrange()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
+    def rowCount(self, parent: ModelIndex = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.listed)
 
-    def columnCount(self, _parent: Index = _ROOT) -> int:
+    def columnCount(self, _parent: ModelIndex = _ROOT) -> int:
         return len(Column)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> object:
@@ -107,7 +107,7 @@ class Worklist(QAbstractTableModel):
             return Column(section).caption
         return None
 
-    def data(self, index: Index, role: int = 0) -> object:
+    def data(self, index: ModelIndex, role: int = 0) -> object:
         item, column = self.listed[index.row()], Column(index.column())
         match role:
             case Qt.ItemDataRole.DisplayRole:

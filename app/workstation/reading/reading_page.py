@@ -20,8 +20,8 @@ from app.workstation.reading.availability import unavailable
 from app.workstation.reading.filmstrip import Filmstrip
 from app.workstation.reading.guide import Guide
 from app.workstation.reading.guide_strip import GuideStrip
-from app.workstation.reading.header import StudyHeader
 from app.workstation.reading.reasons import Reasons
+from app.workstation.reading.study_header import StudyHeader
 from app.workstation.reading.timeline import Timeline
 from app.workstation.reading.transport import Transport
 from app.workstation.reading.viewer import Viewer
@@ -94,13 +94,13 @@ class ReadingPage(QWidget):
         self.timeline.event_clicked.connect(self.panels.point_to)
         session.playback.ran_out.connect(self._ran_out)
         session.editor.saved.connect(self._keep_keys)
-        session.look_changed.connect(self._show_look)
+        session.viewing_changed.connect(self._show_viewing)
         session.editor.history_changed.connect(self._show_history)
         for signal in (session.editor.saved, session.sharing.changed, self.panels.currentChanged):
-            signal.connect(self._excuse)
+            signal.connect(self._disable_unusable)
         self._bind()
-        self._excuse()
-        self._show_look()
+        self._disable_unusable()
+        self._show_viewing()
         self._show_history()
 
     def _bind(self) -> None:
@@ -113,8 +113,8 @@ class ReadingPage(QWidget):
                 Act.REDO: session.editor.redo,
                 Act.GO_TO: self._ask_where,
                 Act.UNSEEN: partial(navigation.go_to_unseen, session),
-                Act.OVERLAYS: lambda: session.set_look(overlays=not session.look.overlays),
-                Act.MAGNIFIER: lambda: session.set_look(magnifier=not session.look.magnifier),
+                Act.OVERLAYS: lambda: session.set_viewing(overlays=not session.viewing.overlays),
+                Act.MAGNIFIER: lambda: session.set_viewing(magnifier=not session.viewing.magnifier),
                 Act.COLOURS: self._change_colours,
                 Act.REASONS: self._show_reasons,
                 Act.ATLAS: self._show_atlas,
@@ -125,13 +125,13 @@ class ReadingPage(QWidget):
                 Act.TIMELINE_OUT: partial(self.timeline.zoom_by, -2),
                 Act.ESCAPE: self._escape,
                 Act.RANGE: self._toggle_range,
-                Act.CAMERA: lambda: session.set_look(camera=1 - session.look.camera),
+                Act.CAMERA: lambda: session.set_viewing(camera=1 - session.viewing.camera),
             }
         )
 
-    def _excuse(self) -> None:
+    def _disable_unusable(self) -> None:
         reasons = self.panels.out_of_place() | unavailable(self.session)
-        self._actions.excuse(reasons, self.session.said.emit)
+        self._actions.disable_because(reasons, self.session.said.emit)
 
     def _keep_keys(self, before: Review) -> None:
         """Signing disables controls, and with them the one that had the keyboard."""
@@ -148,15 +148,15 @@ class ReadingPage(QWidget):
         self.session.said.emit("No more frames this way.")
 
     def _change_colours(self) -> None:
-        display = self.session.look.display
-        self.session.set_look(display=replace(display, colours=display.colours.following))
+        display = self.session.viewing.display
+        self.session.set_viewing(display=replace(display, colours=display.colours.following))
 
     def _show_atlas(self) -> None:
         panel = self.panels.deciding
         if (item := panel.cards.current) is None:
             self.session.said.emit("Choose an event or a finding first.")
         elif picture := self.session.hold():
-            own = picture.views[self.session.look.camera].image
+            own = picture.views[self.session.viewing.camera].image
             Atlas(self, self.session, panel.type_of(item), own)
 
     def _show_reasons(self) -> None:
@@ -167,30 +167,30 @@ class ReadingPage(QWidget):
             self.session.said.emit("Choose an event first.")
 
     def _reset_display(self) -> None:
-        self.session.set_look(display=Display(), magnifier=False)
+        self.session.set_viewing(display=Display(), magnifier=False)
         self.viewer.fit()
 
     def _pick_up(self, tool: Tool, advice: str) -> None:
-        taken = self.session.look.tool != tool
+        taken = self.session.viewing.tool != tool
         self.session.playback.pause()
-        self.session.set_look(tool=tool if taken else None, overlays=True)
+        self.session.set_viewing(tool=tool if taken else None, overlays=True)
         if taken:
             self.session.said.emit(advice)
 
     def _toggle_range(self) -> None:
-        begun = self.session.look.range_start is None
-        self.session.set_look(range_start=self.session.index if begun else None)
+        begun = self.session.viewing.range_start is None
+        self.session.set_viewing(range_start=self.session.index if begun else None)
         if begun:
             self.session.said.emit(
                 f"Go to the other end of the range, and press {Act.CAPTURE.key}."
             )
 
     def _escape(self) -> None:
-        look = self.session.look
+        viewing = self.session.viewing
         typing = self.panels.findings.form.isAncestorOf(self.focusWidget())
         self.arrangement.take_keys()
-        if look.tool or look.magnifier or look.range_start is not None:
-            self.session.set_look(tool=None, magnifier=False, range_start=None)
+        if viewing.tool or viewing.magnifier or viewing.range_start is not None:
+            self.session.set_viewing(tool=None, magnifier=False, range_start=None)
         elif self.guide.choosing:
             self.panels.landmark_sheet.finished.emit()
         elif self.panels.shows_look_alikes:
@@ -198,14 +198,14 @@ class ReadingPage(QWidget):
         elif self.arrangement.immersed and not typing:
             self._actions[Act.FULL_SCREEN].trigger()
 
-    def _show_look(self) -> None:
-        look = self.session.look
-        self._actions[Act.OVERLAYS].setChecked(look.overlays)
-        self._actions[Act.MAGNIFIER].setChecked(look.magnifier)
-        self._actions[Act.COLOURS].setChecked(look.display.colours is not Colours.WHITE)
-        self._actions[Act.RANGE].setChecked(look.range_start is not None)
+    def _show_viewing(self) -> None:
+        viewing = self.session.viewing
+        self._actions[Act.OVERLAYS].setChecked(viewing.overlays)
+        self._actions[Act.MAGNIFIER].setChecked(viewing.magnifier)
+        self._actions[Act.COLOURS].setChecked(viewing.display.colours is not Colours.WHITE)
+        self._actions[Act.RANGE].setChecked(viewing.range_start is not None)
         for act, (tool, _) in TOOLS.items():
-            self._actions[act].setChecked(look.tool == tool)
+            self._actions[act].setChecked(viewing.tool == tool)
 
     def _show_history(self) -> None:
         editor = self.session.editor

@@ -6,8 +6,8 @@ from app.widgets import theme
 from app.widgets.controls import column, label
 from app.workstation.panels.card import Card
 from app.workstation.panels.card_list import CardList
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.hidden import SHORTEST, Cause, HiddenStretch, middle_frames
-from app.workstation.state.pictures import Request
 from app.workstation.state.session import Session
 from app.workstation.state.steps import MOST_HIDDEN, Steps
 from core.analysis import Status

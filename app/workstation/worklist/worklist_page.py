@@ -30,7 +30,7 @@ from app.workstation.worklist.arranging import ListedRow, most_pressing
 from app.workstation.worklist.filters import Filters
 from app.workstation.worklist.locating import ask_where, is_in_place
 from app.workstation.worklist.row_menu import RowMenu
-from app.workstation.worklist.table import Column, Worklist, source_of
+from app.workstation.worklist.worklist_table import Column, Worklist, source_of
 from core.home import unit_folder
 from core.records import PatientStudies, State, WorklistRow, growing_worklist, patients
 

@@ -5,13 +5,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, beside, column, excuse, label, push_button, row
+from app.widgets.controls import STRETCH, beside, column, disable_because, label, push_button, row
 from app.workstation.actions import Act, Actions
 from app.workstation.frame_states import coverage
 from app.workstation.panels.card import ROW_HEIGHT, Card
 from app.workstation.panels.card_list import CardList
 from app.workstation.state import marking
-from app.workstation.state.pictures import Request
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.session import Session
 from app.workstation.state.steps import unmarked
 from core.review import Landmark
@@ -92,8 +92,10 @@ class LandmarksPanel(QWidget):
     def _offer_clearing(self) -> None:
         review = self._session.review
         marked = self.cards.current in review.landmarks.marked
-        excuse(self.clear, review.locked or ("" if marked else "Choose one that is marked first."))
-        excuse(self.search, review.locked)
+        disable_because(
+            self.clear, review.locked or ("" if marked else "Choose one that is marked first.")
+        )
+        disable_because(self.search, review.locked)
 
     def _search(self) -> None:
         missing = unmarked(self._session.review.landmarks)

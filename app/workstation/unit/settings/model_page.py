@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from app.widgets import fields
-from app.widgets.controls import STRETCH, Part, column, label, push_button, row
+from app.widgets.controls import STRETCH, LayoutPart, column, label, push_button, row
 from app.widgets.dialogs import ask_folder
 from app.workstation.analysis.queue import adopt_model
 from app.workstation.unit.settings.learning import export_to, learn_and_offer
@@ -36,7 +36,7 @@ class ModelPage(QWidget):
         self.offer(shown.model)
         browse = push_button("Another folder…")
         browse.clicked.connect(self._browse)
-        parts: list[Part] = [label("Method", "section")]
+        parts: list[LayoutPart] = [label("Method", "section")]
         for name, button in self.methods.items():
             parts += [button, row(22, label(_METHODS[name][1], "small", wrap=True), gap=0)]
         note = (
@@ -59,7 +59,7 @@ class ModelPage(QWidget):
         choice = Choice(method, self.model.value())
         return None if choice == _stored() else partial(adopt_model, choice)
 
-    def _learning(self) -> list[Part]:
+    def _learning(self) -> list[LayoutPart]:
         self.learn = push_button("Learn from signed studies…")
         self.learn.clicked.connect(lambda: learn_and_offer(self, self._adopt))
         self.export = push_button("Export the labels…")

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QDialog, QPushButton, QRadioButton, QWidget
 
-from app.widgets.controls import STRETCH, Part, column, label, row, styled_box
+from app.widgets.controls import STRETCH, LayoutPart, column, label, row, styled_box
 from app.widgets.dialogs import tell
 from app.workstation.readers.snapshot import Snapshot
 from app.workstation.state.session import Session
@@ -106,7 +106,11 @@ class ConflictDialog(QDialog):
         choice = QRadioButton(side.reader.caption.replace("&", "&&"))
         self.choices.addButton(choice, place)
         text = side.text[:_LONGEST_TEXT] + "…" * (len(side.text) > _LONGEST_TEXT)
-        parts: list[Part] = [choice, label(instant(side.time), "small"), label(text, wrap=True)]
+        parts: list[LayoutPart] = [
+            choice,
+            label(instant(side.time), "small"),
+            label(text, wrap=True),
+        ]
         if side.index is None:
             return styled_box("card", column(*parts, STRETCH, margins=12))
         snapshot = Snapshot(self._session.frames, f"Side {place + 1}")

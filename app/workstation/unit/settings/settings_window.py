@@ -7,15 +7,15 @@ from typing import Any
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QListWidget, QPushButton, QStackedWidget, QWidget
 
-from app.hospital.settings import HospitalSettings
+from app.hospital.servers_page import HospitalSettings
 from app.jobs import Job
 from app.report.letterhead import LetterheadSettings
 from app.report.scrolling import scrolling
 from app.widgets.controls import column, label, named, row, styled_box
-from app.workstation.unit.settings.folders import InboxPage, UnitFolderPage
-from app.workstation.unit.settings.model import ModelPage
-from app.workstation.unit.settings.readers import ReadersPage
-from app.workstation.unit.settings.space import SpacePage
+from app.workstation.unit.settings.folder_pages import InboxPage, UnitFolderPage
+from app.workstation.unit.settings.model_page import ModelPage
+from app.workstation.unit.settings.readers_page import ReadersPage
+from app.workstation.unit.settings.space_page import SpacePage
 from core.errors import VillusError
 
 _PAGES: dict[str, Callable[[], Any]] = {

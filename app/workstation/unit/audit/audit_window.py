@@ -35,7 +35,7 @@ class Figures:
 
 class AuditWindow(QDialog):
     studies_wanted = Signal(str, object)
-    """A caption, and the ``Card`` of each study behind a count."""
+    """A caption, and the ``StudyCard`` of each study behind a count."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)

@@ -13,7 +13,7 @@ from app.workstation.panels.card_list import CardList
 from app.workstation.panels.deciding import DecidingPanel
 from app.workstation.panels.finding_form import FindingForm
 from app.workstation.state import marking
-from app.workstation.state.pictures import Request
+from app.workstation.state.frame_cache import Request
 from app.workstation.state.session import Session
 from app.workstation.state.steps import finding_waits
 from core.review import (
@@ -32,11 +32,11 @@ from core.review import (
 )
 from core.words import counted, joined
 
-Listed = Finding | Overruled
+FindingsRow = Finding | Overruled
 _KEYS = {Act.CONFIRM: "Confirm", Act.REJECT: "Reject", Act.REFER: "", Act.MERGE: "", Act.SPLIT: ""}
 
 
-class FindingsPanel(DecidingPanel[Listed]):
+class FindingsPanel(DecidingPanel[FindingsRow]):
     noun = "finding"
 
     def __init__(self, session: Session, actions: Actions) -> None:
@@ -67,24 +67,24 @@ class FindingsPanel(DecidingPanel[Listed]):
         session.places_changed.connect(self.cards.viewport().update)
         self._refresh()
 
-    def waits(self, item: Listed) -> bool:
+    def waits(self, item: FindingsRow) -> bool:
         return isinstance(item, Finding) and finding_waits(self._session.reader, item)
 
-    def place_of(self, item: Listed) -> tuple[int, int]:
+    def place_of(self, item: FindingsRow) -> tuple[int, int]:
         if finding := _finding_of(item):
             return finding.picture, finding.camera
         assert isinstance(item, Overruled)
         return self._session.index if item.index is None else item.index, 0
 
-    def type_of(self, item: Listed) -> str:
+    def type_of(self, item: FindingsRow) -> str:
         return item.type if isinstance(item, Finding) else item.said
 
-    def shows(self, item: Listed, index: int) -> bool:
+    def shows(self, item: FindingsRow, index: int) -> bool:
         finding = _finding_of(item)
         return bool(finding and any(one.start <= index < one.stop for one in finding.stretches))
 
     def edit_for(
-        self, items: Sequence[Listed], verdict: Verdict, relabel: str | None = None
+        self, items: Sequence[FindingsRow], verdict: Verdict, relabel: str | None = None
     ) -> Edit:
         """Confirming a finding that was overruled brings it back as its reader left it."""
         findings = [each for each in items if isinstance(each, Finding)]
@@ -123,8 +123,8 @@ class FindingsPanel(DecidingPanel[Listed]):
 
     def capture(self) -> None:
         if picture := self._session.hold():
-            own = Picture(picture.index, self._session.look.camera)
-            if held := [f for f in self._session.review.findings if own.lies_in(f.stretches)]:
+            own = Picture(picture.index, self._session.viewing.camera)
+            if held := self._session.review.findings_holding(own):
                 self._session.said.emit(
                     f"“{held[0].type}” holds this frame already. This is a second finding; "
                     f"{Act.UNDO.key} takes it back."
@@ -133,8 +133,8 @@ class FindingsPanel(DecidingPanel[Listed]):
 
     def add_mark(self, index: int, mark: Mark) -> None:
         """A mark joins the finding that holds this frame, or else begins one."""
-        session, camera = self._session, self._session.look.camera
-        session.set_look(tool=None)
+        session, camera = self._session, self._session.viewing.camera
+        session.set_viewing(tool=None)
 
         def marked(finding: Finding) -> Finding:
             own = marking.picture_in(finding, index, camera) or Picture(index, camera)
@@ -204,7 +204,7 @@ class FindingsPanel(DecidingPanel[Listed]):
         else:
             self.form.show_finding(item)
 
-    def _card(self, item: Listed) -> Card:
+    def _card(self, item: FindingsRow) -> Card:
         session, (index, camera) = self._session, self.place_of(item)
         if isinstance(item, Overruled):
             return Card(
@@ -226,9 +226,9 @@ class FindingsPanel(DecidingPanel[Listed]):
         )
 
 
-def _key(item: Listed) -> object:
+def _key(item: FindingsRow) -> object:
     return item.id if isinstance(item, Finding) else (item.caption, item.time)
 
 
-def _finding_of(item: Listed) -> Finding | None:
+def _finding_of(item: FindingsRow) -> Finding | None:
     return item if isinstance(item, Finding) else item.finding
