@@ -52,7 +52,7 @@ def side_by_side(title: str, trials: Mapping[str, Trial], note: str = "") -> Tab
         diseases = {
             (f"{one.label} against normal", one.name): one.area for one in disease_contrasts(trial)
         }
-        classes = {}
+        classes: dict[tuple[str, str], float] = {}
         for source, contrasts in _classes_by_source(trial).items():
             classes |= {(str(one.label), source): one.area for one in contrasts}
             classes["mean of the classes", source] = _mean_area(contrasts)
