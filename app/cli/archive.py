@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,9 +18,11 @@ from app.cli.studies import follow
 from core.analysis import Method, analyse, summarise
 from core.analysis.archive import ArchiveLine, ranked, write_summary
 from core.analysis.cluster import cluster_examiner
+from core.analysis.method import LoadsSlowly
 from core.analysis.run import Examiner
 from core.analysis.tables import write_event_table, write_frame_table
 from core.errors import VillusError
+from core.home import study_folder
 from core.methods.choice import Choice
 from core.methods.work_order import WorkOrder
 from core.records import earlier_review, open_record
@@ -56,21 +59,21 @@ def analyse_all(paths: Sequence[Path], request: AnalyzeOptions) -> int:
     method = request.choice.load()
     describe = partial(WorkOrder.of, model=request.choice.model)
     cluster = cluster_examiner(request.scheduler, describe) if request.scheduler else None
-    outcomes = []
+    lines = []
     with cluster or nullcontext() as examiner:
         for number, study in enumerate(found, 1):
             count = f"{number} of {len(found)}: " if len(found) > 1 else ""
             if isinstance(study, Path):
                 study = _attempt(study, method, request, examiner, count)
-            outcomes.append(study)
+            lines.append(study)
             _announce(study, count)
     if request.summary:
-        write_summary(request.summary, outcomes, method)
-    if not all(outcome.failed for outcome in outcomes):
-        _print_table(outcomes, method)
-    if any(outcome.failed for outcome in outcomes):
+        write_summary(request.summary, lines, method)
+    if not all(line.failed for line in lines):
+        _print_table(lines, method)
+    if any(line.failed for line in lines):
         return FAILED
-    return DAMAGED if any(outcome.problem for outcome in outcomes) else 0
+    return DAMAGED if any(line.problem for line in lines) else 0
 
 
 def _find(paths: Sequence[Path], join: bool) -> Iterator[Path | ArchiveLine]:
@@ -96,6 +99,8 @@ def _attempt(
 def _analyse(
     study: Study, method: Method, request: AnalyzeOptions, examiner: Examiner | None, count: str
 ) -> ArchiveLine:
+    if not examiner and (request.force or not study_folder(study.fingerprint).exists()):
+        _start_loading(method)
     review = _review(study, request.timing)
     study = study.with_drawn(review.drawn_fields)
     steps = analyse(study, method, stills=request.stills, force=request.force, examiner=examiner)
@@ -109,6 +114,14 @@ def _analyse(
     if request.events:
         write_event_table(request.events, synopsis, seconds)
     return ArchiveLine.of(study, analysis, synopsis)
+
+
+def _start_loading(method: Method) -> None:
+    """Load the networks on another core. If that fails, the first frame tries again and says so."""
+    if isinstance(method, LoadsSlowly):
+        pool = ThreadPoolExecutor(1, "loading")
+        pool.submit(method.load_now)
+        pool.shutdown(wait=False)
 
 
 def _review(study: Study, timing: Timing | None) -> Review:
@@ -128,15 +141,15 @@ def _review(study: Study, timing: Timing | None) -> Review:
     return replace(review, timing=timing)
 
 
-def _announce(outcome: ArchiveLine, count: str) -> None:
-    if outcome.problem:
-        named = outcome.path.name in outcome.problem or (outcome.failed and not count)
-        complain(outcome.problem if named else f"{outcome.path.name}: {outcome.problem}")
-    if count and not outcome.failed:
-        typer.echo(f"{count}{outcome.path.name}")
+def _announce(line: ArchiveLine, count: str) -> None:
+    if line.problem:
+        named = line.path.name in line.problem or (line.failed and not count)
+        complain(line.problem if named else f"{line.path.name}: {line.problem}")
+    if count and not line.failed:
+        typer.echo(f"{count}{line.path.name}")
 
 
-def _print_table(outcomes: Sequence[ArchiveLine], method: Method) -> None:
+def _print_table(lines: Sequence[ArchiveLine], method: Method) -> None:
     table = Table(
         Column("Study", overflow="fold"),
         Column("Frames", justify="right", no_wrap=True),
@@ -145,12 +158,12 @@ def _print_table(outcomes: Sequence[ArchiveLine], method: Method) -> None:
         box=box.SIMPLE_HEAD,
         show_edge=False,
     )
-    for outcome in ranked(outcomes):
-        found = (f"{count:,} {label.caption.lower()}" for label, count in outcome.events.items())
-        frames, events = f"{outcome.frames:,}", ", ".join(found) or "none"
-        if outcome.failed:
+    for line in ranked(lines):
+        found = (f"{count:,} {label.caption.lower()}" for label, count in line.events.items())
+        frames, events = f"{line.frames:,}", ", ".join(found) or "none"
+        if line.failed:
             frames = events = ""
-        table.add_row(outcome.path.name, frames, outcome.status, events)
+        table.add_row(line.path.name, frames, line.status, events)
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(table)
     console.print(f"Events are unconfirmed suggestions ({method.name} method, {method.version}).")

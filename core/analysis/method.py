@@ -56,6 +56,12 @@ class Method(Protocol):
 
 
 @runtime_checkable
+class LoadsSlowly(Protocol):
+    def load_now(self) -> None:
+        """Load what would otherwise be loaded for the first frame. Any thread may call it."""
+
+
+@runtime_checkable
 class LearnsTypes(Protocol):
     @property
     def learnt_types(self) -> Sequence[str]:

@@ -9,6 +9,7 @@ import sys
 for name in (
     "analysis",
     "shortcuts",
+    "memory",
     "clock",
     "lettering",
     "starting",

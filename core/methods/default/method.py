@@ -74,6 +74,9 @@ class DefaultMethod:
     def learnt_types(self) -> Sequence[str]:
         return tuple(self.learnt.types) if self.learnt else ()
 
+    def load_now(self) -> None:
+        self.network.load()
+
     def examine(self, frames: Sequence[Frame], marks: FindMarks | None = None) -> Examined:
         rows, worms = blank_evidence(len(frames)), []
         for at, frame in enumerate(frames):

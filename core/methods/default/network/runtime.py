@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -42,8 +43,13 @@ class Network:
     def __init__(self, folder: Path, layout: Layout) -> None:
         """Nothing is loaded until a view is read, which an analysed study never needs."""
         self.folder, self.layout = folder, layout
-        self._session = cache(lambda look: _session(folder / look.file))
+        self._loaded = cache(lambda look: _load(folder / look.file))
+        self._loading = {look: Lock() for look in Look}
         self._alarming = [layout.channels.index(name) for name in ALARMS[: -len(WORMS)]]
+
+    def load(self) -> None:
+        for look in Look:
+            self._session(look)
 
     def read(self, view: Pixels, *, doubtful: bool = False) -> Reading:
         """The mean of as many looks as the view deserves.
@@ -67,6 +73,10 @@ class Network:
         alarms = np.concatenate([reading.channels[self._alarming], reading.worms])
         return float((alarms - self.layout.gate).max())
 
+    def _session(self, look: Look) -> Any:
+        with self._loading[look]:  # or each worker would load a copy of its own
+            return self._loaded(look)
+
     def _look(self, look: Look, view: Pixels, turns: int) -> Reading:
         """One network's reading of a view that is turned by some quarters, turned back again.
 
@@ -84,7 +94,7 @@ def _mean(looks: list[Reading]) -> Reading:
     return Reading._make((*logits, *looks[0][4:]))
 
 
-def _session(path: Path) -> Any:
+def _load(path: Path) -> Any:
     try:
         return inference_session(path.read_bytes(), _PROVIDERS)
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
