@@ -12,6 +12,7 @@ from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("MPLCONFIGDIR", str(Path(__file__).parents[1] / "build" / "matplotlib"))
+os.environ["HF_HUB_OFFLINE"] = "1"  # no test may depend on a download
 import_module("core")  # which switches telemetry off before any test can import a library
 if sys.platform == "win32":  # where the offscreen platform finds no font by itself
     os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))

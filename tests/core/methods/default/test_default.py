@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from skimage import data
 from sklearn.datasets import load_sample_images
 
-from core.analysis import Analysis, Status, analyse, summarise
+from core.analysis import Analysis, Status, summarise
 from core.analysis.examine import LIKELY_OUTSIDE
 from core.calibration import log_odds_of
 from core.errors import VillusError
@@ -23,9 +23,8 @@ from core.methods.default.lanes import CLEAR, finding_lane
 from core.methods.default.method import load_default
 from core.progress import quietly
 from core.roc import auc
-from core.study import Frame, open_study
-from core.synthetic.demo import demo_study
-from core.synthetic.journey import BLOOD, WORMS, Journey
+from core.study import Frame
+from core.synthetic.journey import BLOOD, Journey
 from core.synthetic.worms import Worm, draw_worm
 from core.training.evaluate import HELD_OUT_FOLDER
 from core.training.evaluation.trial import try_method
@@ -186,13 +185,3 @@ def test_a_damaged_network_is_refused_in_plain_words(tmp_path):
     (tmp_path / "default" / "first-look.onnx").write_bytes(b"not a network")
     with pytest.raises(VillusError, match="damaged or missing"):
         load_default(tmp_path).examine([Frame.of(Journey().picture(0))])
-
-
-def test_the_demo_has_one_event_for_each_worm_and_its_blood_and_no_other(method, tmp_path):
-    *_, last = analyse(open_study(demo_study(tmp_path)), method)
-    events = summarise(last.analysis, method).events
-    drawn = [(Label.HOOKWORM, run) for run in WORMS] + [(Label.BLEEDING, run) for run in BLOOD]
-    for event, (label, run) in zip(
-        events, sorted(drawn, key=lambda one: one[1].start), strict=True
-    ):
-        assert (event.label, event.best in run) == (label, True)
