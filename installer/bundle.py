@@ -1,8 +1,9 @@
-"""Builds the desktop bundle for this system, and its installer, in dist/. Needs nothing but Python.
+"""Builds the desktop bundle for this system, and its installer, in dist/.
 
     python installer/bundle.py
 
-Windows needs NSIS too. Like start.py, this runs on any Python from 3.8 on.
+Linux needs binutils and a C compiler, and Windows NSIS. Like start.py, this runs on any Python
+from 3.8 on.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ import sys
 from pathlib import Path
 
 import start
+from stand_ins import replace_unused_libraries
 from start import ROOT, program, say, step
 
 INSTALLER = ROOT / "installer"
@@ -53,10 +55,12 @@ def freeze() -> None:
 
 
 def for_linux(name: Path) -> Path:
+    internal = DIST / "Villus" / "_internal"
+    replace_unused_libraries(internal)
     # Only these have many symbols to lose, and stripping breaks NumPy's libraries.
-    packages = (f"{name}/**/*.so" for name in ("python3*", "av", "llvmlite", "PIL"))
+    packages = (f"{name}/**/*.so" for name in ("python3*", "av", "PIL"))
     bulky = ("libpython*", "_libjpeg.*.so", "_openjpeg.*.so", *packages)
-    libraries = (path for each in bulky for path in (DIST / "Villus" / "_internal").glob(each))
+    libraries = (path for each in bulky for path in internal.glob(each))
     step(["strip", "--strip-unneeded", *map(str, libraries)], "Stripping failed")
     for file in (*(INSTALLER / "linux").iterdir(), ROOT / "resources" / "icons" / "villus.svg"):
         shutil.copy(file, DIST / "Villus")

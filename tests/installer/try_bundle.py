@@ -20,10 +20,11 @@ import pydicom
 import pypdf
 import pytest
 
+from core.pictures import decode_png
 from core.synthetic.demo import write_demo
 from core.synthetic.journey import BLOOD, WORMS, Journey
 from tests.offline import run_offline
-from tests.studies import make_stills, make_video
+from tests.studies import index_in, make_stills, make_video
 
 ROOT = Path(__file__).parents[2]
 FRAMES = [*range(100, 110), *WORMS[0][5:15]]
@@ -121,6 +122,22 @@ def test_it_writes_a_pdf_and_every_export(installed, study, tmp_path):
     for source in (tmp_path / "dicom", stills):
         installed.run("frame", source, "1", "-o", tmp_path / "frame.png")
         assert cv2.imread(str(tmp_path / "frame.png")).any()
+
+
+@pytest.mark.parametrize(
+    ("codec", "suffix"),
+    [("libx265", "mp4"), ("libsvtav1", "mkv"), ("libvpx-vp9", "webm"), ("wmv1", "wmv")],
+)
+def test_it_reads_video_of_other_codecs_than_it_writes(installed, tmp_path, codec, suffix):
+    video = make_video(tmp_path / f"study.{suffix}", 4, codec=codec)
+    installed.run("frame", video, "3", "-o", tmp_path / "frame.png")
+    assert index_in(decode_png((tmp_path / "frame.png").read_bytes())) == 2
+
+
+@on_linux
+def test_it_is_under_450_mebibytes(installed):
+    files = (file for file in installed.program.resolve().parent.rglob("*") if file.is_file())
+    assert sum(file.lstat().st_size for file in files) < 450 << 20
 
 
 def test_it_keeps_to_itself(installed, study, tmp_path):
