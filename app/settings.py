@@ -22,7 +22,7 @@ class Settings(QSettings):
 
 
 def settings() -> Settings:
-    """Where they cannot be stored, they last until the program ends."""
+    """The user's settings. If they cannot be stored, they last until the program ends."""
     path = home() / "settings.ini"
     with suppress(OSError):
         if path.exists():
@@ -34,7 +34,7 @@ def settings() -> Settings:
 
 
 def _drop_unfinished_line(path: Path) -> None:
-    """Qt ends every line. Without its end a value was cut short, and port 11112 would read 111."""
+    """Remove a last line that a crash cut short, in which port 11112 might read 111."""
     stored = path.read_bytes()
     whole = max(stored.rfind(b"\n"), stored.rfind(b"\r")) + 1
     if whole < len(stored):

@@ -11,7 +11,7 @@ def usable_cores() -> int:
 
 
 def limit_library_threads() -> None:
-    """With a worker on every core, threads of the libraries' own would only fight over them.
+    """Keep OpenCV and BLAS to one thread each, since there is a worker on every core.
 
     The limits hold for the whole process, and stay, since passes may overlap.
     """

@@ -43,7 +43,7 @@ def associate(
     refusals: list[str] = []
 
     def note_refusal(event: evt.Event) -> None:
-        """``is_rejected`` misses a refusal when the server hangs up at once."""
+        """Keep a refusal's reason. ``is_rejected`` misses it if the server hangs up at once."""
         if isinstance(event.pdu, A_ASSOCIATE_RJ):
             refusals.append(event.pdu.to_primitive().reason_str)
 

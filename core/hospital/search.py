@@ -52,7 +52,10 @@ class Search:
         return re.findall(r"[^\s,^]+", unicodedata.normalize("NFC", self.name))
 
     def fits(self, match: Match) -> bool:
-        """Servers may ignore a part of a query, or read it more widely, so answers are checked."""
+        """Whether an order matches this search.
+
+        Servers may ignore a part of a query, or read it more widely, so answers are checked.
+        """
         whole = (
             (self.patient_id, match.patient.id),
             (self.accession, match.order.accession),
@@ -74,6 +77,6 @@ class Found:
 
 
 def _folded(text: str) -> str:
-    """Without accents or capitals, and with one kind of apostrophe."""
+    """The text without accents or capitals, and with one kind of apostrophe."""
     letters = unicodedata.normalize("NFKD", text.casefold().replace("’", "'"))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))

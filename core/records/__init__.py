@@ -1,8 +1,8 @@
 """Reviews on disk: their journals and blobs, the unit's folder, backups and the worklist."""
 
+from core.records.added_files import adopt_review, earlier_review
 from core.records.atlas_findings import signed_examples
 from core.records.audit import Audit, Measure, audit, by_quarter
-from core.records.carrying_over import adopt_review, earlier_review
 from core.records.deletion import delete_records
 from core.records.facts import CONTENTS, HTML, PDF, Facts
 from core.records.folders import NotSaved, UnitAway, choose_unit, current_unit

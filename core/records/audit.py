@@ -22,7 +22,7 @@ class Measure:
 
     @property
     def share(self) -> float | None:
-        """Of the studies whose review says."""
+        """The share of yes among the studies whose review answers the question."""
         known = len(self.yes) + len(self.no)
         return len(self.yes) / known if known else None
 
@@ -34,7 +34,10 @@ class Measure:
 
     @property
     def met(self) -> bool | None:
-        """None where there is no standard or no study, or the missing values could decide it."""
+        """Whether the standard is met.
+
+        None where there is no standard or no study, or the missing values could decide it.
+        """
         if not self.standard or self.share is None:
             return None
         total = len(self.yes) + len(self.no) + len(self.missing)

@@ -16,7 +16,10 @@ from core.study.time import clock_without_files
 
 
 def kept_clock(shelf: Shelf, facts: Facts, review: Review) -> Clock:
-    """The fullest clock that was kept for the review's timing, or else what that alone gives."""
+    """The fullest clock that was stored for the review's timing.
+
+    If none was, it is worked out from that timing alone.
+    """
     for said in _kept_for(review):
         with suppress(DamagedBlob, KeyError, TypeError, ValueError, zlib.error):
             size = 8 * facts.frame_count

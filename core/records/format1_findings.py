@@ -64,7 +64,7 @@ def judgements(rows: Sequence[Row], pre_reader: str) -> Iterator[tuple[str, Judg
 
 
 def _finding(old: Any, confirmed: StretchIndex[Stretches], stamp: dict[str, Any]) -> Finding:
-    """It keeps all its frames, and speaks for events only on those that were confirmed."""
+    """An old finding as today's. It decides events only on its frames that were confirmed."""
     whole = (_stretch(old.start, old.stop, old.picture, old.suggested),)
     unconfirmed = without(whole, [s for each in confirmed.touching(whole) for s in each])
     own = [replace(each, label=None) for each in unconfirmed]
@@ -79,7 +79,7 @@ def _finding(old: Any, confirmed: StretchIndex[Stretches], stamp: dict[str, Any]
 def _one_a_worm(
     findings: list[Finding], hosts: StretchIndex[str], worms: list[Grouping]
 ) -> list[Finding]:
-    """Make each confirmed worm one finding. The first in an event takes over that event's."""
+    """Make a finding of each confirmed worm. An event's first worm keeps the event's finding."""
     by_id = {each.id: each for each in findings}
     all_hosts = dict(by_id)
     taken: set[str] = set()

@@ -87,7 +87,7 @@ class WorklistRow:
 
     @property
     def days_waiting(self) -> int | None:
-        """Since the study's date, or else since it was listed. None once it is signed."""
+        """Days since the study's date, or else since it was listed. None once it is signed."""
         if self.state is State.SIGNED:
             return None
         return max(0, (now().date() - (self.card.study_date or self.listed_on)).days)

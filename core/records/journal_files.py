@@ -34,7 +34,7 @@ def header(fingerprint: str) -> bytes:
 
 
 def line_of(entries: Sequence[Entry], length: int = 0) -> bytes:
-    """With spaces, if it would be shorter than ``length`` before its line break."""
+    """The journal line for one action, padded with spaces to ``length`` bytes and a break."""
     text = adapter(list[Entry]).dump_json(list(entries), exclude_defaults=True)
     text = text.ljust(length - _ENTRIES_AT - 1)
     return _OPENING % zlib.crc32(text) + text + b"}\n"
@@ -51,7 +51,7 @@ def entries_in(line: bytes) -> list[Entry] | None:
 
 
 def whole_lines(data: bytes) -> bytes:
-    """Without a last line that was torn by a crash, or is still being written."""
+    """The data without a last line that was torn by a crash, or is still being written."""
     return data[: data.rfind(b"\n") + 1]
 
 

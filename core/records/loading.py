@@ -29,7 +29,10 @@ class Loaded:
 
 
 def load(shelf: Shelf, study: Study | None = None, *, store: bool = True) -> Loaded:
-    """A review of format 1 is migrated on the way: without ``store``, only in memory."""
+    """Read a study's journal, and find what is damaged in it.
+
+    A review of format 1 is migrated first. Without ``store``, that is done only in memory.
+    """
     if shelf.unit is None and (shelf.local / IN_UNIT).exists():
         raise VillusError(
             "This study’s review is in a unit’s folder, and none is chosen now. Choose it again, "
@@ -84,7 +87,7 @@ def renumbered(entries: Iterable[Entry], study: Study) -> list[Entry]:
 
 
 def missing_entries(review: Review) -> str:
-    """Says so if a signature covers entries that no file holds, as after a partial copy."""
+    """A message if a signature covers entries that no file holds, as after a partial copy."""
     entries = review.journal.entries
     for signature in review.latest_signatures:
         if not review.open_amendments and not all(id in entries for id in signature.covers):

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from core.errors import VillusError
 from core.home import studies_folder, study_folder
-from core.records.carrying import carried
 from core.records.deletion import deletions, follow_deletion
 from core.records.facts import (
     CARRIED_TO,
@@ -19,6 +18,7 @@ from core.records.facts import (
     stated,
 )
 from core.records.folders import current_unit, files_in, saving_in
+from core.records.format1_carrying import carried
 from core.records.index import SHORT_ID, read_local_card, write_local_card
 from core.records.loading import Loaded, load
 from core.records.record import Record
@@ -101,7 +101,7 @@ def open_listed(fingerprint: str, path: Path | None = None) -> Study:
 
 
 def known_facts(loaded: Loaded) -> Facts:
-    """From the journal, or else from this computer's note of a study that nobody has read."""
+    """The study's name and size, from its journal or, if unread, from this computer's card."""
     if facts := facts_in(loaded.journal):
         return facts
     try:

@@ -81,7 +81,7 @@ def _told_apart(rows: list[WorklistRow]) -> list[PatientStudies]:
 
 
 def _name(patient: Patient) -> tuple[str, ...]:
-    """Its words, whatever their order, letter case and punctuation."""
+    """A name's words, in a form that ignores their order, letter case and punctuation."""
     name = unicodedata.normalize("NFKC", patient.name).casefold()
     return tuple(sorted(re.sub(r"[,.^'’-]", " ", name).split()))
 

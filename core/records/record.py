@@ -144,7 +144,7 @@ class Record:
         return kept_clock(self.shelf, self.facts, self._timed_as(review))
 
     def keep_clock(self, clock: Clock, review: Review | None = None) -> None:
-        """Keep the clock that was worked out for a review's timing, by default for this one's."""
+        """Store each frame's study time, as worked out for ``review`` or else the present one."""
         self.check_writable()
         self.take(clock_entries(self.shelf, self.facts, self._timed_as(review), clock))
 

@@ -73,7 +73,10 @@ class Renumbering:
         return replace(judgement, stretches=stretches, pictures=pictures or (best,))
 
     def _stranded(self, finding: Finding) -> Finding:
-        """A finding goes only when a person removes it, even if its frames have gone."""
+        """A finding whose frames have all gone, moved to the frame before them with a note.
+
+        It is kept because a finding goes only when a person removes it.
+        """
         before = Picture(max(0, *self.indices[: finding.picture + 1]))
         why = (
             f"Its picture was frame {finding.picture + 1:,} in Villus 0.1.0, and is no longer a "
@@ -88,7 +91,7 @@ class Renumbering:
         )
 
     def _stretch(self, stretch: Stretch) -> Iterable[Stretch]:
-        """Its frames, in runs that still follow one another."""
+        """A stretch in the new numbers, cut wherever its frames no longer follow one another."""
         frames = (at for at in range(stretch.start, stretch.stop) if self.indices[at] >= 0)
         for shift, run in groupby(frames, lambda at: self.indices[at] - at):
             for start, stop in union((at, at + 1) for at in run):

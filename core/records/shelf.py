@@ -235,7 +235,10 @@ class Shelf:
 
 
 def _deliver_lines(unit: Unit, data: bytes, target: Path, finished: bool) -> None:
-    """Bytes go to the same place in the unit's copy, so delivering twice at once does no harm."""
+    """Append to the unit's copy of a journal file what it lacks.
+
+    Bytes go to the same place in the unit's copy, so delivering twice at once does no harm.
+    """
     try:
         size = target.stat().st_size
     except FileNotFoundError:

@@ -54,7 +54,10 @@ def erase_struck(shelf: Shelf, review: Review) -> None:
 
 
 def _erase_in(shelf: Shelf, path: Path, struck: Collection[str]) -> None:
-    """Each line keeps its place and length, so other computers can go on reading and appending."""
+    """Blank the struck entries in one journal file.
+
+    Each line keeps its place and length, so other computers can go on reading and appending.
+    """
     offset = 0
     for line in path.read_bytes().split(b"\n")[:-1]:
         text = line.removesuffix(b"\r")

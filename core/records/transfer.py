@@ -13,9 +13,9 @@ from pathlib import Path
 from core.errors import VillusError
 from core.files import atomic_write
 from core.records import format1
-from core.records.carrying import carried
 from core.records.facts import blobs_named_by
 from core.records.folders import BLOBS, JOURNAL
+from core.records.format1_carrying import carried
 from core.records.index import read_local_card
 from core.records.journal_files import FORMAT, NewerFormat, Parser, header, line_of, whole_lines
 from core.records.loading import sift
@@ -53,7 +53,10 @@ def back_up(record: Record, path: Path) -> list[str]:
 
 
 def check_replaceable(path: Path, fingerprint: str | None) -> None:
-    """A backup replaces no zip but one of the same study, or with None of a whole unit."""
+    """Raise ``VillusError`` if ``path`` is a zip other than this study's backup.
+
+    A ``fingerprint`` of None stands for a backup of the whole unit.
+    """
     if not zipfile.is_zipfile(path):
         return
     with suppress(*ZIP_ERRORS, KeyError, TypeError, ValueError), zipfile.ZipFile(path) as archive:
@@ -63,7 +66,7 @@ def check_replaceable(path: Path, fingerprint: str | None) -> None:
 
 
 def keep_earlier(path: Path) -> list[str]:
-    """Move a backup out of the way of one that lacks something, which only it may bring back."""
+    """Rename the backup at ``path``, because the new one is incomplete. Gives a message."""
     if not path.exists():
         return []
     made = datetime.fromtimestamp(path.stat().st_mtime)
@@ -123,7 +126,10 @@ class Saved:
 
 
 def take_saved(record: Record, saved: Saved, *, restoring: bool = False) -> int:
-    """``restoring`` puts lost files back under the names by which other computers know them."""
+    """Add a saved review's entries to a record, and say how many were new.
+
+    ``restoring`` puts lost files back under the names by which other computers know them.
+    """
     was = record.study and record.study.released
     entries = saved.entries
     if saved.fingerprint != record.fingerprint:
@@ -206,7 +212,10 @@ def unpack(archive: zipfile.ZipFile, name: str) -> Saved:
 
 
 def _check_limits(members: list[zipfile.ZipInfo], name: str) -> None:
-    """From the zip's directory alone. Python reads no more of a member than that declares."""
+    """Refuse a zip that would unpack to too much, or holds what no review does.
+
+    Its directory is enough to tell, since Python reads no more of a member than that declares.
+    """
     journal = sum(each.file_size for each in members if not each.filename.startswith(BLOBS))
     sizes = [each.file_size for each in members] or [0]
     if (

@@ -105,7 +105,10 @@ def restore_unit(path: Path) -> Iterator[BackupStep]:
 
 
 def _own_files() -> dict[str, bytes | Path]:
-    """By their names in the backup. Phrases come in the order in which they were saved."""
+    """The settings, phrases and models to back up, by their names in the backup.
+
+    Phrases come in the order in which they were saved.
+    """
     files: dict[str, bytes | Path] = {n: home() / n for n in _FILES if (home() / n).is_file()}
     for folder in filter(None, (home(), unit_folder())):
         files |= _files_below(folder / _PHRASES, _PHRASES)
@@ -174,7 +177,10 @@ def _opened(path: Path) -> zipfile.ZipFile:
 
 
 def _check(archive: zipfile.ZipFile, path: Path) -> None:
-    """Nothing in it is compressed, so it unpacks to no more than its own size."""
+    """Raise ``VillusError`` unless the zip is a unit's backup that is safe to unpack.
+
+    Nothing in a backup is compressed, so it unpacks to no more than its own size.
+    """
     said = {}
     with suppress(*ZIP_ERRORS, KeyError, TypeError, ValueError), archive.open(MANIFEST) as file:
         said = dict(json.loads(file.read(1000)))

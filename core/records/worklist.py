@@ -13,10 +13,10 @@ from core.errors import VillusError
 from core.home import studies_folder
 from core.methods.choice import chosen_stage
 from core.records import format1
-from core.records.carrying import is_as_released
 from core.records.deletion import IN_UNIT, deletions, follow_deletion
 from core.records.facts import CARRIED_TO, stated_value
 from core.records.folders import BLOBS, JOURNAL, Unit, UnitAway, current_unit, files_in
+from core.records.format1_carrying import is_as_released
 from core.records.index import (
     CARD_FILE,
     Index,
@@ -159,7 +159,7 @@ def _stats(files: Iterable[os.DirEntry[str]]) -> list[tuple[str, os.stat_result]
 
 
 def _noted_card(fingerprint: str) -> StudyCard:
-    """From this computer's note of the study alone."""
+    """The card of a study with no journal, from what this computer noted on opening it."""
     noted = read_local_card(fingerprint) | {"fingerprint": fingerprint, "read": None}
     with suppress(ValueError):
         card: StudyCard = adapter(StudyCard).validate_python(noted)

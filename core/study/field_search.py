@@ -35,12 +35,12 @@ class Clues:
         self._ranges = [(second_brightest, second_darkest)] * outvoted + [(self.brightest, darkest)]
 
     def moving_fields(self) -> list[FieldOfView]:
-        """The most trusted first. A field may be given more than once."""
+        """The fields found where the picture moves, the most trusted first. One may repeat."""
         changes = (_strongest_channel(cv2.absdiff(high, low)) for high, low in self._ranges)
         return [field for change in changes for field in self._fields(change)]
 
     def standing_fields(self) -> list[FieldOfView]:
-        """Those that colour or light alone gives away."""
+        """The fields found by colour or light alone, as in a picture that does not move."""
         fields = [*self._fields(self.warmth), *self._fields(contrast_with_margin(self.typical))]
         return [field for field in fields if crop(self.warm, field.box).mean() > 0.25]
 
@@ -70,7 +70,7 @@ class Clues:
         return bool(seam > 3 * max(beside) + 2)
 
     def _fields(self, clue: Array) -> list[FieldOfView]:
-        """The largest first. Two that touch are cut apart."""
+        """The fields in one clue, the largest first. Two that touch are cut apart."""
         fields: list[FieldOfView] = []
         outlines = lit_outlines(clue)
         boxes = [cv2.boundingRect(outline) for outline in outlines]
@@ -105,7 +105,7 @@ class Clues:
 
 
 def without_other_windows(pictures: Sequence[Pixels]) -> Sequence[Pixels]:
-    """All but the few frames in which much of what usually stands still is something else.
+    """The frames of a screen recording, less the few that show another window.
 
     A recording often begins and ends with the desktop, or with the recorder's own window.
     """

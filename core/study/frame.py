@@ -75,5 +75,5 @@ class Frame:
 
     @cached_property
     def _views(self) -> dict[int, Pixels]:
-        """Several stages of analysis ask for the same one."""
+        """The views made so far, by size, since several stages of analysis ask for the same."""
         return {}

@@ -49,7 +49,10 @@ class Geometry:
         return (height, width) if self.transposed else (width, height)
 
     def show(self, pixels: Pixels) -> Pixels:
-        """A picture of another size than the first is from another export, so is only turned."""
+        """The picture as a player shows it.
+
+        One of another size than the first is from another export, so is turned but not stretched.
+        """
         if self._stretched_size != self.size and pixels.shape[1::-1] == self.size:
             pixels = np.asarray(
                 cv2.resize(pixels, self._stretched_size, None, 0, 0, cv2.INTER_CUBIC)

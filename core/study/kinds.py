@@ -60,7 +60,10 @@ def kind_of_head(head: bytes) -> FileKind | None:
 
 
 def kind_of(path: Path, *, try_ffmpeg: bool = True) -> FileKind | None:
-    """Without ``try_ffmpeg``, which is slow, a video is known only by its suffix."""
+    """Whether a file is a video, DICOM or a still; None if it is none of them.
+
+    Without ``try_ffmpeg``, which is slow, a video is known only by its suffix.
+    """
     named = _BY_SUFFIX.get(_suffix(path.name))
     try:
         with path.open("rb") as file:

@@ -148,7 +148,10 @@ def _dicom_below(folder: Folder) -> list[Listed]:
 
 
 def _dicom_among(root: Path, files: list[Listed]) -> list[Listed]:
-    """Without what Villus exported, which has the study's UID but is no part of the recording."""
+    """The DICOM files among these, less those that Villus exported.
+
+    An export has the study's UID, but is no part of the recording.
+    """
     found = _without_strays(by_kind(root, files, try_ffmpeg=False))[FileKind.DICOM]
     return [file for file in found if not _is_export(root / file.name)]
 

@@ -112,7 +112,7 @@ def _holds_study(folder: Path, inputs: list[Path]) -> bool:
 
 
 def _within_input(folder: Path, inputs: Iterable[Path]) -> bool:
-    """A study that is a folder can take in the folders below it."""
+    """Whether a folder lies in an input folder, whose study could take in new files there."""
     above = [folder, *folder.resolve().parents]
     return any(_same(parent, each) for each in inputs if each.is_dir() for parent in above)
 

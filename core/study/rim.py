@@ -118,7 +118,7 @@ def lit_outlines(contrast: Array) -> list[Array]:
 
 
 def _box(contrast: Array, outline: Array) -> Box:
-    """The field's box: as lit if it is whole and off centre, else about the frame's centre."""
+    """The field's box, which is centred on the frame unless a whole field lies off centre."""
     height, width = contrast.shape
     shorter = min(height, width)
     slack = SLACK * shorter
@@ -152,9 +152,9 @@ def _between(length: int, *margins: int | None) -> int:
 
 
 def _rounded_out(box: Box, width: int, height: int) -> Box:
-    """Takes in a picture's own thin black border, so that it has the same box in any margin.
+    """The box widened over a picture's own thin black border, to a multiple of 16 pixels.
 
-    Cameras' pictures are a multiple of 16 pixels across.
+    Cameras' pictures have such sizes. A picture then has the same box in any margin.
     """
     left, top, right, bottom = box
     across, down = (

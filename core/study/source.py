@@ -52,7 +52,7 @@ class Cursor(Protocol):
     """Reads one source for one thread. Indices count from the source's own first frame."""
 
     def read(self, index: int, *, remember: bool = False) -> Pixels | None:
-        """None for a damaged frame. With ``remember``, a step backwards is made quick."""
+        """A frame's pixels, or None if it is damaged. ``remember`` makes a step back quick."""
 
     def close(self) -> None: ...
 
@@ -123,7 +123,7 @@ class SinglePictures(Source):
     def read(self, index: int, *, remember: bool = False) -> Pixels | None: ...
 
     def close(self) -> None:
-        """No file stays open, so the source is its own cursor."""
+        """There is nothing to close: each picture's file is opened as it is read."""
 
     def cursor(self) -> Cursor:
         return self

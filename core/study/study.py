@@ -160,7 +160,7 @@ class FrameReader:
         self._cursor: Cursor | None = None
 
     def read(self, index: int) -> Frame:
-        """Any frame. Those just before it are then quick to read too."""
+        """Read any frame. Those just before it are then quick to read too."""
         return self._read(int(index), remember=True)
 
     def frames(self, start: int = 0, stop: int | None = None) -> Iterator[Frame]:

@@ -91,7 +91,7 @@ class Survey:
         return layout or CameraLayout(() if source.is_stills or not ordinary else (ordinary,))
 
     def _drawn(self, boxes: Sequence[Box], shape: FrameShape) -> tuple[FieldOfView, ...]:
-        """Empty if the boxes were drawn on frames of another size, and miss these."""
+        """The fields in the boxes that a reader drew; none if a box lies outside such frames."""
         height, width = shape[:2]
         boxes = [(max(x, 0), max(y, 0), min(r, width), min(b, height)) for x, y, r, b in boxes]
         if any(min(r - x, b - y) < FEWEST_PIXELS for x, y, r, b in boxes):

@@ -168,14 +168,17 @@ def _from_rate(clips: Sequence[Span], rate: float, origin: str) -> Clock:
 
 
 def _first_clip_only(frame_count: int, first_clip: Array, source: str) -> Clock:
-    """Nothing but a reading says how long the gap after a clip was."""
+    """A clock that times only the first clip, since the gap after it is unknown."""
     seconds = np.full(frame_count, np.nan)
     seconds[: len(first_clip)] = first_clip
     return Clock(seconds, source + ("; first clip only" if len(first_clip) < frame_count else ""))
 
 
 def _from_typed(clips: Sequence[Span], readings: tuple[ClockReading, ...], read: Clock) -> Clock:
-    """Typed readings win. The burnt-in clock fills in around them, unless one contradicts it."""
+    """Study time from typed readings.
+
+    The burnt-in clock fills in around them, unless one of them contradicts it.
+    """
     indices = np.array([reading.index for reading in readings])
     times = np.array(_elapsed(readings))
     inside = indices < len(read.seconds)
@@ -198,7 +201,7 @@ def _from_typed(clips: Sequence[Span], readings: tuple[ClockReading, ...], read:
 
 
 def _held_to(seconds: Array, typed: Array) -> Array:
-    """The times with none before a typed one later than it, and none after it earlier."""
+    """The times, each kept between the typed readings before and after it."""
     bounds = np.full_like(seconds, np.nan)
     bounds[typed] = seconds[typed]
     earliest, latest = np.fmax.accumulate(bounds), np.fmin.accumulate(bounds[::-1])[::-1]

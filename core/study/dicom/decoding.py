@@ -41,7 +41,7 @@ class FrameDecoder:
         self._header, self._syntax = header, header.syntax
 
     def decode(self, data: bytes) -> Pixels | None:
-        """None if the frame is damaged, or its colours are of a kind that cannot be shown."""
+        """A frame's pixels; None if it is damaged, or its kind of colour cannot be shown."""
         try:
             return self._header.geometry.show(self._decode(data))
         except Exception:  # pydicom and its plug-ins raise a dozen kinds on damaged files.
@@ -97,9 +97,10 @@ class FrameDecoder:
         return options
 
     def _ordinary_jpeg(self, data: bytes) -> Pixels | None:
-        """None if it is left to pydicom. Raises if it is damaged or not of the stated size.
+        """Decode the commonest kind of JPEG; None for another, which is left to pydicom.
 
-        pydicom takes five times as long over the commonest kind, and never reports damage.
+        It raises if the frame is damaged or not of the stated size. pydicom takes five times as
+        long, and never reports damage.
         """
         image = Image.open(io.BytesIO(data), formats=["JPEG"])
         self._check_size(*image.size)
@@ -121,6 +122,6 @@ class FrameDecoder:
 
     @cached_property
     def _palette_bits(self) -> int:
-        """Some programs put 8-bit colours into 16-bit entries unscaled."""
+        """The palette's real depth. Some programs put 8-bit colours into 16 bits unscaled."""
         every_index = np.arange(1 << min(16, self._options["bits_stored"]))
         return 16 if apply_color_lut(every_index, self._header.dataset).max() > 255 else 8

@@ -10,7 +10,7 @@ _ADDED_BY_COPYING = re.compile(r"(\.DCM|\.?;1|\.)$")
 
 
 def listed_pictures(directory: Path) -> list[str]:
-    """Their paths from its folder. Empty if it is damaged.
+    """The pictures that a DICOMDIR lists, as paths from its folder; none if it is damaged.
 
     pydicom's FileSet would give up at a missing file, or at a name in another letter case.
     """

@@ -48,7 +48,7 @@ class Header:
 
     @property
     def syntax(self) -> UID:
-        """As stated, or else as pydicom found the file to be encoded."""
+        """The transfer syntax, as stated or else as pydicom found the file to be encoded."""
         if stated := self.dataset.file_meta.get("TransferSyntaxUID"):
             return UID(str(stated))
         implicit, little = self.dataset.original_encoding
@@ -73,7 +73,7 @@ class Header:
 
     @property
     def geometry(self) -> Geometry:
-        """Pixel Aspect Ratio gives a pixel's height and then its width."""
+        """How to stretch a frame. Pixel Aspect Ratio gives a pixel's height, then its width."""
         return Geometry(self.size, self.value("PixelAspectRatio", lambda r: r[1] / r[0]) or 1.0)
 
     @property
@@ -81,7 +81,7 @@ class Header:
         return max(1, self.value("NumberOfFrames", int) or 1)
 
     def value[T](self, keyword: str, kind: Callable[[Any], T]) -> T | None:
-        """None if it is absent, empty or malformed. pydicom parses a value when it is asked for."""
+        """An element's value, converted by ``kind``; None if absent, empty or malformed."""
         if keyword in self.dataset:
             with suppress(Exception):
                 value = self.dataset[keyword].value
@@ -89,13 +89,13 @@ class Header:
         return None
 
     def text(self, keyword: str) -> str:
-        """Empty if it is absent. Of several values, the first."""
+        """An element's first value as text; empty if it is absent."""
         first = self.value(keyword, lambda v: str(v[0] if isinstance(v, MultiValue) else v))
         return (first or "").strip(" \0")
 
 
 def read_header(path: Path) -> Header | None:
-    """None if it is too damaged to read."""
+    """A file's header, or None if it is too damaged to read."""
     with reaching(path), path.open("rb") as file:
         try:
             header = _read_deflated(path, file) or _read_plain(path, file)
@@ -113,7 +113,7 @@ def _read_plain(path: Path, file: BinaryIO) -> Header:
 
 
 def _read_deflated(path: Path, file: BinaryIO) -> Header | None:
-    """None for any other file. ``dcmread`` would inflate all of it into memory."""
+    """A deflated file's header, or else None. ``dcmread`` would inflate the whole file."""
     if uid.DeflatedExplicitVRLittleEndian.encode() not in file.read(1024):
         return None
     file.seek(0)
@@ -129,7 +129,7 @@ def _read_deflated(path: Path, file: BinaryIO) -> Header | None:
 
 
 def _pixel_element(file: BinaryIO) -> PixelElement:
-    """Read from the element itself, since some files are not encoded as they say."""
+    """Where Pixel Data lies, by its own bytes: some files are not encoded as they say."""
     start, head = file.tell(), file.read(12).ljust(12, b"\0")
     if head[:4] not in (b"\xe0\x7f\x10\0", b"\x7f\xe0\0\x10"):
         return PixelElement(start, 0, "")

@@ -49,11 +49,14 @@ class Instances:
         self._read: dict[str, tuple[Instance | None, ReleasedPlace | None]] = {}
 
     def of(self, files: Iterable[Listed]) -> list[Instance]:
-        """Reports and the like are left out."""
+        """An instance for each file of pictures. Reports and the like are left out."""
         return [instance for file in files if (instance := self._both(file)[0])]
 
     def of_one_study(self, files: Sequence[Listed], nearby: Sequence[Listed]) -> list[Instance]:
-        """In order, with those of ``nearby`` that are of the same study. Empty if none is sound."""
+        """The files' instances in order, with those of ``nearby`` from the same study.
+
+        It is empty if no file is sound, and raises if they are of several studies.
+        """
         instances = self.of(files)
         studies = by_study(instances)
         if len(studies) > 1:

@@ -50,7 +50,7 @@ def patient_of(header: Header) -> DicomPatient:
 
 
 def _name(header: Header) -> str:
-    """A name may be given in ideographs alone, after an empty group for Latin letters."""
+    """The patient's name, even if it is in ideographs alone, after an empty Latin group."""
     name = header.text("PatientName").lstrip("=")
     if not header.text("SpecificCharacterSet"):
         with suppress(UnicodeError):  # Programs that state no character set often write UTF-8.

@@ -27,7 +27,7 @@ class PixelData:
 
     @cached_property
     def frames_held(self) -> int:
-        """Fewer than the header says, if the file was cut short."""
+        """How many frames the file holds: fewer than the header says, if it was cut short."""
         if self._is_compressed:
             return len(self._frames)
         element, size = self._header.pixels, self._storage.size()
@@ -66,7 +66,7 @@ class PixelData:
 
     @cached_property
     def _fragments(self) -> list[ByteRange]:
-        """As far as the file goes. pydicom's own walk gives up the lot at the first fault."""
+        """Where each compressed fragment lies, up to any damage. pydicom would give none then."""
         found: list[ByteRange] = []
         path, start, size = self._header.path, self._header.pixels.start, self._storage.size() or 0
         with reaching(path), path.open("rb", buffering=0) as file:

@@ -23,7 +23,7 @@ class ReleasedPlace:
 
 
 def released_place(header: Header | None) -> ReleasedPlace | None:
-    """None if that release left the file out."""
+    """What version 0.1.0 sorted a file by; None if it left the file out."""
     if header is None or getattr(header.dataset, "preamble", b"") is None:
         return ReleasedPlace()
     if not header.has_pictures:
@@ -37,7 +37,7 @@ def released_place(header: Header | None) -> ReleasedPlace | None:
 
 
 def released_runs(places: Iterable[tuple[Listed, ReleasedPlace | None]]) -> list[Run]:
-    """``places`` are in the natural order of their names."""
+    """The files as version 0.1.0 grouped and ordered them. Give them in natural order."""
     ordered, numbers = [], (0, 0)
     for file, place in places:
         if place:

@@ -51,7 +51,7 @@ def _check_formats(root: Path, instances: list[Instance]) -> None:
 
 
 def _patient(root: Path, instances: list[Instance]) -> DicomPatient | None:
-    """From the first of the files that say most."""
+    """The patient's details, from the first of the files that say most about them."""
     fullest = max(instances, key=lambda i: sum(map(bool, i.identity.details)) if i.identity else -1)
     header = fullest.clip or read_header(root / fullest.file.name)
     return patient_of(header) if header else None
@@ -94,7 +94,7 @@ class _MultiFrame(FileClip):
         """No file stays open, so the source is its own cursor."""
 
     def released_indices(self) -> Array:
-        """The first release left out any frames beyond the header's count."""
+        """Today's index for each frame of the first release, which kept to the header's count."""
         return np.arange(min(self.frame_count, self._header.frame_count))
 
     def from_released(self, index: int, point: Point) -> Point:

@@ -25,12 +25,12 @@ class Storage:
         self.path = path
 
     def size(self) -> int | None:
-        """None if only reading all of it would tell."""
+        """The number of bytes; None if only reading all of them would tell."""
         with reaching(self.path):
             return self.path.stat().st_size
 
     def read(self, start: int, length: int) -> bytes:
-        """Fewer bytes than asked for, if the file ends."""
+        """A stretch of bytes, which is shorter than asked for if the file ends."""
         with reaching(self.path), self.path.open("rb") as file:
             file.seek(start)
             return file.read(length)

@@ -53,7 +53,7 @@ def frame_times(header: Header, count: int) -> Array | None:
 
 
 def capture_times(header: Header, count: int) -> Array | None:
-    """``frame_times``, unless they are a player's."""
+    """``frame_times``, or None if frames follow too quickly for a capsule to have taken them."""
     times = frame_times(header, count)
     playback = times is not None and count > 1 and np.diff(times).max() <= 1 / PLAYBACK_RATE
     return None if playback else times
@@ -70,13 +70,13 @@ def _cine_steps(header: Header, count: int) -> Array | None:
 
 
 def _steps_between(header: Header, frames: Any) -> Array:
-    """Enhanced objects give each frame a date and time of its own."""
+    """Seconds from each frame to the next, where each has a date and time of its own."""
     stated = (frame.FrameContentSequence[0].FrameAcquisitionDateTime for frame in frames)
     return np.diff([_moment_from_text(header, text) for text in stated])
 
 
 def _numbers(value: Any) -> Array:
-    """A vector of over 64 kB does not fit its own type, so is stored as bytes (PS3.5, 6.2.2)."""
+    """A vector's numbers. One of over 64 kB is stored as bytes (PS3.5, 6.2.2)."""
     return np.array(value.strip(b" \0").split(b"\\") if isinstance(value, bytes) else value, float)
 
 
@@ -85,7 +85,7 @@ def _finite(value: Any) -> float:
 
 
 def _moment(header: Header, kind: str) -> float | None:
-    """From a pair such as Content Date and Content Time."""
+    """The moment that a pair of elements gives, such as Content Date and Content Time."""
     if (clock := header.value(f"{kind}Time", _time_of_day)) is None:
         return None
     if (day := date_of(header, f"{kind}Date")) is None:
@@ -96,7 +96,7 @@ def _moment(header: Header, kind: str) -> float | None:
 
 
 def _moment_from_text(header: Header, text: Any) -> float:
-    """Raises ValueError for a date without a time of day, which DICOM allows."""
+    """The moment in a DICOM date and time. Raises ValueError if it has no time of day."""
     if not _WITH_TIME_OF_DAY.match(str(text)):
         raise ValueError("no time of day")
     moment = DT(text)
@@ -106,7 +106,7 @@ def _moment_from_text(header: Header, text: Any) -> float:
 
 
 def _time_of_day(text: Any) -> float:
-    """In seconds. Older programs write colons."""
+    """A DICOM time in seconds since midnight. Older programs write it with colons."""
     clock: time = TM(str(text).replace(":", "").strip())
     return clock.hour * 3600 + clock.minute * 60 + clock.second + clock.microsecond / 1e6
 

@@ -34,7 +34,7 @@ class StoredPicture:
 
     @property
     def bits(self) -> int:
-        """As the file states, if its values fit in so many, or else as many as they need."""
+        """The depth that the file states if its values fit in it, or else the depth they need."""
         if self.stated_bits and int(self._colours.max()) < 1 << self.stated_bits:
             return self.stated_bits
         return bits_in_use(self._colours)
@@ -87,7 +87,10 @@ def shared_bits(read: Callable[[int], StoredPicture | None], count: int) -> int:
 
 
 def _is_deep_colour(image: Image.Image, file: BinaryIO) -> bool:
-    """Pillow keeps only the high byte of these, which leaves 12 bits in 16 nearly black."""
+    """Whether a colour picture has over 8 bits a sample.
+
+    Pillow keeps only the high byte of these, which leaves 12 bits in 16 nearly black.
+    """
     if image.mode not in ("RGB", "RGBA"):
         return False
     if image.format == "PNG":
@@ -97,7 +100,11 @@ def _is_deep_colour(image: Image.Image, file: BinaryIO) -> bool:
 
 
 def _deep_colour(image: Image.Image, file: BinaryIO) -> Array:
-    """By tifffile where it can, since OpenCV scrambles colours that are stored apart."""
+    """Decode a colour picture of over 8 bits a sample.
+
+    tifffile does so where it can, since OpenCV scrambles colours that are stored in separate
+    planes.
+    """
     if image.format == "TIFF":
         import tifffile
 
@@ -115,7 +122,10 @@ def _deep_colour(image: Image.Image, file: BinaryIO) -> Array:
 
 
 def _stated_bits(image: Image.Image) -> int | None:
-    """From TIFF's MaxSampleValue. Some programs put 65535 there, or the brightest value."""
+    """The depth that TIFF's MaxSampleValue states, if it is a usual one below 16 bits.
+
+    Some programs put 65535 there, or the brightest value.
+    """
     largest = int(np.max(image.getexif().get(_TAGS.MaxSampleValue, 0)))
     return largest.bit_length() if largest in (255, 1023, 4095, 16383) else None
 

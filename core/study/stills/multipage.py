@@ -37,12 +37,12 @@ class Pages(FileClip):
             return shared_bits(cursor.picture, self.frame_count)
 
     def released_indices(self) -> Array:
-        """The first release showed the first page alone."""
+        """Today's index for the first page, which is all that the first release showed."""
         return np.array([GONE if self.pages[0] else 0])
 
 
 def open_pages(path: Path) -> Pages | None:
-    """None if the file is one picture, or is too damaged to tell."""
+    """A file's pages as a clip; None if it is one picture, or is too damaged to tell."""
     pages: list[int] = []
     cut_short = True
     with reaching(path), path.open("rb") as file, suppress(Exception):
@@ -55,7 +55,7 @@ def open_pages(path: Path) -> Pages | None:
 
 
 def _list_pages(image: Image.Image, pages: list[int]) -> None:
-    """Adds to ``pages``, so that those before any damage are kept."""
+    """Add the number of each page to ``pages``, which so keeps those before any damage."""
     if image.format == "MPO":  # A camera's JPEG, whose further pictures are previews.
         return
     if image.format != "TIFF":

@@ -62,7 +62,11 @@ def still_sources(folder: Path, files: Sequence[Listed]) -> list[Source]:
 
 
 def _with_pages(folder: Path, files: Sequence[Listed]) -> dict[str, Pages]:
-    """Opening 50,000 files would be slow, so only a few and the unusually large are, at first."""
+    """The files that hold several pages, by name.
+
+    Opening 50,000 files would be slow. Unless a sample finds such a file, only the unusually large
+    are opened.
+    """
 
     def opened(some: Sequence[Listed]) -> dict[str, Pages]:
         return {file.name: pages for file in some if (pages := open_pages(folder / file.name))}

@@ -98,7 +98,10 @@ class _SideBySide:
         self._pairs, self._panes = pairs, panes
 
     def read(self, index: int, *, remember: bool = False) -> Pixels | None:
-        """None if either picture is damaged, so that the frame never passes for analysed."""
+        """Both pictures side by side.
+
+        None if either picture is damaged, so that the frame never passes for analysed.
+        """
         *_, width, height = np.max(self._panes, axis=0)
         both = np.zeros((height, width, 3), np.uint8)
         for cursor, own, pane in zip(self._cursors, self._pairs[index], self._panes, strict=True):

@@ -39,7 +39,7 @@ class Video(FileClip):
         return None if times is None else times - times[0]
 
     def samples(self) -> Iterator[int]:
-        """Key frames first, which are quick to reach. A video may have only one, though."""
+        """The frames in which to look for the field: key frames first, being quick to reach."""
         starts = self.track.table.group_starts
         starts = starts[starts < self.frame_count]
         yield from (int(starts[group]) for group in scattered(len(starts)) if group)

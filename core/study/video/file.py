@@ -80,14 +80,17 @@ def _demuxer(file: BinaryIO) -> InputContainer:
 
 
 class _Nameless(FileIO):
-    """Given a name, FFmpeg would let its suffix outweigh the content."""
+    """A file that hides its name, or FFmpeg would let the suffix outweigh the content."""
 
     def __init__(self, path: Path) -> None:
         super().__init__(path)
         self.name = ""
 
     def seek(self, offset: int, whence: int = 0, /) -> int:
-        """A damaged file names impossible places. Told so in this way, FFmpeg carries on."""
+        """Seek, giving an error code for an impossible place, which a damaged file may name.
+
+        FFmpeg carries on after a code, but not after an exception.
+        """
         try:
             return super().seek(offset, whence)
         except OSError as error:

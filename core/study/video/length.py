@@ -40,7 +40,10 @@ def promised_frames(video: VideoFile, stream: VideoStream, table: PacketTable) -
 
 
 def _is_whole_avi(head: bytes, size: int) -> bool:
-    """Only the first gigabyte's length is in the head, so a longer file is never known to be."""
+    """Whether an AVI file is as long as its header says.
+
+    That states only the first gigabyte's length, so the answer for a longer file is no.
+    """
     return int.from_bytes(head[4:8], "little") + 8 == size
 
 

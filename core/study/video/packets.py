@@ -81,7 +81,7 @@ class PacketTable:
 
     @classmethod
     def from_index(cls, stream: VideoStream, file_size: int) -> Self | None:
-        """From the file's own index, if it has one. That spares reading the whole file."""
+        """The table from the file's own index, which spares reading it all; None without one."""
         kind = format_of(stream)
         if kind not in ("mov", "avi"):
             return None
@@ -135,7 +135,10 @@ class PacketTable:
 
     @property
     def has_display_times(self) -> bool:
-        """AVI and WMV store none, and MPG only some, so FFmpeg guesses theirs."""
+        """Whether the file says when each picture is shown.
+
+        AVI and WMV do not, and MPG only for some, so FFmpeg guesses their times.
+        """
         return self.kind in ("flv", "matroska", "mov", "nut")
 
     def primers(self, position: int) -> list[int]:
@@ -154,9 +157,10 @@ class PacketTable:
         return np.flatnonzero(self.rows["header"])
 
     def may_end_a_recording(self, position: int) -> bool:
-        """Where transport streams were joined end to end, FFmpeg calls a sound packet corrupt.
+        """Whether a packet of a transport stream lies just before a key frame.
 
-        That packet lies just before the next recording's key frame.
+        Where two recordings were joined end to end, FFmpeg calls such a packet corrupt though it is
+        sound.
         """
         return self.kind == "mpegts" and bool(self.rows["key"][position + 1 : position + 3].any())
 

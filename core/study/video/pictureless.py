@@ -53,7 +53,10 @@ def _by_header(seeker: Seeker) -> list[int]:
 
 
 def _repeats(seeker: Seeker) -> list[int]:
-    """Tries the tiny packets alone, since a repeat is one whatever picture it follows."""
+    """The positions of the packets that only say "the same again".
+
+    Only tiny packets are tried, after one key frame: a repeat is one whatever it follows.
+    """
     rows, codec = seeker.table.rows, seeker.stream.cctx
     tiny = (rows["size"] > 0) & (rows["size"] <= _LONGEST_REPEAT)
     keys = np.flatnonzero(rows["key"] & ~tiny)

@@ -49,7 +49,7 @@ class Seeker:
         return found and islice(self.table.in_step(found, anchor), position - anchor, None)
 
     def _counted_to(self, position: int) -> Iterator[Packet | None]:
-        """Where seeking fails, counting from the start of the file is slow but sure."""
+        """The packets from a position on, found by counting from the start where seeking fails."""
         number = self.stream.container.streams.video.index(self.stream)
         with self._file.stream(number) as stream:
             yield from islice(self.table.in_step(demux(stream), 0), position, None)
@@ -84,7 +84,10 @@ class Seeker:
         return map(self._with_extradata, packets) if table.kind == "mov" else packets
 
     def _with_extradata(self, packet: Packet) -> Packet:
-        """Joined MP4s have a header each, which FFmpeg hands over only when it meets another."""
+        """The packet with the codec header that applies to it, if it is a key frame.
+
+        Joined MP4s have a header each, which FFmpeg hands over only when it meets another.
+        """
         if packet.has_sidedata("new_extradata"):
             self._extradata = packet.get_sidedata("new_extradata")
         elif self._extradata is not None and packet.is_keyframe:

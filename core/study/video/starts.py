@@ -50,7 +50,7 @@ class Starts:
         return group
 
     def of(self, group: int) -> Start | None:
-        """None if the group's first packet is not really a key frame."""
+        """Where decoding can start in a group; None if its first packet is no true key frame."""
         if group in self._known:
             return self._known[group]
         key = int(self._table.keys[group])
@@ -99,7 +99,10 @@ class Starts:
         return None if rejected else self._start(key, trailing)
 
     def _trailing_by_time(self, key: int, packets: list[Packet]) -> int | None:
-        """None if the times are not those of display, as in a video that was copied from AVI."""
+        """The position after the last frame that is shown before the key frame, by packets' times.
+
+        None if the times are not those of display, as in a video that was copied from AVI.
+        """
         # Xvid packs two pictures into a packet, so a packet's time is not always its picture's.
         if self._seeker.stream.cctx.name == "mpeg4":
             return None
@@ -139,7 +142,10 @@ def is_whole_picture(picture: VideoFrame, codec: str) -> bool:
 
 
 def _stands_alone(decoder: VideoCodecContext, packets: list[Packet], *, first: bool) -> bool:
-    """Some programs call every frame a key frame. Starting at a false one gives a smear."""
+    """Whether the first packet decodes to a whole picture by itself.
+
+    Some programs call every frame a key frame, and starting at a false one gives a smear.
+    """
     trial = DecoderTrial(decoder)
     # The second packet may be the other half of an interlaced frame.
     picture = next((p for p in list(trial.pictures(enumerate(packets[:2]))) if p.pts == 0), None)
@@ -151,9 +157,10 @@ def _stands_alone(decoder: VideoCodecContext, packets: list[Packet], *, first: b
 
 
 def _paints_every_pixel(trial: DecoderTrial, packet: Packet) -> bool:
-    """Old decoders do not say what kind a frame is, and paint each one over the last.
+    """Whether a packet gives the same picture after the decoder's last one is spoilt.
 
-    So the decoder's picture is spoilt, and a key frame must then restore it.
+    Old decoders do not say what kind a frame is, and paint each over the last. Only a key frame
+    covers it all.
     """
     painted = []
     for _ in range(2):

@@ -73,7 +73,10 @@ class VideoTrack:
         return np.interp(np.arange(len(ticks)), known, np.sort(ticks[known])) * tick
 
     def released_indices(self) -> Array:
-        """The first release numbered every listed packet. One with no picture goes to the last."""
+        """Today's index for each frame of the first release, which numbered every packet.
+
+        A packet with no picture gets the index of the frame before it.
+        """
         return (self.table.shown_before[1:] - 1).clip(0)[self.listed]
 
 
@@ -87,7 +90,7 @@ def _with_palettes(stream: VideoStream, table: PacketTable) -> PacketTable:
 
 
 def _geometry(seeker: Seeker) -> Geometry:
-    """As the container says, or else the first picture."""
+    """How to turn and stretch the pictures, as the container or else the first one says."""
     stream, codec = seeker.stream, seeker.stream.cctx
     geometry = Geometry((codec.width, codec.height), float(stream.sample_aspect_ratio or 1))
     matrix = codec.coded_side_data.get("display_matrix")

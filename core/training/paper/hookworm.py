@@ -45,7 +45,7 @@ def fit_detector(measured: Measurements, folds: Array) -> Detector | None:
 
 
 def judged_tubes(frames: Sequence[Searched]) -> tuple[Mask, Mask]:
-    """Of all these frames' tubes, which are on a worm or clear of all; of those, which are on."""
+    """Which of the frames' tubes can be learnt from, and which of those lie on a worm."""
     judged = np.concatenate([frame.on_worm | frame.clear for frame in frames])
     return judged, np.concatenate([frame.on_worm for frame in frames])[judged]
 

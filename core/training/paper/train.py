@@ -52,7 +52,7 @@ def train(samples: Sequence[Sample], folder: Path, on_progress: OnProgress = qui
 
 
 def fit_paper(measured: Measurements, on_progress: OnProgress = quietly) -> PaperMethod:
-    """Everything that is learnt or tuned is so here, from these frames alone."""
+    """Train and tune both papers' classifiers, on these frames alone."""
     folds = np.unique(measured.folds, return_inverse=True)[1] % FOLDS
     fitted = each(
         lambda label: fit_classifier(measured, folds, label), CLASSES, "Training", on_progress

@@ -17,16 +17,17 @@ _WITH_FRAMES = (*JUDGEMENTS, "landmarks", "timing", "coverage", "signatures")
 
 
 def is_as_released(entries: Collection[Entry]) -> bool:
-    """Whether they came from format 1, and nobody has renumbered them or read on since."""
+    """Whether the entries came from format 1, with none about frames added since."""
     since = (entry for entry in entries if not entry.released)
     migrated = any(entry.released for entry in entries)
     return migrated and not any(root_of(entry.subject) in _WITH_FRAMES for entry in since)
 
 
 def carried(entries: Collection[Entry], study: Study) -> list[Entry]:
-    """The entries for today's study, still to be renumbered; none if they are not as released.
+    """A format 1 review's entries for today's study, still to be renumbered.
 
-    A signature does not vouch for frames that were not there, so with those it is amended.
+    Empty if someone has read on since. If the study has gained frames, a signed review is put under
+    amendment, because its signature does not cover them.
     """
     if study.released is None or not is_as_released(entries):
         return []
