@@ -1,6 +1,8 @@
 """Sharing work among this machine's cores."""
 
+import ctypes
 import os
+import sys
 
 import cv2
 from threadpoolctl import threadpool_limits
@@ -17,3 +19,9 @@ def limit_library_threads() -> None:
     """
     cv2.setNumThreads(1)
     threadpool_limits(1)
+
+
+def release_freed_memory() -> None:
+    """Give back what ended threads freed, which Linux's C library keeps for further threads."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -15,12 +15,14 @@ from rich.table import Column, Table
 
 from app.cli.options import DAMAGED, FAILED, complain
 from app.cli.studies import follow
-from core.analysis import Method, analyse, summarise
+from core.analysis import Analysis, Method, analyse, stored_analysis, summarise
 from core.analysis.archive import ArchiveLine, ranked, write_summary
 from core.analysis.cluster import cluster_examiner
+from core.analysis.evidence import FOR_EVENTS
 from core.analysis.method import LoadsSlowly
 from core.analysis.run import Examiner
 from core.analysis.tables import write_event_table, write_frame_table
+from core.cores import release_freed_memory
 from core.errors import VillusError
 from core.home import study_folder
 from core.methods.choice import Choice
@@ -103,8 +105,7 @@ def _analyse(
         _start_loading(method)
     review = _review(study, request.timing)
     study = study.with_drawn(review.drawn_fields)
-    steps = analyse(study, method, stills=request.stills, force=request.force, examiner=examiner)
-    analysis = follow(steps, count + study.name)
+    analysis = _finished_analysis(study, method, request, examiner, count + study.name)
     gastric = None if request.stills else review.landmarks.gastric
     synopsis = summarise(analysis, method, sensitivity=review.sensitivity, first_gastric=gastric)
     # Unrelated stills each have a clock, but make no study time.
@@ -114,6 +115,22 @@ def _analyse(
     if request.events:
         write_event_table(request.events, synopsis, seconds)
     return ArchiveLine.of(study, analysis, synopsis)
+
+
+def _finished_analysis(
+    study: Study, method: Method, request: AnalyzeOptions, examiner: Examiner | None, title: str
+) -> Analysis:
+    """Finish the pass and only then read its results, so that the two never share the memory."""
+    stills = request.stills
+    steps = analyse(
+        study, method, stills=stills, force=request.force, examiner=examiner, kept=["status"]
+    )
+    follow(steps, title)
+    release_freed_memory()
+    analysis = stored_analysis(study, method, stills=stills, kept=FOR_EVENTS)
+    if analysis is None or not analysis.complete:
+        raise VillusError(f"The analysis of {study.name} was discarded meanwhile. Run this again.")
+    return analysis
 
 
 def _start_loading(method: Method) -> None:

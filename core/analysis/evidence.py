@@ -1,5 +1,6 @@
 """What analysis learns from one frame alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -59,11 +60,18 @@ EVIDENCE = np.dtype(
 )
 
 
-def blank_evidence(*shape: int) -> Array:
+ALL_EVIDENCE = EVIDENCE.names or ()
+_NOT_FOR_EVENTS = ("features", "shifts", "visibility", "colour", "change", "outside")
+FOR_EVENTS = tuple(name for name in ALL_EVIDENCE if name not in _NOT_FOR_EVENTS)
+"""The evidence that lanes, events and tables are drawn from, which takes half the memory."""
+_NAN_AT_FIRST = {"scores", "disease", "box", "places", "visibility", "change", "outside", "clock"}
+
+
+def blank_evidence(*shape: int, kept: Sequence[str] = ALL_EVIDENCE) -> Array:
     """One ``EVIDENCE`` row for each frame, or for each frame and camera, all pending."""
-    rows = np.zeros(shape, EVIDENCE)
-    for field in ("scores", "disease", "box", "places", "visibility", "change", "outside", "clock"):
-        rows[field] = np.nan
+    rows = np.zeros(shape, [(name, EVIDENCE[name]) for name in kept])
+    for name in _NAN_AT_FIRST.intersection(kept):
+        rows[name] = np.nan
     return rows
 
 

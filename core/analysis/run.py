@@ -6,7 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
-from core.analysis.evidence import Status, blank_evidence
+from core.analysis.evidence import ALL_EVIDENCE, Status, blank_evidence
 from core.analysis.examine import plan
 from core.analysis.method import Method
 from core.analysis.results import Analysis, Batch
@@ -44,27 +44,29 @@ def analyse(
     force: bool = False,
     workers: int | None = None,
     examiner: Examiner | None = None,
+    kept: Sequence[str] = ALL_EVIDENCE,
 ) -> Generator[Progress]:
     """Analyse what is not stored yet. Closing the generator cancels the pass.
 
     The first progress tells what was stored already, and the last holds the whole analysis.
     The work runs on ``workers`` threads, one a core by default, unless an ``examiner`` does it.
+    All the evidence is stored, but only the parts that ``kept`` names are held in memory.
     """
     examiner = examiner or partial(examine_on_threads, workers=workers)
     with closing(Store(study, method, stills)) as store:
         if force:
             store.discard()
-        rows, candidates = store.load()
+        rows, candidates = store.load(kept)
         if _mended(study, rows):
             store.discard()
-            rows, candidates = store.load()
+            rows, candidates = store.load(kept)
 
         def snapshot(pending: Mask) -> Analysis:
             # A row is written only once, so blanking the later ones gives back the earlier state.
             if not pending.any():
                 return store.analysis(rows.view(), candidates)
             earlier = rows.copy()
-            earlier[pending] = blank_evidence(1)
+            earlier[pending] = blank_evidence(1, kept=kept)
             return store.analysis(earlier, candidates)
 
         def progress() -> Progress:
@@ -81,16 +83,18 @@ def analyse(
             for batches in _in_instalments(finished):
                 store.add(batches)
                 for batch in batches:
-                    rows[batch.start : batch.stop] = batch.rows
+                    rows[batch.start : batch.stop] = batch.rows[list(kept)]
                     candidates.update(batch.packed_candidates)
                     pending[batch.start : batch.stop] = False
                 yield progress()
 
 
-def stored_analysis(study: Study, method: Method, *, stills: bool = False) -> Analysis | None:
+def stored_analysis(
+    study: Study, method: Method, *, stills: bool = False, kept: Sequence[str] = ALL_EVIDENCE
+) -> Analysis | None:
     """What is stored for this method, model and setting, which may be partial."""
     with closing(Store(study, method, stills)) as store:
-        analysis = store.analysis(*store.load())
+        analysis = store.analysis(*store.load(kept))
     return None if analysis.frames_that_are(Status.PENDING).all() else analysis
 
 

@@ -12,7 +12,7 @@ from typing import Protocol
 
 import numpy as np
 
-from core.analysis.evidence import EVIDENCE, blank_evidence
+from core.analysis.evidence import ALL_EVIDENCE, EVIDENCE, blank_evidence
 from core.analysis.method import Method, MethodName
 from core.analysis.results import Analysis, Batch
 from core.arrays import Array
@@ -70,20 +70,20 @@ class Store:
         self._path = study_folder(study.fingerprint) / name
         self._database: Database | None = None
 
-    def load(self) -> tuple[Array, dict[int, bytes]]:
+    def load(self, kept: Sequence[str] = ALL_EVIDENCE) -> tuple[Array, dict[int, bytes]]:
         """The (frames, cameras) of evidence, pending where none is stored, and the candidates."""
-        rows = blank_evidence(self._study.frame_count, self._study.cameras)
+        rows = blank_evidence(self._study.frame_count, self._study.cameras, kept=kept)
         if not self._path.exists():
             return rows, {}
         try:
             with self._open().transaction() as sql:
                 for start, packed in sql.execute("SELECT start, rows FROM batches"):
                     batch = np.frombuffer(packed, EVIDENCE).reshape(-1, rows.shape[1])
-                    rows[start : start + len(batch)] = batch
+                    rows[start : start + len(batch)] = batch[list(kept)]
                 return rows, dict(sql.execute("SELECT frame, packed FROM candidates"))
         except DamagedFile, ValueError:
             self.discard()
-            return self.load()
+            return self.load(kept)
 
     def add(self, batches: Sequence[Batch]) -> None:
         with self._open().transaction(write=True) as sql:

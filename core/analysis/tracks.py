@@ -22,7 +22,7 @@ FEWEST_VIEWS = 3
 """A further worm in view must show on this many frames, or it is taken for part of the first."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Spot:
     """What one frame shows of a lesion or a worm."""
 
