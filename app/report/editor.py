@@ -1,12 +1,11 @@
 """The dialog in which a report is written, signed and exported."""
 
-import html
 from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QDialog, QPushButton, QTabWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QPushButton, QScrollArea, QTabWidget, QWidget
 
 from app.jobs import Job
 from app.report.chosen_report import Shown
@@ -18,7 +17,8 @@ from app.report.preview import Preview
 from app.report.score_forms import ScoresForm
 from app.report.scrolling import scrolling
 from app.report.signer import Signer
-from app.widgets.controls import ElidedLine, column, label, row, styled_box
+from app.widgets.controls import ENTER_KEYS, ElidedLine, column, label, row, styled_box
+from app.widgets.dialogs import resize_within_screen
 from app.widgets.fields import Changes, ChoiceBox, Form, changed, value_at
 from core.errors import VillusError
 from core.report import Case, wording
@@ -51,7 +51,7 @@ class ReportEditor(QDialog):
         self.setWindowTitle("Report")
         self.setModal(True)
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
-        self.resize(_SIZE.boundedTo(self.screen().availableSize() - QSize(40, 70)))
+        resize_within_screen(self, _SIZE)
         self.case = case
         """With every edit made here, saved yet or not."""
         self._typed: Changes = {}
@@ -113,7 +113,7 @@ class ReportEditor(QDialog):
         self._preview()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() not in ENTER_KEYS:
             super().keyPressEvent(event)
 
     def done(self, result: int) -> None:
@@ -278,7 +278,6 @@ class ReportEditor(QDialog):
 
     def _say(self, words: str) -> None:
         self.status.setText(words)
-        self.status.setToolTip(f"<p>{html.escape(words)}</p>")
 
     def _sign_or_amend(self) -> None:
         if self.case.review.signature:
@@ -301,7 +300,10 @@ class ReportEditor(QDialog):
             self.reject()
             return
         self.tabs.setCurrentIndex(list(self._forms).index(topic.capitalize()))
-        (self.conclusion.conclusion if topic == "conclusion" else self.scores.lewis.used).setFocus()
+        field = self.conclusion.conclusion if topic == "conclusion" else self.scores.lewis.used
+        field.setFocus()
+        if isinstance(page := self.tabs.currentWidget(), QScrollArea):
+            page.ensureWidgetVisible(field, ymargin=150)
 
     def _signed(self) -> None:
         self.set_case(self.case.with_review(self.case.record.review))

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QPushButton
 
 from app.hospital.patient_form import PatientForm
 from app.report.phrase_button import PhraseButton
-from app.widgets.controls import STRETCH, label, row
+from app.widgets.controls import STRETCH, disable_because, label, row
 from app.widgets.fields import Form, paragraphs
 from app.widgets.typed import typed_text
 from core.report import Case
@@ -127,7 +127,7 @@ class ConclusionForm(Form):
         ]
         self.target.offer([("None", None), *choices])
         self.target.show_value(case.review.details.target)
-        self.target.setEnabled(bool(choices))
+        disable_because(self.target, "" if choices else "No finding lies in the small bowel.")
         if route := contents.route:
             words = f"Transit index {route.transit_index:.2f}: {route.route} route."
         elif not choices:
@@ -159,7 +159,7 @@ class ConclusionForm(Form):
         self.conclusion.insertPlainText(self._draft)
 
     def _explain(self) -> None:
-        self.redraft.setEnabled(not self._drafting)
+        disable_because(self.redraft, "This is the draft already." * self._drafting)
         if self._drafting:
             self._origin.setText("Put together from the confirmed findings. Edit it freely.")
         elif self._own_words().strip():

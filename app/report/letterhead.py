@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
 from app.jobs import Job
 from app.settings import settings
-from app.widgets.controls import STRETCH, label, row
+from app.widgets.controls import STRETCH, disable_because, label, row
 from app.widgets.dialogs import tell
 from app.widgets.fields import Form, changed
 from core.errors import VillusError
@@ -52,7 +52,7 @@ class LetterheadForm(Form):
     def _show_logo(self, png: bytes | None) -> None:
         self._logo = png
         self._picture.setVisible(png is not None)
-        self._remove.setEnabled(png is not None)
+        disable_because(self._remove, "There is no logo." * (png is None))
         if png:
             self._picture.setPixmap(
                 QPixmap.fromImage(_within(QImage.fromData(png), QSize(130, 40)))

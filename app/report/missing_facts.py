@@ -22,8 +22,10 @@ class MissingFacts(QWidget):
     answered = Signal(object)
     """The edit that enters an answer."""
 
-    def __init__(self) -> None:
+    def __init__(self, after: QWidget) -> None:
+        """``after`` is the control from which Tab leads to the first question."""
         super().__init__()
+        self._last = after
         self._rows = QFormLayout(self)
         self._rows.setContentsMargins(0, 4, 0, 8)
         self._rows.addRow(label("Facts that the proposal lacks"))
@@ -54,6 +56,8 @@ class MissingFacts(QWidget):
         )
         self.boxes[id, question] = box
         self._rows.addRow(label(role="muted"), box)
+        self.setTabOrder(self._last, box)
+        self._last = box
 
 
 def _answered(id: str, question: FactQuestion, answer: str | None, review: Review) -> Review:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QWidget
 
 from app.report.missing_facts import MissingFacts
-from app.widgets.controls import STRETCH, column, label, row
+from app.widgets.controls import STRETCH, column, disable_because, label, row
 from app.widgets.fields import ChoiceBox
 from core.report import Case
 from core.review import Cecdai, CecdaiHalf, Lewis, LewisRow, Proposal
@@ -45,7 +45,7 @@ class ScoreSheet[Score: (Lewis, Cecdai)](QWidget):
         self.accept.setAccessibleName(f"Accept the proposed {caption}")
         self._stale = label("Out of date: the findings have changed since.", "warning", wrap=True)
         self.keep = QPushButton("It still holds", autoDefault=False)
-        self.facts = MissingFacts()
+        self.facts = MissingFacts(after=self.keep)
         self.facts.answered.connect(self.described)
         self.setLayout(
             column(
@@ -169,6 +169,7 @@ class CecdaiSheet(ScoreSheet[Cecdai]):
         }
         for half in ("Proximal", "Distal"):
             table.add_answers(half, options)
+        table.widen(1)
         super().__init__("CECDAI", table)
 
     def _read(self) -> Cecdai:
@@ -207,14 +208,17 @@ class _Table(QWidget):
         self.answers.append(answers)
         return answers
 
+    def widen(self, place: int) -> None:
+        self._grid.setColumnStretch(place, 14)
+
     def _add_row(self, first: QWidget, others: Iterable[QWidget]) -> None:
         line = self._grid.rowCount()
         for place, widget in enumerate([first, *others]):
             self._grid.addWidget(widget, line, place)
-            self._grid.setColumnStretch(place, int(place > 0))
+            self._grid.setColumnStretch(place, 10 * (place > 0))
 
 
 def _ask_details(answers: Answers, number: int) -> None:
     """Where there is nothing, there is no extent to give."""
-    answers["extent"].setEnabled(number > 0)
-    answers["descriptor"].setEnabled(number > 0)
+    for field in ("extent", "descriptor"):
+        disable_because(answers[field], "" if number else "This row has nothing to describe.")

@@ -1,9 +1,10 @@
 """Small makers of the labels, buttons and rows from which every page is laid out."""
 
+import html
 from collections.abc import Iterable
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QColor, QHelpEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -16,6 +17,7 @@ from PySide6.QtWidgets import (
     QSizePolicy,
     QSlider,
     QToolButton,
+    QToolTip,
     QVBoxLayout,
     QWidget,
 )
@@ -25,6 +27,7 @@ from app.widgets import theme
 LayoutPart = QWidget | QLayout | int | None
 """A widget, a layout, a gap in pixels, or ``STRETCH``."""
 STRETCH = None
+ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 Margins = int | tuple[int, int, int, int]
 
 
@@ -36,12 +39,21 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
 
 
 class ElidedLine(QLabel):
-    """One line of text that shortens itself, so that a long name cannot widen the window."""
+    """One line of text that shortens itself, so that a long name cannot widen the window.
+
+    The pointer brings up the whole line.
+    """
 
     def __init__(self, role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and self.sizeHint().width() > self.width() + 2:
+            QToolTip.showText(event.globalPos(), f"<p>{html.escape(self.text())}</p>", self)
+            return True
+        return super().event(event)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
@@ -95,6 +107,12 @@ class _PushButton(QPushButton):
         return _keeps_space(event) or super().event(event)
 
 
+def pressed_key(event: QEvent) -> int | None:
+    """The key, if this event is the press of one."""
+    pressed = event.type() == QEvent.Type.KeyPress
+    return event.key() if pressed and isinstance(event, QKeyEvent) else None
+
+
 def _keeps_space(event: QEvent) -> bool:
     """Space presses a button that was reached with Tab, and does not start the playing."""
     asked = event.type() == QEvent.Type.ShortcutOverride
@@ -144,8 +162,9 @@ def restyle(widget: QWidget, role: str) -> None:
 def disable_because(widget: QWidget, reason: str) -> None:
     """Disable a control and add the reason to its tooltip. With no reason, enable it."""
     tip = widget.toolTip().partition("\n")[0]
+    name = widget.accessibleName() or widget.property("text")
     widget.setEnabled(not reason)
-    widget.setToolTip(f"{tip}\n{reason}" if reason else tip)
+    widget.setToolTip(f"{tip or name}\n{reason}" if reason else tip)
 
 
 def push_button(caption: str, tip: str = "") -> QPushButton:

@@ -3,11 +3,28 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QPushButton, QWidget
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QPushButton,
+    QRadioButton,
+    QWidget,
+)
 
 from app.settings import settings
-from app.widgets.controls import STRETCH, LayoutPart, column, label, named, row
+from app.widgets.controls import (
+    ENTER_KEYS,
+    STRETCH,
+    LayoutPart,
+    column,
+    label,
+    named,
+    pressed_key,
+    row,
+)
 from app.widgets.typed import typed_text
 from core.errors import VillusError
 
@@ -42,10 +59,23 @@ class Question(QDialog):
         foot = row(STRETCH, *self.buttons.values(), gap=8)
         self.setLayout(column(heading, *body, self.problem, foot, gap=12, margins=18))
         self.problem.hide()
+        self._default = self.buttons[default]
+        for box in (*self.findChildren(QRadioButton), *self.findChildren(QCheckBox)):
+            box.installEventFilter(self)
         width = max(self.sizeHint().width(), 440)
         self.setMinimumWidth(width)
-        self.resize(width, max(self.heightForWidth(width), self.minimumSizeHint().height()))
+        self._fit(width)
         self.open()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Enter answers from a tick box too. On GNOME it would only tick the box."""
+        if pressed_key(event) in ENTER_KEYS:
+            self._default.click()
+            return True
+        return super().eventFilter(watched, event)
+
+    def _fit(self, width: int) -> None:
+        self.resize(width, max(self.heightForWidth(width), self.minimumSizeHint().height()))
 
     def _answer(self, callback: Callable[[], object] | None) -> None:
         try:
@@ -54,8 +84,14 @@ class Question(QDialog):
         except VillusError as error:
             self.problem.setText(str(error))
             self.problem.show()
+            self._fit(self.width())
         else:
             self.done(QDialog.DialogCode.Accepted if callback else QDialog.DialogCode.Rejected)
+
+
+def resize_within_screen(dialog: QWidget, size: QSize) -> None:
+    """To this size, or to what leaves room for its frame and title bar."""
+    dialog.resize(size.boundedTo(dialog.screen().availableSize() - QSize(40, 70)))
 
 
 def tell(parent: QWidget, title: str, words: str) -> None:

@@ -68,6 +68,8 @@ def apply_theme(application: QApplication) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(FAINT))
 
     application.setStyle("Fusion")
+    # So that title bars and file dialogs are dark on a light desktop too.
+    application.styleHints().setColorScheme(Qt.ColorScheme.Dark)
     application.setPalette(palette)
     application.setFont(font())
     application.setWindowIcon(QIcon(str(ICONS / "villus.svg")))

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QGridLayout, QMainWindow
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QAction, QHelpEvent, QKeySequence
+from PySide6.QtWidgets import QGridLayout, QMainWindow, QMenu, QToolTip
 
 from app.widgets import theme
 from app.widgets.controls import ActionButton, button, label
@@ -166,6 +166,21 @@ class Act(Enum):
         return f"{self.caption}  ({self.key})" if self.key else self.caption
 
 
+class _ExplainingMenu(QMenu):
+    """Resting on a disabled item shows why it is disabled."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            action = self.actionAt(event.pos())
+            reason = action.toolTip().partition("\n")[2] if action else ""
+            unbound = action and not (action.isEnabled() or action.isSeparator())
+            QToolTip.showText(
+                event.globalPos(), reason or "Open a study first." * bool(unbound), self
+            )
+            return True
+        return super().event(event)
+
+
 class Actions:
     """A window's menus. An action is enabled only while something is bound to it."""
 
@@ -177,7 +192,9 @@ class Actions:
         self._reasons: Mapping[Act, str] = {}
         self._say: Callable[[str], object] = lambda _: None
         self._window = window
-        menus = {menu: window.menuBar().addMenu(menu) for menu in Menu}
+        menus = {menu: _ExplainingMenu(menu, window) for menu in Menu}
+        for menu in menus.values():
+            window.menuBar().addMenu(menu)
         for act in Act:
             entry = act.value
             action = self._actions[act] = QAction(entry.title, window)

@@ -19,8 +19,9 @@ def draw_strokes(
     """
     for colour, lines in strokes:
         placed = [placing.map(QPolygonF([QPointF(*p) for p in line.tolist()])) for line in lines]
-        # A dark edge keeps a line visible on bile and on glare.
-        for ink, thickness in ((QColor(0, 0, 0, 120), 2 * width), (QColor(colour), width)):
+        # A dark edge keeps a line visible on bile and on glare, and a pale core on orange mucosa.
+        core = QColor(colour).lighter(150)
+        for ink, thickness in ((QColor(0, 0, 0, 170), 2.2 * width), (core, width)):
             painter.setPen(QPen(ink, thickness, c=Qt.PenCapStyle.RoundCap))
             for line in placed:
                 painter.drawPolyline(line)

@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from app.widgets.controls import column, label, named, row
+from app.widgets.controls import column, disable_because, label, named, row
+from app.widgets.dialogs import resize_within_screen
 from app.workstation.actions import Act
 from app.workstation.help.page_view import PageView
 from app.workstation.help.pages import Section, manual_pages
@@ -43,7 +44,7 @@ class Manual(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.search = named(QLineEdit(placeholderText="Search", clearButtonEnabled=True), "Search")
         self.back = QPushButton("Back", autoDefault=False)
-        self.back.setEnabled(False)
+        self._offer_back(False)
         self.contents = named(QTreeWidget(), "Contents")
         self.contents.setHeaderHidden(True)
         self.contents.setIndentation(14)
@@ -55,14 +56,14 @@ class Manual(QDialog):
         self._topics = list(self._list_contents())
         side = column(row(self.search, self.back), self.contents)
         self.setLayout(row(side, page := column(self.view, self.status), margins=10, grow=page))
-        self.resize(self.screen().availableSize().boundedTo(QSize(1090, 720)))
+        resize_within_screen(self, QSize(1090, 720))
 
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._go_to_first_found)
         self.contents.currentItemChanged.connect(self._go_to_topic)
         self.contents.itemClicked.connect(self._go_to_topic)
         self.back.clicked.connect(self.view.backward)
-        self.view.backwardAvailable.connect(self.back.setEnabled)
+        self.view.backwardAvailable.connect(self._offer_back)
         self.view.sourceChanged.connect(self._arrived)
         self.view.said.connect(self.status.setText)
         QShortcut(QKeySequence.StandardKey.Find, self, self.search.setFocus)
@@ -80,6 +81,9 @@ class Manual(QDialog):
     @property
     def _words(self) -> list[str]:
         return self.search.text().lower().split()
+
+    def _offer_back(self, possible: bool) -> None:
+        disable_because(self.back, "" if possible else "This is the first page that you opened.")
 
     def _list_contents(self) -> Iterator[ContentsItem]:
         for page in manual_pages():

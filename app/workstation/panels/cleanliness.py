@@ -56,7 +56,6 @@ class CleanlinessPanel(QWidget):
                 gap=0,
             )
         )
-        self.setFocusProxy(self.cards)
         self.cards.chosen.connect(self._show_samples)
         session.suggestions.summarised.connect(self._propose)
         session.places_changed.connect(self._propose)

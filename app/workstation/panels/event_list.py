@@ -65,7 +65,6 @@ class EventsPanel(JudgingPanel):
         foot = styled_box("bar", column(tally, amount, gap=2, margins=(10, 4, 6, 4)))
         listing = column(filters, self.cards, foot, gap=0)
         self.setLayout(beside(self.inspector, listing))
-        self.setFocusProxy(self.cards)
 
         for box in (self.label_filter, self.verdict_filter, self.order):
             box.currentIndexChanged.connect(self._refresh)

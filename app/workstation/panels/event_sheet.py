@@ -64,7 +64,6 @@ class EventSheet(JudgingPanel):
         )
         sheet = row(6, self.cards, gap=0)
         self.setLayout(column(head, sheet, foot, gap=0, grow=sheet))
-        self.setFocusProxy(self.cards)
 
         self.cards.chosen.connect(self.visit)
         self.cards.changed.connect(self._show_sightings)

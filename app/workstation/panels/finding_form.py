@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QPlainTextEdit, QWidget
 
 from app.widgets import theme
 from app.widgets.controls import (
+    ENTER_KEYS,
     ElidedLine,
     choice,
     column,
@@ -149,12 +150,15 @@ class FindingForm(QWidget):
         if not (isinstance(event, QKeyEvent) and isinstance(watched, QComboBox)):
             return False
         # Typing “P2” picks that grade, and must not be taken for two commands.
-        entering = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
-        if event.type() == QEvent.Type.ShortcutOverride and (entering or event.text().isalnum()):
+        entering = event.key() in ENTER_KEYS
+        commanding = Qt.KeyboardModifier.AltModifier | Qt.KeyboardModifier.ControlModifier
+        typing = event.text().isalnum() and not event.modifiers() & commanding
+        if event.type() == QEvent.Type.ShortcutOverride and (entering or typing):
             event.accept()
             return True
         if event.type() == QEvent.Type.KeyPress and entering and watched is not self.type:
             self.finished.emit()
+            return True  # or on GNOME it also opens the list
         return False
 
     def _show_facts(self, finding: Finding | None) -> None:

@@ -54,7 +54,6 @@ class FindingsPanel(DecidingPanel[FindingsRow]):
             "bar", column(self.count, row(*buttons, gap=3), gap=4, margins=(8, 4, 6, 5))
         )
         self.setLayout(beside(self.form, column(4, self.cards, foot, gap=0)))
-        self.setFocusProxy(self.cards)
         form = self.form
         for pair in pairwise((self.cards, form.type, form.potential, *form.facts, form.note)):
             self.setTabOrder(*pair)

@@ -37,7 +37,6 @@ class HiddenPanel(QWidget):
         heading = label("What the machine could not see", "heading")
         head = column(heading, self.summary, gap=2, margins=(12, 8, 12, 4))
         self.setLayout(column(head, self.cards, gap=0, grow=self.cards))
-        self.setFocusProxy(self.cards)
         self.cards.chosen.connect(lambda each: session.playback.show_spread(each.samples))
         steps.hidden_changed.connect(self._refresh)
         session.trail.changed.connect(self.cards.viewport().update)

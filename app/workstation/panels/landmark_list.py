@@ -62,7 +62,6 @@ class LandmarksPanel(QWidget):
             )
         )
         self.setLayout(beside(facts, column(4, self.cards, buttons, STRETCH, gap=0)))
-        self.setFocusProxy(self.cards)
 
         self.cards.chosen.connect(self._go_to)
         self.cards.changed.connect(self._offer_clearing)

@@ -1,10 +1,9 @@
 """Finding a landmark in a few clicks: the first picture that is past it, on ever finer sheets."""
 
 from PySide6.QtCore import QEvent, QModelIndex, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from app.widgets.controls import ElidedLine, column, push_button, row
+from app.widgets.controls import ElidedLine, column, pressed_key, push_button, row
 from app.workstation.panels.card import Card
 from app.workstation.panels.sheet import Sheet
 from app.workstation.state import marking
@@ -52,7 +51,6 @@ class LandmarkSheet(QWidget):
         head = row(words, *buttons, margins=(10, 4, 8, 2), grow=words)
         sheet = row(6, self.cards, gap=0)
         self.setLayout(column(head, sheet, gap=0, grow=sheet))
-        self.setFocusProxy(self.cards)
 
         self.cards.installEventFilter(self)
         self.cards.chosen.connect(session.go_to)
@@ -82,8 +80,7 @@ class LandmarkSheet(QWidget):
             self._choose(self.cards.current)
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
-        pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
-        if pressed and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Backspace:
+        if pressed_key(event) == Qt.Key.Key_Backspace:
             self._go_back()
             return True
         return False

@@ -45,7 +45,6 @@ class SimilarSheet(QWidget):
         )
         sheet = row(6, self.cards, gap=0)
         self.setLayout(column(head, sheet, gap=0, grow=sheet))
-        self.setFocusProxy(self.cards)
 
         self.cards.chosen.connect(self._visit)
         self.cards.ticked.connect(self._tick)

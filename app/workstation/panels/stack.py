@@ -29,6 +29,14 @@ from core.labels import Label
 from core.review import Landmark, Mark, Verdict
 
 _AS_SHEET = "layout/sheet"
+type AnyPanel = (
+    DecidingPanel[Any]
+    | SimilarSheet
+    | HiddenPanel
+    | LandmarksPanel
+    | LandmarkSheet
+    | CleanlinessPanel
+)
 
 
 class Panels(QStackedWidget):
@@ -38,6 +46,7 @@ class Panels(QStackedWidget):
         super().__init__()
         self.setAccessibleName("Side panel")
         self._session, self._look_alikes, self._actions = session, look_alikes, actions
+        self._cards: dict[QWidget, QWidget] = {}
 
     def assemble(self, steps: Steps) -> Iterator[None]:
         """Make the panels, pausing after each."""
@@ -135,8 +144,12 @@ class Panels(QStackedWidget):
     def bring_up(self, panel: QWidget) -> None:
         if self.isHidden():
             self._actions[Act.PANEL].trigger()
-        self.setCurrentWidget(panel)
-        panel.setFocus()
+        self._show(panel)
+
+    def take_keys(self) -> None:
+        """Give the keyboard to the cards in front. A focus proxy would make Tab skip controls."""
+        if (front := self.currentWidget()) is not None:
+            self._cards[front].setFocus()
 
     def find_landmark(self, landmark: Landmark) -> None:
         self.bring_up(self.landmark_sheet)
@@ -164,14 +177,24 @@ class Panels(QStackedWidget):
         self._session.set_viewing(spotlight=(picture.index, box))
 
     def point_to(self, label: Label, index: int) -> None:
-        self.setCurrentWidget(self.events)
+        self._show(self.events)
         self.events.point_to(index, label)
 
     def add_mark(self, index: int, mark: Mark) -> None:
         self.bring_up(self.findings)
         self.findings.add_mark(index, mark)
 
-    def _add[Panel: QWidget](self, panel: Panel) -> Generator[None, None, Panel]:
+    def _show(self, panel: QWidget) -> None:
+        """Frames from across a tertile or a stretch make way for the chosen event or finding."""
+        self.setCurrentWidget(panel)
+        self.take_keys()
+        playback = self._session.playback
+        spread = playback.arrived and len(playback.screen) > playback.per_screen
+        if spread and isinstance(panel, DecidingPanel) and panel.cards.current is not None:
+            panel.visit(panel.cards.current)
+
+    def _add[Panel: AnyPanel](self, panel: Panel) -> Generator[None, None, Panel]:
+        self._cards[panel] = panel.cards
         yield
         self.addWidget(panel)
         panel.ensurePolished()
@@ -234,6 +257,5 @@ class Panels(QStackedWidget):
         panel = self.deciding
         if panel is self.findings and not any(map(panel.is_undecided, panel.cards.items)):
             panel = self.preferred
-        self.setCurrentWidget(panel)
-        panel.setFocus()
+        self._show(panel)
         panel.next_undecided()

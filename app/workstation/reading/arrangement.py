@@ -58,8 +58,10 @@ class Arrangement(QSplitter):
             self._show(act, wanted and not immersed)
 
     def take_keys(self) -> None:
-        front = None if self._panels.isHidden() else self._panels.currentWidget()
-        (front or self._viewer).setFocus()
+        if self._panels.isHidden():
+            self._viewer.setFocus()
+        else:
+            self._panels.take_keys()
 
     def remember(self) -> None:
         saved = settings()

@@ -14,6 +14,10 @@ _EDITING = [
 def unavailable(session: Session) -> dict[Act, str]:
     review, role = session.review, session.reader.role
     reasons = dict.fromkeys(_EDITING, review.locked) if review.locked else {}
+    if not (session.editor.history.next_undo or session.editor.waiting):
+        reasons[Act.UNDO] = "There is nothing to undo."
+    if not session.editor.history.next_redo:
+        reasons[Act.REDO] = "There is nothing to redo."
     if not review.signature:
         reasons[Act.AMEND] = "Only a signed report can be amended."
     elif role is not Role.PHYSICIAN:

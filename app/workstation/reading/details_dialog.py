@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from app.hospital.patient_form import PatientForm
-from app.widgets.controls import STRETCH, choice, column, label, row
+from app.widgets.controls import STRETCH, choice, column, disable_because, label, row
 from app.widgets.dialogs import Question, ask_text
 from app.widgets.fields import TypedLine, changed, value_at
 from app.widgets.typed import parse_rate, typed_text
@@ -90,7 +90,7 @@ class DetailsQuestion(Question):
             f"into the picture. {readings} so far.",
         }
         self.hint.setText(hints[self.source.currentText()])
-        self.rate.setEnabled(self.source.currentText() == RATE)
+        disable_because(self.rate, f"Choose “{RATE}” first." * (self.source.currentText() != RATE))
 
     def _save(self) -> None:
         self.patient.check()

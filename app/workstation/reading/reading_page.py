@@ -71,7 +71,6 @@ class ReadingPage(QWidget):
         )
         parts = head, self.warnings, self.arrangement, self.transport, self.timeline
         self.setLayout(column(*parts, gap=0, grow=self.arrangement))
-        self.setFocusProxy(self.panels)
         self.ensurePolished()
         yield
         yield from self.panels.assemble(self.steps)
@@ -208,8 +207,7 @@ class ReadingPage(QWidget):
             self._actions[act].setChecked(viewing.tool == tool)
 
     def _show_history(self) -> None:
-        editor = self.session.editor
-        history = editor.history
+        history = self.session.editor.history
         for act, text in ((Act.UNDO, history.next_undo), (Act.REDO, history.next_redo)):
-            self._actions[act].setEnabled(bool(text) or (act is Act.UNDO and editor.waiting))
             self._actions[act].setText(f"{act.caption} {text.lower()}".strip())
+        self._disable_unusable()

@@ -12,6 +12,7 @@ from core.review import Reader
 from core.words import counted, duration, joined, listed
 
 LONGEST_NAME = 28
+WIDEST_PATIENT = 360
 
 
 class StudyHeader(QFrame):
@@ -19,6 +20,7 @@ class StudyHeader(QFrame):
         super().__init__()
         self._session = session
         self.name, self.facts = ElidedLine("heading"), ElidedLine("muted")
+        self.name.ensurePolished()  # so that it is measured in its own font
         self.reader = actions.button(Act.READER, _captioned(session.reader))
         self.others = ElidedLine("warning")
         self.chips = {
@@ -55,6 +57,9 @@ class StudyHeader(QFrame):
         else:
             time = f"{duration(length)} ({clock.source})" if length else f"time: {clock.source}"
         self.name.setText(review.patient.name or study.name)
+        # The facts beside it are shortened first.
+        room = self.name.fontMetrics().horizontalAdvance(self.name.text()) + 2
+        self.name.setMinimumWidth(min(room, WIDEST_PATIENT))
         self.facts.setText(
             joined(
                 review.patient.id,

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPoint
-from PySide6.QtWidgets import QBoxLayout, QFrame
+from PySide6.QtWidgets import QBoxLayout, QComboBox, QFrame
 
 from app.widgets import theme
 from app.widgets.controls import STRETCH, choice, column, label, restyle, row, slider, styled_box
@@ -36,7 +36,7 @@ class Transport(QFrame):
         self.rate.setFixedWidth(36)
         self.mode = choice("Which frames to show", (mode.caption for mode in ReadingMode))
         self.mode.setMinimumWidth(120)
-        self.mode.setMaximumWidth(300)
+        self.mode.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.mode.view().setMinimumWidth(300)
         self.caveat = label(role="warning", wrap=True)
         self.adjustments = Adjustments(session, actions, self)
@@ -56,7 +56,6 @@ class Transport(QFrame):
             ),
             group(Act.PANEL, Act.FULL_SCREEN),
             gap=8,
-            grow=self.mode,
         )
         self.setLayout(column(controls, self.caveat, gap=2, margins=(8, 3, 8, 2)))
 

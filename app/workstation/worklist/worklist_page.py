@@ -36,7 +36,14 @@ from core.records import PatientStudies, State, WorklistRow, growing_worklist, p
 
 REFRESH_MS = 3000
 WIDEST = 1320
-_WIDTHS = {Column.ID: 135, Column.DATE: 115, Column.WAITING: 165, Column.STATE: 205}
+_WIDTHS = {
+    Column.ID: 135,
+    Column.DATE: 115,
+    Column.STUDY: 170,
+    Column.READERS: 170,
+    Column.WAITING: 165,
+    Column.STATE: 205,
+}
 
 
 @dataclass(frozen=True)

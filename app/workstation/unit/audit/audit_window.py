@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPixmap, QShowEvent
 from PySide6.QtWidgets import QDialog, QLabel, QPushButton, QToolButton, QWidget
 
@@ -12,7 +12,7 @@ from app.jobs import Job, Latest
 from app.report.letterhead import usual_letterhead
 from app.report.scrolling import scrolling
 from app.widgets.controls import STRETCH, column, label, named, row
-from app.widgets.dialogs import ask_where_to_save
+from app.widgets.dialogs import ask_where_to_save, resize_within_screen
 from app.widgets.fields import ChoiceBox, TypedLine
 from app.widgets.typed import parse_study_date
 from app.workstation.unit.audit.audit_page import SCREEN, WIDTH, AuditSheet, sheet_height
@@ -59,11 +59,12 @@ class AuditWindow(QDialog):
         for button in (self.export, close):
             button.setAutoDefault(False)
         head = row(label("Audit", "heading"), 8, self.scope, STRETCH, self.period, *self.ends)
-        area = scrolling(column(self.sheet, STRETCH))
+        area = named(scrolling(column(self.sheet, STRETCH)), "The measures")
+        area.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that the arrow keys can scroll it
         area.setMinimumWidth(WIDTH + 14)
         foot = row(self.said, 12, self.export, close, gap=8, grow=self.said)
         self.setLayout(column(head, area, foot, gap=12, margins=18, grow=area))
-        self.resize(WIDTH + 50, min(760, self.screen().availableSize().height() - 60))
+        resize_within_screen(self, QSize(WIDTH + 50, 760))
         self._counting = Latest(self, on_done=self._show, on_failure=self._failed)
         self.period.activated.connect(self._picked)
         self.export.clicked.connect(self._export)

@@ -7,8 +7,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QPushButton, QWidget
 
 from app.jobs import Job, Latest
-from app.widgets.controls import STRETCH, ElidedLine, column, label, row
-from app.widgets.dialogs import tell
+from app.widgets.controls import STRETCH, ElidedLine, column, disable_because, label, row
+from app.widgets.dialogs import resize_within_screen, tell
 from app.widgets.fields import ChoiceBox
 from app.workstation.state.session import Session
 from app.workstation.unit.follow_up.earlier import Earlier, find_earlier, open_earlier
@@ -42,7 +42,7 @@ class FollowUpWindow(QDialog):
         self.setWindowTitle("Follow-up")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowFlag(Qt.WindowType.WindowMaximizeButtonHint)
-        self.resize(_SIZE.boundedTo(self.screen().availableSize() - QSize(40, 70)))
+        resize_within_screen(self, _SIZE)
         self._session, review = session, session.review
         self.pair: SideBySide | None = None
         self.study = ChoiceBox("Earlier study", [(_caption(each), each) for each in rows])
@@ -102,7 +102,8 @@ class FollowUpWindow(QDialog):
         read = earlier.row.card.read is not None
         self.change.setText(" ".join(change(earlier.review, review).sentences) if read else unread)
         self.stated.setChecked(review.details.compared_with == earlier.row.card.fingerprint)
-        self.stated.setEnabled(read and not (review.locked or review.reader.role.blind))
+        blind = "A blind read makes no report." * review.reader.role.blind
+        disable_because(self.stated, review.locked or blind or unread * (not read))
         self.go.setEnabled(True)
         self.pair.show()
         self.pair.setFocus()
