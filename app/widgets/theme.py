@@ -68,7 +68,7 @@ def apply_theme(application: QApplication) -> None:
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(FAINT))
 
     application.setStyle("Fusion")
-    # So that title bars and file dialogs are dark on a light desktop too.
+    # On Windows and macOS this also darkens the title bars.
     application.styleHints().setColorScheme(Qt.ColorScheme.Dark)
     application.setPalette(palette)
     application.setFont(font())

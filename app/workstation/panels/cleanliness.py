@@ -85,7 +85,7 @@ class CleanlinessPanel(QWidget):
             return replace(review, scores=replace(review.scores, cleanliness=grades))
 
         if third is None:
-            session.said.emit("Choose a tertile first.")
+            session.said.emit("Choose a tertile first." if self._thirds else self.cards.empty_text)
         elif not session.playback.settled:
             session.said.emit("The pictures were not on screen yet, so nothing was changed.")
         elif session.editor.edit("Grade cleanliness", edit):

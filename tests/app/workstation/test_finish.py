@@ -57,6 +57,32 @@ def test_every_control_has_a_name_and_the_page_fits_a_small_laptop(read):
         assert least.height() <= 700
 
 
+def test_tab_reaches_every_control_of_a_panel(read):
+    reader = read({Label.LESION: {5: 0.9}})
+    panels = reader.panels
+    for key, controls in (
+        (Act.NEXT_UNDECIDED, [panels.events.label_filter, panels.events.order]),
+        (Act.LANDMARKS, [panels.landmarks.search]),
+    ):
+        reader.press(key)
+        reached = {reader.hurry("Tab") or reader.window.focusWidget() for _ in range(50)}
+        assert reached >= set(controls)
+
+
+def test_a_command_key_in_a_findings_form_chooses_no_fact(read):
+    reader = read().press(Act.CAPTURE)
+    reader.type("Ulcer")
+    reader.press("Return", "Tab", "Tab", "Alt+P", "Esc")
+    assert [each.bleeding_potential for each in reader.review.findings] == [None]
+
+
+def test_a_refused_question_grows_to_hold_the_reason(read):
+    reader = read().go_to("1,000")
+    wrapped = [each for each in reader.question.findChildren(QLabel) if each.wordWrap()]
+    assert all(each.height() >= each.heightForWidth(each.width()) for each in wrapped)
+    reader.answer("Cancel")
+
+
 def test_the_layout_is_remembered(read, readers, video):
     first = read().press(Act.TIMELINE)
     first.arrangement.moveSplitter(600, 1)
