@@ -39,7 +39,7 @@ _BASIS = "details.conclusion_basis"
 
 
 class ReportEditor(QDialog):
-    """It emits each edit, and is told of the result by ``set_case``. Only signing is its own."""
+    """The report's forms and preview. It emits edits, and gets the result by ``set_case``."""
 
     edited = Signal(str, object)
     """Words for the undo list, and a function from a review to the edited one."""
@@ -205,7 +205,7 @@ class ReportEditor(QDialog):
         self._pause.start()
 
     def _basis_after(self, changes: Changes) -> str:
-        """The reader's words rest on the read as it was when they began to write them."""
+        """The state of the read to keep with the conclusion: as it was when typing began."""
         review = changed(self.case.review, changes)
         if not any(value_at(review, key).strip() for key in _OWN_WORDS):
             return ""

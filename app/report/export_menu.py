@@ -26,7 +26,7 @@ from core.words import counted
 
 
 class ExportMenu(QMenu):
-    """It asks where, and does the work off the window's thread."""
+    """The Export menu. It asks where to write, and writes off the window's thread."""
 
     said = Signal(str)
 

@@ -17,7 +17,7 @@ _MOST = 8
 
 
 class MissingFacts(QWidget):
-    """A question stays once it is answered, so that a slip can be corrected."""
+    """Asks for the facts that a score had to assume. Answered ones stay, to be corrected."""
 
     answered = Signal(object)
     """The edit that enters an answer."""

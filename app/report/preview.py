@@ -98,7 +98,7 @@ class Preview(QAbstractScrollArea):
         self.shown.emit(drawn.shown, drawn.report)
 
     def _fail(self, reason: str) -> None:
-        """The last pages go, since they are no longer the report that was asked for."""
+        """Show the reason in place of the last pages, which are out of date."""
         self._drawn, self._notice = None, reason
         self._fit_scroll_bar()
         self.viewport().update()

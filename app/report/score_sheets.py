@@ -95,7 +95,7 @@ class ScoreSheet[Score: (Lewis, Cecdai)](QWidget):
         self._fit_working()
 
     def _fit_working(self) -> None:
-        """A form's layout would squeeze the wrapped lines."""
+        """Make room for the working's wrapped lines, which a form's layout would squeeze."""
         self._working.setMinimumHeight(0)
         self._working.setMinimumHeight(self._working.heightForWidth(self.width()))
 
@@ -219,6 +219,6 @@ class _Table(QWidget):
 
 
 def _ask_details(answers: Answers, number: int) -> None:
-    """Where there is nothing, there is no extent to give."""
+    """Enable a row's extent and descriptor only if its number is not 0."""
     for field in ("extent", "descriptor"):
         disable_because(answers[field], "" if number else "This row has nothing to describe.")

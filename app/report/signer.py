@@ -126,6 +126,6 @@ class Signer(QObject):
 
 
 def _amended(review: Review, reason: str, basis: str) -> Review:
-    """The signed words held for the signed findings, so only later changes are pointed out."""
+    """Begin an amendment, in which only later changes will put the conclusion in doubt."""
     amended = review.amended(reason)
     return changed(amended, {"details.conclusion_basis": basis}) if basis else amended

@@ -13,7 +13,7 @@ UNASSESSED = {
 
 
 def coverage(viewed: Array) -> str:
-    """Rounded down, so that 100% means every frame."""
+    """The shares seen and skimmed, rounded down so that 100% means every frame."""
     seen, skimmed = (
         100 * int((viewed == how).sum()) // len(viewed) for how in (Viewed.SEEN, Viewed.SKIMMED)
     )

@@ -93,7 +93,7 @@ class Window(QMainWindow):
         self._as_reader(lambda reader: self._open(partial(work, reader), words))
 
     def open_demo(self) -> None:
-        """It shows no patient, so it can be tried without giving a name."""
+        """Open the demo. It shows no patient, so the reader need not give a name."""
         reader = self.reader or Reader.logged_in()
         self._open(partial(study_opening.open_demo, reader), "Preparing the demo…")
 
@@ -227,7 +227,7 @@ class Window(QMainWindow):
         welcome(page, session)
 
     def _close_study(self) -> Job | None:
-        """Gives the job that is still letting go of the record, if a study was open."""
+        """Go back to the worklist. Gives the job that closes the record, if a study was open."""
         closing = None
         if self.reading:
             self.reading.arrangement.remember()
@@ -272,7 +272,7 @@ class Window(QMainWindow):
             self.session.suggestions.show_stored()
 
     def _reopen(self) -> None:
-        """With the field of view that the review now holds. Analysing the old one is in vain."""
+        """Open the study again with its new field of view, and stop analysing the old one."""
         if self.session:
             source = StudyAddress.of(self.session.study)
             self.queue.remove(source)
@@ -292,7 +292,7 @@ class Window(QMainWindow):
             ReaderQuestion(self, named)
 
     def _change_reader(self, reader: Reader) -> None:
-        """The open study is opened again: a record is open for one reader."""
+        """Change reader, and open the study again, since a record is open for one reader."""
 
         def change(source: StudyAddress | None) -> None:
             self.reader = reader

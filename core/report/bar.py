@@ -55,7 +55,7 @@ def synopsis_bar(case: Case) -> Bar:
     mucosa[_shares(coloured) == 0] = rgb(NOT_ASSESSABLE)
 
     def with_gaps(strip: Array) -> Array:
-        """A frame that was not judged must not look like one with nothing on it."""
+        """A lane's row, with the frames that were not judged set apart from the empty ones."""
         strip = _shaded(strip, unassessable, NOT_ASSESSABLE)
         strip = _ticks(strip, status == Status.PENDING, UNANALYSED)
         return _ticks(strip, status == Status.UNREADABLE, UNREADABLE)
@@ -105,7 +105,7 @@ def _shares(values: Array) -> Array:
 
 
 def _ticks(strip: Array, chosen: Mask, colour: str) -> Array:
-    """At full strength and wide enough to print, even for one frame in a million."""
+    """Colour the columns that hold a chosen frame, wide enough for even one to print."""
     strip[np.convolve(_shares(chosen) > 0, np.ones(_THINNEST), "same") > 0] = rgb(colour)
     return strip
 

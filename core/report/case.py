@@ -58,7 +58,7 @@ class Case:
 
     @property
     def study_uid(self) -> str:
-        """The hospital's, or else that of the study's own files while the patient is theirs."""
+        """The DICOM study: the hospital's order's, or else the files' if the patient is theirs."""
         said = self.study.patient if self.study else None
         own = said.study_uid if said and said.id == self.review.patient.id else ""
         return self.review.study_uid or own

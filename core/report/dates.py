@@ -10,7 +10,7 @@ _MONTHS = (
 
 
 def day(when: date) -> str:
-    """With the month as a word, which reads the same in every country."""
+    """A date with the month as a word, which reads the same in every country."""
     return f"{when.day} {_MONTHS[when.month - 1][:3]} {when.year}"
 
 

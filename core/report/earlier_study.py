@@ -7,7 +7,7 @@ from core.review import Review, change
 
 
 def follow_up(review: Review) -> FollowUp | None:
-    """It reads the earlier study's record."""
+    """The comparison with the patient's earlier study, whose record it reads."""
     if not review.details.compared_with:
         return None
     try:

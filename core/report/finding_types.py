@@ -53,6 +53,6 @@ def is_known(kind: str) -> bool:
 
 
 def plural(kind: str) -> str | None:
-    """None for a type that cannot be counted, or that someone typed."""
+    """A type's plural; None for one that cannot be counted, or that someone typed."""
     word = kind.strip().casefold()
     return _PLURALS.get(word, f"{word}s") if word in _KNOWN - _UNCOUNTED else None

@@ -30,7 +30,7 @@ from core.review.subjects import root_of
 
 
 def gather(case: Case) -> Contents:
-    """No frame is decoded."""
+    """The report's contents, from the review and the analysis. No frame is decoded."""
     review, signature = case.review, case.review.signature
     state: Literal["pre_read", "draft", "signed"]
     state = "signed" if signature else "pre_read" if case.unread else "draft"

@@ -82,7 +82,7 @@ class Album:
 
 
 def report_page(report: Report, album: Album | None = None) -> Page:
-    """A signed version's page is given exactly as it was signed, unless that is damaged."""
+    """The report as a page. A signed version's is the one that was kept, unless damaged."""
     if kept := report.kept_html():
         return Page.read(kept)
     report.require_contents()
@@ -144,7 +144,7 @@ def _template() -> Template:
 
 
 def _printable(value: object) -> object:
-    """Pasted text can hold control characters, some of which Qt takes for its own structure."""
+    """Text without control characters, some of which Qt would take for its own markers."""
     if not isinstance(value, str):
         return value
     plain = re.sub("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufdd0-\ufdef\ufffc]", " ", value)

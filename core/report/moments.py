@@ -21,14 +21,14 @@ def moment(case: Case, index: int, camera: int | None = None) -> Moment:
 
 
 def file_name(name: str) -> str:
-    """As it may be exported. A name from an old drive can hold bytes that are not text."""
+    """A file name with any bytes that are not text replaced, so that it can be exported."""
     return name.encode(errors="replace").decode()
 
 
 def picture(
     case: Case, index: int, camera: int, subject: str, caption: str, **drawn: Any
 ) -> ReportedPicture:
-    """``subject`` begins the names of its files, so it is never typed text."""
+    """A frame for the report. ``subject`` begins its files' names, so is never typed text."""
     place = moment(case, index, camera)
     name = f"{subject}-frame-{index + 1:06}" + (f"-camera-{place.camera}" if place.camera else "")
     return ReportedPicture(**dict(place), name=name, caption=caption, **drawn)

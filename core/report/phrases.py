@@ -18,13 +18,13 @@ class Topic(StrEnum):
 
 
 def phrases(topic: Topic) -> list[str]:
-    """In the order in which they were saved, so that a new one moves no other's key."""
+    """A topic's phrases, oldest first, so that a new one changes no other's key."""
     saved = sorted(_saved(topic))
     return list(dict.fromkeys(phrase for _, phrase, _ in saved if phrase))
 
 
 def save_phrase(topic: Topic, phrase: str) -> None:
-    """Into the unit's folder, if there is one."""
+    """Save a phrase in the unit's folder, or on this computer if there is none."""
     phrase = phrase.strip()
     if not phrase:
         raise VillusError("There is no text to save. Type the phrase first.")

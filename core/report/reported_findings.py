@@ -174,7 +174,7 @@ def _illustration(case: Case, number: int, group: list[Finding], kept: Picture) 
 
 
 def _hookworms(case: Case, worms: list[Finding]) -> Hookworms:
-    """Each finding is one worm."""
+    """The hookworms' counts and best frames, where each finding is one worm."""
     in_frame = Counter(
         place
         for worm in worms

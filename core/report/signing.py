@@ -94,7 +94,7 @@ def report_of(case: Case, signature: Signature | None = None) -> Report:
 
 
 def report_pdf(report: Report, printer: Printer) -> bytes:
-    """A signed version's PDF is given exactly as it was signed, unless that is damaged."""
+    """The report as a PDF. A signed version's is the one that was kept, unless damaged."""
     return report.kept_pdf() or printer(report_page(report), dated=not report.contents.anonymous)
 
 
@@ -138,7 +138,7 @@ def _kept_report(case: Case, json: bytes | None) -> Report | None:
 
 
 def _made_again(case: Case, signature: Signature) -> Report:
-    """For a version whose contents are damaged, or that was signed before they were kept."""
+    """A signed version's report, made from its review where no sound contents were kept."""
     review = case.record.signed_review(signature)
     signed = case.with_review(review or replace(case.review, signature=signature))
     report = draft_report(signed)

@@ -47,7 +47,7 @@ def place(moment: Moment) -> str:
 
 
 def route_to(transit_index: float) -> Literal["oral", "anal", "either"]:
-    """Judged by the index as it is printed, so that the words and the figure never disagree."""
+    """The route for a transit index, rounded as it is printed so that the two agree."""
     printed = round(transit_index, 2)
     return "either" if printed == ORAL_BELOW else "oral" if printed < ORAL_BELOW else "anal"
 

@@ -40,22 +40,22 @@ def build(folder, frames, analysed):
     from core.analysis.results import Batch
     from core.analysis.store import Store
     from core.methods.choice import chosen
-    from core.records import open_record
+    from core.records import delete_records, open_record
     from tests.benchmarks.analysis import MANIFEST, make_study, real_pictures
 
     if not (folder / "study.mp4").exists():
         make_study(folder, real_pictures(MANIFEST), "h264", 576, frames)
     study, method = open_study(folder / "study.mp4"), chosen().load()
+    delete_records(study.fingerprint)  # what an earlier run decided
     *_, last = analyse(open_study(folder / "clip.mp4"), method)
     rows, packed = last.analysis.rows, last.analysis.packed_candidates
     with closing(Store(study, method, False)) as store:
         store.discard()
-        store.add(
-            [
-                Batch(start, rows, {start + index: each for index, each in packed.items()})
-                for start in range(0, int(analysed * study.frame_count) - len(rows) + 1, len(rows))
-            ]
-        )
+        for start in range(0, int(analysed * study.frame_count) - len(rows) + 1, len(rows)):
+            # Each repeat looks unlike the others, or their events would be joined into a few.
+            order = np.random.default_rng(start).permutation(rows["likeness"].shape[-1])
+            (own := rows.copy())["likeness"] = rows["likeness"][..., order]
+            store.add([Batch(start, own, {start + index: each for index, each in packed.items()})])
     set_current_reader(PHYSICIAN)
     # Read before, so that no question covers the picture.
     with open_record(study, PHYSICIAN) as record:

@@ -121,7 +121,7 @@ class AnalysisQueue(QObject):
         self.add(source)
 
     def remove(self, source: StudyAddress) -> Job | None:
-        """Gives the job that is still letting go of the study's files, if there is one."""
+        """Take a study off the queue. Gives the job that is still analysing it, if any."""
         if self.waiting[:1] == [source]:
             self._interrupt()
         self.waiting = [each for each in self.waiting if each != source]

@@ -28,7 +28,7 @@ MOST_AWAITED = 60
 
 
 class CardList[Item](QListView):
-    """Items are described only as they come into view, and keep their selection by their key."""
+    """A list of cards. Each is made as it comes into view, and stays selected by its key."""
 
     chosen = Signal(object)
     """The reader has moved to this item, or clicked it."""
@@ -177,7 +177,7 @@ class CardList[Item](QListView):
             self.chosen.emit(self.current)
 
     def keyboardSearch(self, _search: str) -> None:
-        """Letters are commands here."""
+        """Do not search by typed letters, which are commands."""
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -213,7 +213,7 @@ class CardList[Item](QListView):
 
 
 class _Rows(QStringListModel):
-    """Qt counts the rows itself, which is far quicker than asking Python for each."""
+    """A model of blank rows, which Qt counts far more quickly than a model in Python."""
 
     def __init__(self, cards: CardList[Any]) -> None:
         super().__init__(cards)

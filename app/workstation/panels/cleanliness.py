@@ -92,7 +92,7 @@ class CleanlinessPanel(QWidget):
             self.go_on(third)
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
-        """Here the digits are grades, and not numbers of frames on screen."""
+        """Take the digits as grades, where elsewhere they set the number of frames on screen."""
         if not (isinstance(event, QKeyEvent) and event.text() in _DIGITS):
             return False
         if event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat():

@@ -83,13 +83,13 @@ class EventsPanel(JudgingPanel):
         disable_because(self.sensitivity, self._session.review.locked)
 
     def _slid(self, notch: int) -> None:
-        """Said in words too, since the keys also work where the slider is out of sight."""
+        """Set the sensitivity and say so, since its keys work where the slider is hidden too."""
         self._session.set_sensitivity(notch / NOTCHES)
         amount = f"{'More' if notch > 0 else 'Fewer'} events: step {abs(notch)} of {NOTCHES}."
         self._session.said.emit(amount if notch else "The usual number of events.")
 
     def _follow_viewer(self) -> None:
-        """At rest on a flagged frame, the keys decide the event that the reader is looking at."""
+        """Select the event on the frame in the viewer, once playing has stopped."""
         playback, index = self._session.playback, self._session.index
         at_rest = not playback.direction and playback.arrived
         if at_rest and self._session.suggestions.labels(index) and len(self.cards.selected) < 2:

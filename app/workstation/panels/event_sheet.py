@@ -89,7 +89,7 @@ class EventSheet(JudgingPanel):
             self.cards.select(place - self._first, quietly=True)
 
     def next_undecided(self) -> None:
-        """On this page if any is left there, or else on the next page that has one."""
+        """Select the next undecided event, on this page or else on the next that has one."""
         if any(map(self.is_undecided, self.cards.items)):
             super().next_undecided()
             return
@@ -102,7 +102,7 @@ class EventSheet(JudgingPanel):
             self.say_none_left()
 
     def reject_rest(self) -> None:
-        """What someone left for the physician deserves a verdict of its own, so it stays."""
+        """Reject the page's undecided events, except those that were left for the physician."""
         rest = [each for each in self.cards.items if self.is_undecided(each) and not each.verdict]
         if not rest:
             self.next_undecided()
@@ -158,7 +158,7 @@ class EventSheet(JudgingPanel):
         self.sightings.show_event(self.cards.current.event if self.cards.current else None)
 
     def _spotlight(self) -> None:
-        """One frame can hold several worms, each with its own card."""
+        """Frame the chosen worm in the viewer, since one frame can hold several."""
         one, item = self.sightings.current, self.cards.current
         if self.isVisible() and one and item and item.event.label in WORMS:
             box = one.box_on(one.best)
@@ -217,7 +217,7 @@ class AlikeSheet(EventSheet):
         return joined(f"Like {like} that you rejected", super().tally(items))
 
     def say_none_left(self) -> None:
-        """The sheet is about to close."""
+        """Say nothing, since this sheet closes when none is left."""
 
     def _refresh(self, *, afresh: bool = False) -> None:
         super()._refresh(afresh=afresh)

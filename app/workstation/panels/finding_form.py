@@ -91,7 +91,7 @@ class FindingForm(QWidget):
         self.type.lineEdit().selectAll()  # type: ignore[union-attr]
 
     def show_finding(self, finding: Finding | None, *, overruled: Overruled | None = None) -> None:
-        """Fields that are being typed in are left alone, unless it is another finding."""
+        """Fill the form. A field that is being typed in is kept, unless the finding is another."""
         shown = self._finding
         other = overruled or not (finding and shown and finding.id == shown.id)
         if other:
@@ -191,7 +191,7 @@ class FindingForm(QWidget):
 
 
 def _answer(finding: Finding, asked: FactQuestion) -> str | None:
-    """None too for one that the form does not offer, which it then leaves alone."""
+    """A finding's answer; None if it has none, or one that the form does not offer."""
     return answer if (answer := finding.answer(asked)) in asked.answers else None
 
 

@@ -85,7 +85,7 @@ class FindingsPanel(DecidingPanel[FindingsRow]):
     def edit_for(
         self, items: Sequence[FindingsRow], verdict: Verdict, relabel: str | None = None
     ) -> Edit:
-        """Confirming a finding that was overruled brings it back as its reader left it."""
+        """The edit that gives a verdict. Confirming an overruled finding brings it back."""
         findings = [each for each in items if isinstance(each, Finding)]
         back = [each.finding for each in items if isinstance(each, Overruled) and each.finding]
         back = back if verdict is Verdict.CONFIRMED else []
@@ -168,7 +168,7 @@ class FindingsPanel(DecidingPanel[FindingsRow]):
             self.form.begin_typing()
 
     def _stop_awaiting(self) -> None:
-        """A capture that was refused, or undone at once, never comes."""
+        """Stop waiting for a capture that was refused, or undone at once."""
         editor = self._session.editor
         if self._awaited and not editor.waiting and editor.review is editor.record.review:
             self._awaited = None

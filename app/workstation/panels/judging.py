@@ -91,7 +91,7 @@ class JudgingPanel(DecidingPanel[Judged]):
         )
 
     def why_none(self) -> str:
-        """For an empty list."""
+        """The words that an empty list shows."""
         summary = self._session.suggestions.summary
         if summary and summary.complete:
             return f"No {self.noun} was suggested.\nThat does not make the study normal."

@@ -13,7 +13,7 @@ _LABELS = (*(label for label in DISEASES if label is not Label.LESION), *LESION_
 
 
 def ask_type(over: QWidget, then: Callable[[str], object]) -> None:
-    """A digit picks one of the model's own labels."""
+    """Show the menu of types, in which a digit picks one of the model's own labels."""
 
     def take(kind: str | None) -> None:
         if kind is None:

@@ -22,7 +22,7 @@ def close_up(event: Event, sighting: Sighting, index: int | None = None) -> Requ
 
 
 class PictureStrip[Item: Hashable](CardList[Item]):
-    """The one that is in the viewer is selected, and choosing one puts it there."""
+    """A row of pictures. The one in the viewer is selected, and choosing one shows it."""
 
     def __init__(
         self,

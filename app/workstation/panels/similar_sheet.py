@@ -17,7 +17,7 @@ from core.words import joined
 
 
 class SimilarSheet(QWidget):
-    """Its first card is what was searched for."""
+    """A sheet of the places that look alike, after a first card for what was searched for."""
 
     search: SimilarPlaces
 

@@ -253,7 +253,7 @@ class Panels(QStackedWidget):
             self.deciding.decide(Verdict.CONFIRMED)
 
     def _next_undecided(self) -> None:
-        """From the findings it goes on to the events, once no finding is left."""
+        """Select the next undecided item: a finding while any is left there, or else an event."""
         panel = self.deciding
         if panel is self.findings and not any(map(panel.is_undecided, panel.cards.items)):
             panel = self.preferred

@@ -78,7 +78,7 @@ class ReaderQuestion(Question):
         self.roles[reader.role].setChecked(True)
 
     def _typed(self, name: str) -> None:
-        """A known name brings its role and a new one has none, so nobody takes the last one's."""
+        """Tick the usual role of a known name, and clear the role for a new one."""
         self.people.setCurrentRow(-1)
         if not self._role_picked:
             usual = {each.role for each in self._known if each == Reader(name, each.role)}

@@ -122,7 +122,7 @@ class ComparisonDialog(Question):
         self.table.setCurrentIndex(self.table.model().index(0, 0))
 
     def _findings(self, found: Comparison) -> list[Pair]:
-        """What was missed comes first, since that is what a reader learns from."""
+        """A row for each finding of either read, with the missed ones first."""
         pairs = [
             Pair("Missed", theme.ALARM, _passed_over(found.blind, each), _said(each))
             for each in found.missed
@@ -170,7 +170,7 @@ def _said(finding: Finding) -> Said:
 
 
 def _passed_over(review: Review, finding: Finding) -> Said:
-    """Not looking and looking without seeing are different mistakes."""
+    """Why a read lacks a finding: its frames were rejected, seen, skimmed or never shown."""
     rejections = (each for each in review.decisions if each.verdict is Verdict.REJECTED)
     if StretchIndex((each, each.stretches) for each in rejections).touching(finding.stretches):
         return Said("Rejected")

@@ -130,7 +130,7 @@ class HandOverNote(Question):
             )
 
     def _go(self) -> None:
-        """With the item chosen in its panel, so that the next key decides it."""
+        """Go to the chosen item and select it in its panel, so that the next key decides it."""
         item, panels = self._waiting[self.waiting.currentRow()], self._page.panels
         picture = _picture_of(item)
         if isinstance(item, Finding):

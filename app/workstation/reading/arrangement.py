@@ -51,7 +51,7 @@ class Arrangement(QSplitter):
         self.splitterMoved.connect(self._dragged)
 
     def set_immersed(self, immersed: bool) -> None:
-        """In full screen the picture gets the room; the other parts are still a key away."""
+        """Hide the header, panel and timeline for full screen, or bring them back."""
         self.immersed = immersed
         self._header.setHidden(immersed)
         for act, wanted in self._wanted.items():

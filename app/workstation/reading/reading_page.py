@@ -133,7 +133,7 @@ class ReadingPage(QWidget):
         self._actions.disable_because(reasons, self.session.said.emit)
 
     def _keep_keys(self, before: Review) -> None:
-        """Signing disables controls, and with them the one that had the keyboard."""
+        """Give the keyboard back to the panel, since signing may disable the focused control."""
         if self.session.review.locked != before.locked:
             self.arrangement.take_keys()
 

@@ -98,7 +98,7 @@ class Lanes:
         self._hatch(pending, frame_states.UNASSESSED[Status.PENDING])
 
     def _events(self, label: Label, camera: int, shown: Array) -> Array:
-        """Any one frame colours its column; what the reader has rejected fades."""
+        """How strongly each column shows a disease: fully for one frame, faintly if rejected."""
         rejected = (
             (each.start, each.stop)
             for decision in self._session.review.decisions
@@ -111,7 +111,7 @@ class Lanes:
         return np.maximum(0.25 * across(shown), across(standing))
 
     def _hatch(self, columns: Array, reason: str) -> None:
-        """An empty lane means nothing was found, so what was not searched must not look empty."""
+        """Hatch the columns that were not searched, since an empty lane means nothing was found."""
         area = self._rectangle(MUCOSA).united(self._rectangle(UNASSESSED))
         brush = QBrush(QColor(theme.EDGE).lighter(130), Qt.BrushStyle.BDiagPattern)
         for start, stop in spans_of(columns):

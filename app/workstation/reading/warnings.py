@@ -50,7 +50,7 @@ class Warnings(QWidget):
         self.conflicts.say(about and f"Readers disagree, which stops signing: {about}{more}.")
 
     def _show_field(self) -> None:
-        """Asked of the first reader, where the field was not simply the whole picture."""
+        """Ask the first reader to check the field, in a screen recording or with two cameras."""
         study, review = self._session.study, self._session.review
         if not (study.drawn or review.coverage or review.locked):
             if study.is_screen_recording:

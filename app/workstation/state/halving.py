@@ -18,7 +18,7 @@ HINTS = 2
 
 @dataclass(frozen=True)
 class LandmarkSearch:
-    """For the first frame, from ``start`` up to ``stop``, that is past a landmark."""
+    """A search for the first frame, from ``start`` up to ``stop``, that is past a landmark."""
 
     landmark: Landmark
     start: int
@@ -48,7 +48,7 @@ class LandmarkSearch:
         return self.past if len(self.left) == 1 else None
 
     def chosen(self, sheet: Sequence[int], index: int) -> LandmarkSearch:
-        """After the reader has said that this is the sheet's first picture that is past."""
+        """The search that is left once ``index`` is chosen as the first that is past."""
         passed = frozenset(each for each in (*self.before, *sheet) if each < index)
         return replace(self, past=index, before=passed)
 

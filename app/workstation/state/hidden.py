@@ -51,7 +51,7 @@ class Hidden:
 
 
 def hidden_in(analysis: Analysis, transit: Transit) -> Hidden:
-    """Within the small bowel once that is marked, and until then from the stomach on."""
+    """The hidden stretches of the small bowel or, until that is marked, from the stomach on."""
     start, stop = transit.small_bowel or (transit.landmarks.gastric or 0, len(analysis.rows))
     frames = slice(start, stop)
     # With two cameras, a frame is hidden only if it is hidden from both.

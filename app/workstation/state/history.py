@@ -5,7 +5,7 @@ from core.review import Action, Edit, Refused, Review
 
 
 class History:
-    """Each method that changes the record waits for this computer's disk."""
+    """Makes edits and keeps them for undoing. Each change blocks until it is on the disk."""
 
     def __init__(self, record: Record) -> None:
         self._record = record
@@ -21,7 +21,7 @@ class History:
         return "".join(description for description, _ in self._undone[-1:])
 
     def edit(self, edit: Edit, on_screen: Review, description: str = "") -> None:
-        """Without a description it cannot be undone."""
+        """Enter an edit in the record. One without a description cannot be undone."""
         action = self._record.edit(edit, on_screen=on_screen)
         if description and action.undoable:
             self._done.append((description, action))

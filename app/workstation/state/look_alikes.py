@@ -28,14 +28,14 @@ class SimilarPlaces:
 
 @dataclass(frozen=True)
 class AlikeEvents:
-    """Each is a set of ids."""
+    """The ids of events that were just rejected, and of undecided ones that look like them."""
 
     rejected: frozenset[str]
     offered: frozenset[str]
 
 
 class LookAlikes(QObject):
-    """An offer only waits to be taken up: nothing is decided, hidden or moved for the reader."""
+    """Finds look-alikes and offers them. It decides, hides and moves nothing itself."""
 
     found = Signal(object)
     """The ``SimilarPlaces`` that the reader asked for."""
@@ -72,7 +72,7 @@ class LookAlikes(QObject):
         self._set_offer(None)
 
     def search(self, index: int, chosen: object = None, box: Box | None = None) -> None:
-        """From a frame of the chosen camera. Of several findings on it, ``chosen`` is meant."""
+        """Look for places like this frame. ``chosen`` picks among the findings that hold it."""
         session = self._session
         if (summary := session.suggestions.summary) is None:
             session.said.emit("Nothing has been analysed yet, so nothing can be compared.")

@@ -29,7 +29,7 @@ def go_to_typed(session: Session, text: str) -> None:
 
 
 def go_to_unseen(session: Session) -> None:
-    """Among the frames of the present reading mode."""
+    """Go to the next frame of the present reading mode that this reader has not seen."""
     order = session.playback.order
     here = int(np.searchsorted(order, session.playback.index, "right")) - 1
     place = next_unseen(session.trail.own[order], here)

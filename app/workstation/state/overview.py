@@ -11,7 +11,7 @@ from core.labels import CONTENTS, LANES, Label
 
 @dataclass(frozen=True, eq=False)
 class Overview:
-    """Each array runs along the frames without gaps, which makes reducing it quick."""
+    """The timeline's values for every frame, in contiguous arrays that are quick to reduce."""
 
     colour: Array
     lanes: dict[Label, Array]

@@ -17,7 +17,7 @@ LONGEST_BLOCK = 48
 
 
 class Playback(QObject):
-    """Playing moves on only once the viewer has painted, so it slows down rather than skip."""
+    """The position in the study, and playing, which waits for each frame to be painted."""
 
     moved = Signal()
     """``index`` has changed; its picture may be still to come."""

@@ -19,7 +19,7 @@ RETRY_MS = 3000
 
 
 class Editor(QObject):
-    """``review`` is always what is on the disk, so nothing is shown as done before it is safe."""
+    """Saves edits in order. ``review`` is what is on the disk, so nothing unsaved is shown."""
 
     saved = Signal(object)
     """``review`` has changed; this is the one before."""

@@ -142,7 +142,7 @@ class Session(QObject):
         self.viewing_changed.emit()
 
     def frames_in(self, mode: ReadingMode) -> Array | None:
-        """None where the mode needs an analysis that has not begun."""
+        """The frames that a mode shows; None if it needs an analysis that has not begun."""
         if summary := self.suggestions.summary:
             return summary.selections[mode]
         return np.arange(self.study.frame_count) if mode is ReadingMode.ALL else None
@@ -174,7 +174,7 @@ class Session(QObject):
         return self.editor.flush()
 
     def close(self) -> Job:
-        """Gives the job that closes the record, which may have to wait for the unit's folder."""
+        """Stop all work on the study. Gives the job that closes its record."""
         summary = self.suggestions.summary
         final = summary and summary.complete and not self.review.locked
         closing = partial(_close, self.record, self.clock if final else None)

@@ -16,7 +16,7 @@ SAFE = "Your work is safe on this computer, and will be delivered when the folde
 
 
 class Sharing(QObject):
-    """Nothing here is waited for: a slow folder delays only what the others see."""
+    """Syncs the record on workers, so that a slow folder delays only what the others see."""
 
     changed = Signal()
 
@@ -77,7 +77,7 @@ class Sharing(QObject):
         self.changed.emit()
 
     def _review_changed(self, before: Review) -> None:
-        """Not for the frames seen, which are noted every second and begin no conflict."""
+        """Look for conflicts, unless only the frames seen have changed, as they do every second."""
         if self.conflicts or self._editor.review.coverage is before.coverage:
             self._find_conflicts()
 

@@ -48,14 +48,14 @@ class Standing:
 
 
 def event_waits(reader: Reader, item: Judged) -> bool:
-    """What was left for the physician waits only for a physician."""
+    """Whether this reader has still to decide an event. Referred ones wait for a physician."""
     return item.verdict is None or (
         item.verdict is Verdict.DEFERRED and reader.role is Role.PHYSICIAN
     )
 
 
 def finding_waits(reader: Reader, finding: Finding) -> bool:
-    """A physician checks each finding of a pre-reader's, and every finding needs a type."""
+    """Whether a finding lacks a type, or is a pre-reader's that this physician must check."""
     unchecked = finding.referred or finding.role is Role.PRE_READER
     return is_unnamed(finding.type) or (unchecked and reader.role is Role.PHYSICIAN)
 

@@ -54,7 +54,7 @@ class Suggested:
 
 
 class Suggestions(QObject):
-    """All is worked out on workers; each result replaces the last one whole."""
+    """The analysis's lanes and events, with their verdicts, worked out on workers."""
 
     summarised = Signal()
     events_changed = Signal()
@@ -113,7 +113,7 @@ class Suggestions(QObject):
         return [each for each in found if each.label in self.labels(index, camera=each.camera)]
 
     def show_stored(self) -> None:
-        """For when no analysis runs here whose progress could be followed."""
+        """Show the analysis that is on the disk, when none is running."""
         self._analysis = lambda: stored_analysis(self._study, chosen_method())
         self._summarise()
 
@@ -158,7 +158,7 @@ class Suggestions(QObject):
             self._judge()
 
     def _judge(self) -> None:
-        """What was left for the physician is listed even without an analysis."""
+        """List the events with their verdicts. Referred ones are listed even with no analysis."""
         review, events = self._editor.review, self.suggested
         self._judging.run(lambda: (review, judge(review, events)))
 

@@ -99,7 +99,7 @@ class InboxPage(QWidget):
 
 
 def offer_to_move(parent: QWidget) -> None:
-    """Once a unit's folder has been chosen."""
+    """Offer to move this computer's reviews into the unit's folder, if there is one."""
 
     def ask(left: list[str]) -> None:
         if left:

@@ -68,7 +68,7 @@ class SettingsWindow(QDialog):
         self.resize(860, 560)
 
     def reject(self) -> None:
-        """Not in the middle of saving, or a change would be made and never followed."""
+        """Close without saving, unless a page is being saved now."""
         if self.isEnabled():
             super().reject()
 
