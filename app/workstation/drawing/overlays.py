@@ -19,9 +19,8 @@ def draw_strokes(
     """
     for colour, lines in strokes:
         placed = [placing.map(QPolygonF([QPointF(*p) for p in line.tolist()])) for line in lines]
-        # A dark edge keeps a line visible on bile and on glare, and a pale core on orange mucosa.
-        core = QColor(colour).lighter(150)
-        for ink, thickness in ((QColor(0, 0, 0, 170), 2.2 * width), (core, width)):
+        # A dark edge keeps a line visible on bile, on glare and on mucosa of its own colour.
+        for ink, thickness in ((QColor(0, 0, 0, 200), 2.4 * width), (QColor(colour), width)):
             painter.setPen(QPen(ink, thickness, c=Qt.PenCapStyle.RoundCap))
             for line in placed:
                 painter.drawPolyline(line)
