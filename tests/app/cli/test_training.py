@@ -11,6 +11,7 @@ from core.methods.paper.method import PaperMethod
 from core.study import Frame
 from core.training.paper.measurements import LONGEST_SEQUENCE, measure, with_short_sequences
 from core.training.paper.train import cross_validate
+from core.training.rusboost import fit_rusboost
 from tests.pictures import mucosa, straight_line, with_tube
 
 
@@ -33,7 +34,15 @@ def manifest(folder, groups, labels=("normal", "bleeding", "hookworm"), sequence
 
 
 @pytest.fixture(scope="module")
-def trained(tmp_path_factory):
+def few_trees():
+    """Ten trees are enough for these plain pictures, and a hundred take most of the time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(fit_rusboost.__kwdefaults__, "rounds", 10)
+        yield
+
+
+@pytest.fixture(scope="module")
+def trained(few_trees, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     frames = manifest(folder, "abc")
     with pytest.MonkeyPatch.context() as patch:

@@ -51,9 +51,11 @@ def trained(manifest):
             raise Interrupted
 
     samples, folder, tasks = read_manifests([manifest]), manifest.parent / "model", set()
-    with pytest.raises(Interrupted):
-        train(samples, folder, stop, effort=0.08, start=MODELS)
-    train(samples, folder, lambda task, *_: tasks.add(task), effort=0.08, start=MODELS)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("core.training.network.feeding.BATCH", 4)
+        with pytest.raises(Interrupted):
+            train(samples, folder, stop, effort=0.08, start=MODELS)
+        train(samples, folder, lambda task, *_: tasks.add(task), effort=0.08, start=MODELS)
     return folder, tasks
 
 
