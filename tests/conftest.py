@@ -1,3 +1,5 @@
+import atexit
+import gc
 import io
 import os
 import shutil
@@ -19,6 +21,11 @@ if sys.platform == "win32":  # where the offscreen platform finds no font by its
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_unconfigure():
+    """``villus analyze`` skips the last collection, without which PyTorch would report leaks."""
+    atexit.unregister(gc.freeze)
 
 
 @pytest.fixture(autouse=True)

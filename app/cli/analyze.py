@@ -1,5 +1,8 @@
 """``villus analyze``."""
 
+import atexit
+import gc
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -38,6 +41,7 @@ def analyze(
     join: Join = False,
 ) -> None:
     """Analyse studies, or resume, and store the results."""
+    _start_and_end_quickly()
     from app.cli.archive import AnalyzeOptions, analyse_all
     from core.methods.choice import chosen
     from core.study import Timing
@@ -53,3 +57,13 @@ def analyze(
         chosen(method, model), stills, timing, csv, events, summary, force, scheduler, join
     )
     raise typer.Exit(analyse_all(studies, request))
+
+
+def _start_and_end_quickly() -> None:
+    """Spare the work that would take a quarter of a short analysis. Call it before the imports."""
+    # Imports make many objects and little garbage, so they are seldom searched for it, and not at
+    # all on the way out.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    # NumPy and OpenCV would each start a thread for every core, which analysis never uses.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,7 +1,5 @@
 """The ``villus`` program: its commands, and how failures become exit statuses."""
 
-import atexit
-import gc
 import logging
 import sys
 from collections.abc import Sequence
@@ -17,7 +15,6 @@ from app.log import start_logging
 from core.errors import VillusError
 
 _OPEN = "open"
-_NEW_OBJECTS_A_COLLECTION = 100_000
 
 
 class _Commands(TyperGroup):
@@ -74,10 +71,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         # On Windows a pipe or a file takes the old code page, which lacks most letters.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # Imports make many objects and little garbage. Searching them for it, as they are made and
-    # again at exit, took a tenth of a short command's time.
-    gc.set_threshold(_NEW_OBJECTS_A_COLLECTION)
-    atexit.register(gc.freeze)
     log = start_logging()
     try:
         # Without arguments, Typer expands wildcards on Windows, whose shells do not.
