@@ -3,7 +3,7 @@
     python -m tests.benchmarks.learning [--model DIR] [--cache build/learning] [--rounds 5]
 
 It needs the real frames in ../shared/capsule. The first run examines about 13,000 of them, and
-keeps their evidence in the cache.
+keeps their evidence in the cache. A model that was trained without polyps is also taught them.
 """
 
 import argparse
@@ -30,6 +30,7 @@ from core.manifests.seen import unseen
 from core.progress import quietly
 from core.roc import auc
 from core.study import Frame
+from core.training.network.split import SplitPart, assign_roles
 from resources import MODELS
 from tests.learning import result_of
 
@@ -184,6 +185,25 @@ def forgetting(method, samples, rows, rounds):
             )
 
 
+def new_type(method, samples, cache, rounds):
+    """Polyps, learnt from labels of one fold and looked for in the model's tuning groups."""
+    roles = assign_roles(samples)
+    stills = [one for one in samples if one.source == "see-ai"]
+    taught_by = [one for one in stills if one.fold == 0][::4]
+    stills = [*taught_by, *(one for one in stills if roles[one.group] is SplitPart.TUNING)]
+    rows, _ = examined(method, stills, cache / "polyps.npz")
+    test = np.arange(len(stills)) >= len(taught_by)
+    polyp = np.array([Label.POLYP in one.labels for one in stills])[test]
+    sides = {"polyps": polyp, "normal": ~diseased(stills)[test]}
+    sides["other lesions"] = ~polyp & ~sides["normal"]
+    for seed in range(rounds):
+        learnt, _ = taught(method, stills, rows, drawn(~test, seed))
+        after = learnt.applied(rows[test])
+        named = (after["type"] == Label.POLYP.caption.encode()) & (after["disease"] >= 0.5)
+        counts = (f"{named[side].sum()} of {side.sum()} {name}" for name, side in sides.items())
+        print(f"Switched on: {bool(learnt.types)}. Named a polyp: {', '.join(counts)}")
+
+
 def whole_studies(method, samples, rows):
     """The recordings, played over and over, stand for each of ten signed studies."""
     (study,) = studies_of_evidence([replace(one, group="all") for one in samples], rows, method)
@@ -204,7 +224,8 @@ def main():
     if not CAPSULE.is_dir():
         return print("Skipped: it needs the real frames in ../shared/capsule.")
     method = current_model(options.model)
-    new = unseen(read_manifests([CAPSULE / "frames.csv"]), method.seen)
+    samples = read_manifests([CAPSULE / "frames.csv"])
+    new = unseen(samples, method.seen)
     video = [one for one in new if one.source == "kvasir"]
     stills = [one for one in new if one.source == "see-ai"][::2]
     stills += (one for one in new if Label.HOOKWORM in one.labels)
@@ -215,6 +236,10 @@ def main():
     decisions_saved(method, video, rows)
     errors(method, "Kvasir", video, rows, options.rounds)
     whole_studies(method, video, rows)
+    if Label.POLYP not in method.thresholds:
+        new_type(method, samples, cache, options.rounds)
+    if not stills:
+        return None
 
     rows, _ = examined(method, stills, cache / "stills.npz")
     forgetting(method, stills, rows, options.rounds)
