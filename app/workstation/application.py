@@ -24,7 +24,7 @@ SWITCH_SECONDS = 0.0005
 """How long a worker may keep Python from the window. The default, 5 ms, is paid at every call."""
 _COLLECT_AFTER = (5000, 10, 100)
 """Makes a full collection rare, since with thousands of events it holds the window for 45 ms."""
-_M_MMAP_THRESHOLD = -3
+_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
 def prepare(application: QApplication) -> None:
@@ -41,6 +41,8 @@ def prepare(application: QApplication) -> None:
     if platform.libc_ver()[0] == "glibc":
         # Or frames come from the heap, which they leave in holes: 140 MB of them in a long read.
         ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 256 << 10)
+        # Or each worker thread keeps a heap of its own, with all that it has ever freed.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 def run_application(study: Path | None, join: bool, demo: bool) -> int:

@@ -11,6 +11,7 @@ as full as late in a real analysis. It needs Linux and the real frames.
 import argparse
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -30,6 +31,7 @@ from app.workstation.analysis.queue import StudyAddress
 from app.workstation.application import prepare
 from app.workstation.readers.current import set_current_reader
 from app.workstation.window import Window
+from core.home import study_folder
 from core.study import open_study
 from tests.reviews import PHYSICIAN
 from tests.workstation import until, wait
@@ -40,13 +42,13 @@ def build(folder, frames, analysed):
     from core.analysis.results import Batch
     from core.analysis.store import Store
     from core.methods.choice import chosen
-    from core.records import delete_records, open_record
+    from core.records import open_record
     from tests.benchmarks.analysis import MANIFEST, make_study, real_pictures
 
     if not (folder / "study.mp4").exists():
         make_study(folder, real_pictures(MANIFEST), "h264", 576, frames)
     study, method = open_study(folder / "study.mp4"), chosen().load()
-    delete_records(study.fingerprint)  # what an earlier run decided
+    shutil.rmtree(study_folder(study.fingerprint), ignore_errors=True)  # what an earlier run did
     *_, last = analyse(open_study(folder / "clip.mp4"), method)
     rows, packed = last.analysis.rows, last.analysis.packed_candidates
     with closing(Store(study, method, False)) as store:

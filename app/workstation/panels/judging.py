@@ -76,7 +76,8 @@ class JudgingPanel(DecidingPanel[Judged]):
         items, current = self.cards.items, self.cards.current
         if current and holds(current):
             return
-        if found := [place for place, each in enumerate(items) if holds(each)]:
+        near = (at for at, each in enumerate(items) if each.event.start <= index < each.event.stop)
+        if found := [place for place in near if holds(items[place])]:
             self.cards.select(max(found, key=urgency), quietly=True)
 
     def tally(self, items: Sequence[Judged]) -> str:

@@ -26,8 +26,8 @@ from core.report import Case
 from core.review import Review, Shape
 from core.study import Clock, study_clock
 
-FRAME_BYTES = 100 << 20
-THUMBNAIL_BYTES = 32 << 20
+FRAME_BYTES = 48 << 20
+THUMBNAIL_BYTES = 24 << 20
 THUMBNAIL_SIZE = 288
 
 Tool = Shape | Literal["box"]

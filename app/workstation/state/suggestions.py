@@ -32,7 +32,7 @@ from core.review import Judged, Landmark, Review, judge
 from core.review.subjects import JUDGEMENTS
 from core.study import Study
 
-REST_RATIO = 16
+REST_RATIO = 30
 """While analysis runs, drawing up its results again may take one part in this many of the time."""
 SHORTEST_REST = 0.5
 
