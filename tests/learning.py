@@ -13,13 +13,13 @@ from core.analysis.results import Batch
 from core.analysis.store import Store
 from core.calibration import logistic
 from core.labels import Label
-from core.learning.labelled import LabelledStudy, Lesion
+from core.learning.labelled_study import LabelledStudy, Lesion
+from core.methods.default.implied_scores import settle_scores
 from core.methods.default.learnt import NAMES
 from core.methods.default.likeness import Whitening
 from core.methods.default.method import DefaultMethod
 from core.methods.default.network.outputs import CHANNELS, Layout
 from core.methods.default.network.runtime import Network
-from core.methods.default.scores import settle_scores
 from core.methods.model_files import Seen
 from core.review import Landmarks
 from tests.methods import event

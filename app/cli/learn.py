@@ -11,7 +11,7 @@ from app.cli.options import Join
 from app.cli.studies import showing_progress
 
 if TYPE_CHECKING:
-    from core.learning.labelled import Step
+    from core.learning.labelled_study import Step
 
 
 def learn(
@@ -52,14 +52,14 @@ def labels(
     join: Join = False,
 ) -> None:
     """Write the signed reviews' labels anonymously, as a manifest with pictures."""
-    from core.learning.export import export_labels
+    from core.learning.label_export import export_labels
     from core.learning.models import current_model
 
     typer.echo(_follow(export_labels(current_model(), output)).summary)
 
 
 def _follow[Result](steps: Generator[Step | Result]) -> Result:
-    from core.learning.labelled import Step
+    from core.learning.labelled_study import Step
 
     with closing(steps), showing_progress() as on_progress:
         while isinstance(step := next(steps), Step):

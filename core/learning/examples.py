@@ -10,7 +10,7 @@ import numpy as np
 from core.analysis import Analysis
 from core.analysis.selections import suspicion
 from core.arrays import Array, Mask
-from core.learning.labelled import LabelledStudy, Step
+from core.learning.labelled_study import LabelledStudy, Step
 from core.methods.default.learnt import inputs_of, margins_of
 from core.spans import spread_over
 

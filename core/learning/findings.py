@@ -10,7 +10,7 @@ from core.arrays import Array, Mask
 from core.labels import LESION_KINDS, WORMS, Label
 from core.learning.cross_fitting import CrossFitted, cross_fit
 from core.learning.examples import Examples
-from core.learning.labelled import LABELS, OTHER_TYPES
+from core.learning.labelled_study import LABELS, OTHER_TYPES
 from core.methods.default.learnt import BENEFIT_OF_DOUBT, NAMES, SHIFTED
 from core.methods.default.method import DefaultMethod
 from core.methods.default.network.outputs import DISEASE

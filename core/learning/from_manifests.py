@@ -11,7 +11,7 @@ from core.analysis import Analysis
 from core.analysis.examine import examine_camera
 from core.arrays import Array
 from core.labels import Label
-from core.learning.labelled import LABELS, OTHER_TYPES, LabelledStudy, Lesion, Step
+from core.learning.labelled_study import LABELS, OTHER_TYPES, LabelledStudy, Lesion, Step
 from core.manifests.frames import read_frames
 from core.manifests.manifest import Sample
 from core.manifests.manifest_table import plain_name

@@ -12,7 +12,7 @@ from core.analysis import Analysis, analyse
 from core.analysis.store import Store
 from core.errors import VillusError
 from core.labels import LESIONS, Label
-from core.learning.labelled import LABELS, OTHER_TYPES, LabelledStudy, Lesion, Step
+from core.learning.labelled_study import LABELS, OTHER_TYPES, LabelledStudy, Lesion, Step
 from core.methods.default.learnt import unlearnt
 from core.methods.default.method import DefaultMethod
 from core.methods.model_files import Seen

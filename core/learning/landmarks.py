@@ -9,7 +9,7 @@ from core.analysis import Analysis, Method, Status
 from core.learning.cross_fitting import CrossFitted, cross_fit
 from core.learning.examples import folds_of
 from core.learning.findings import PENALTY, Attempt
-from core.learning.labelled import LabelledStudy, Step
+from core.learning.labelled_study import LabelledStudy, Step
 from core.methods.default.learnt import Head, inputs_of
 from core.methods.default.method import DefaultMethod
 from core.methods.paper.synopsis.hmm import viterbi

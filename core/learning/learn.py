@@ -13,7 +13,7 @@ from core.learning.examples import Examples, gather_examples
 from core.learning.findings import Attempt, lacking_labels, learn_shifts, learn_types
 from core.learning.from_manifests import FURTHER_FINDINGS, studies_of_samples
 from core.learning.from_reviews import unit_labels
-from core.learning.labelled import LabelledStudy, Step
+from core.learning.labelled_study import LabelledStudy, Step
 from core.learning.landmarks import learn_landmarks
 from core.learning.models import before_learning, learnt_from
 from core.learning.outcome import Advice, Labels, Outcome

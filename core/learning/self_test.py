@@ -9,7 +9,7 @@ from core.analysis import Analysis, summarise
 from core.arrays import Array
 from core.labels import DISEASES, Label, columns
 from core.learning.examples import Examples, folds_of
-from core.learning.labelled import LabelledStudy, Step
+from core.learning.labelled_study import LabelledStudy, Step
 from core.methods.default.learnt import Learnt
 from core.methods.default.method import DefaultMethod
 from core.roc import auc

@@ -16,8 +16,8 @@ from core.training.evaluation.findings import finding_tables
 from core.training.evaluation.reads import read_tables
 from core.training.evaluation.robustness import robustness_table
 from core.training.evaluation.trial import Trial, try_method
+from core.training.figure_tables import Table
 from core.training.paper.evaluate import evaluate_paper
-from core.training.tables import Table
 from core.words import listed
 from resources import MODELS
 

@@ -15,11 +15,11 @@ from core.analysis.method import FindMarks, MethodName
 from core.arrays import Array, Mask
 from core.calibration import SENSITIVITY_REACH, logistic
 from core.labels import DISEASES, WORMS, Label, columns
+from core.methods.default.implied_scores import settle_scores
 from core.methods.default.lanes import smoothed_lane
 from core.methods.default.network.outputs import FORMAT_1, VISIBILITY
 from core.methods.default.network.reading import channel, label_logits, label_places
 from core.methods.default.network.runtime import Network, Reading
-from core.methods.default.scores import settle_scores
 from core.methods.default.worms import WormProposal, candidates, proposals
 from core.methods.model_files import ModelFiles, Seen
 from core.methods.paper.hookworm import SIZE as WU_SIZE

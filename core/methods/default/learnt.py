@@ -11,9 +11,9 @@ from core.analysis.likeness import HALF, directions
 from core.arrays import Array
 from core.calibration import SENSITIVITY_REACH, log_odds_of, logistic
 from core.labels import LESION_KINDS, LESIONS, WORMS, Label, columns
+from core.methods.default.implied_scores import settle_scores
 from core.methods.default.lanes import CLEAR
 from core.methods.default.network.outputs import DISEASE
-from core.methods.default.scores import settle_scores
 from core.methods.model_files import ModelFiles
 
 SHIFTED = (DISEASE, *WORMS)

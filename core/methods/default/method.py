@@ -14,6 +14,7 @@ from core.calibration import SENSITIVITY_REACH, logistic
 from core.labels import CONTENTS, DISEASES, LESIONS, WORMS, Label, columns
 from core.methods.default import lanes
 from core.methods.default.format_1 import Format1Method
+from core.methods.default.implied_scores import settle_scores
 from core.methods.default.learnt import SHIFTED, Head, Learnt, margins_of
 from core.methods.default.likeness import Whitening, pooled_textures
 from core.methods.default.network.outputs import ALARMS, DISEASE, OUTSIDE, VISIBILITY, Layout
@@ -26,7 +27,6 @@ from core.methods.default.network.reading import (
     peaks,
 )
 from core.methods.default.network.runtime import Network, Reading
-from core.methods.default.scores import settle_scores
 from core.methods.default.worms import candidates, proposals
 from core.methods.model_files import Seen, open_model, write_model
 from core.study import Frame

@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Array, Mask
 from core.labels import CONTENTS, WORMS, Label
 from core.training.calibration import fit_calibration
-from core.training.labelled import Labelled
+from core.training.labelled_frames import Labelled
 
 FALSE_FRAMES = {
     Label.NORMAL: 0.03,

@@ -25,12 +25,12 @@ from core.training.evaluate import HELD_OUT_FOLDER, trial_tables
 from core.training.evaluation.curves import draw_curves
 from core.training.evaluation.findings import side_by_side
 from core.training.evaluation.trial import Trial, try_method
-from core.training.labelled import Labelled
+from core.training.figure_tables import Table
+from core.training.labelled_frames import Labelled
 from core.training.network.outside import read_photographs
 from core.training.network.recipe import Recipe
 from core.training.network.split import SplitPart, assign_roles, trains_shipped, without_near_copies
 from core.training.network.stages import HELD_OUT, SHIPPED
-from core.training.tables import Table
 
 FIGURES = "figures.md"
 CURVES = "roc.png"

@@ -19,7 +19,7 @@ from core.methods.model_files import Seen
 from core.progress import OnProgress
 from core.study import Frame
 from core.training.default.thresholds import thresholds
-from core.training.labelled import Labelled
+from core.training.labelled_frames import Labelled
 
 GATE_MARGIN = 4.0
 """How far below each threshold its gate lies, in log odds."""

@@ -9,8 +9,8 @@ from core.arrays import Array, Mask
 from core.labels import CONTENTS, DISEASES, LESION_KINDS, WORMS, Label
 from core.roc import auc
 from core.training.evaluation.trial import Trial
+from core.training.figure_tables import Cell, Table
 from core.training.metrics import Confusion, Estimate, estimate, share
-from core.training.tables import Cell, Table
 
 CLASSES = (Label.BLEEDING, Label.POLYP, *LESION_KINDS, Label.FOREIGN_BODY, Label.NORMAL)
 """The classes of the Capsule Vision 2024 challenge, but for its worms."""

@@ -11,8 +11,8 @@ from core.analysis.selections import TOP, suspicion
 from core.arrays import Array
 from core.labels import Label
 from core.training.evaluation.trial import Recording, Trial
+from core.training.figure_tables import Cell, Table
 from core.training.metrics import share
-from core.training.tables import Cell, Table
 
 STUDY_FRAMES = 50_000
 SENSITIVITIES = (-1.0, -0.5, 0.0, 0.5, 1.0)

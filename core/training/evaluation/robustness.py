@@ -14,9 +14,9 @@ from core.manifests.manifest import Sample
 from core.progress import OnProgress
 from core.roc import auc
 from core.study import Frame
-from core.training.labelled import Labelled
+from core.training.figure_tables import Cell, Table
+from core.training.labelled_frames import Labelled
 from core.training.network.variation import recompressed
-from core.training.tables import Cell, Table
 
 FRAMES_A_LABEL = 100
 

@@ -16,7 +16,7 @@ from core.manifests.frames import read_frames
 from core.manifests.manifest import Sample, sequences
 from core.progress import OnProgress, each
 from core.study import Frame
-from core.training.labelled import Labelled
+from core.training.labelled_frames import Labelled
 from core.training.metrics import Confusion
 
 _BATCH = 100

@@ -12,7 +12,7 @@ from core.files import atomic_write
 from core.manifests.frames import read_frames
 from core.manifests.manifest import Sample
 from core.methods.default.network.outputs import SIZE
-from core.training.labelled import Labelled
+from core.training.labelled_frames import Labelled
 from core.training.model_labelled import traced_bodies
 
 

@@ -18,9 +18,9 @@ from core.progress import OnProgress
 from core.training.network.bank import Bank, fill_bank, kept_on_disk
 from core.training.network.batches import Batches
 from core.training.network.depth import fit_depth
-from core.training.network.export import export_student
 from core.training.network.fitting import ON_GPU
 from core.training.network.guidance import ANSWER, Guidance, answers
+from core.training.network.onnx_export import export_student
 from core.training.network.restoring import restore_weights
 from core.training.network.stages import TEACHER_STEPS, TrainingStage, train_students, tune_teacher
 from core.training.network.student import DESIGNS, Student

@@ -12,13 +12,13 @@ from core.methods.paper.hookworm.enhancement import intensity
 from core.methods.paper.hookworm.uncurling import average_intensity
 from core.progress import OnProgress, each, quietly
 from core.roc import auc
+from core.training.figure_tables import Cell, Table
 from core.training.folds import can_hold_out, splits
 from core.training.metrics import Confusion
 from core.training.paper.hookworm import judged_tubes
 from core.training.paper.measurements import Measurements
 from core.training.rusboost import NothingLearnt, fit_rusboost
 from core.training.svm import SvmSettings, fit_svm
-from core.training.tables import Cell, Table
 
 SVM_NEGATIVES = 10
 """As in the paper, the SVM is trained on ten negatives for each positive."""

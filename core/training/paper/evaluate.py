@@ -16,11 +16,11 @@ from core.methods.paper.synopsis.descriptors import DESCRIPTORS
 from core.progress import OnProgress, quietly
 from core.roc import auc
 from core.training.evaluation.trial import Trial
+from core.training.figure_tables import Cell, Table
 from core.training.metrics import Confusion, estimate
 from core.training.paper.comparisons import comparison_tables
 from core.training.paper.measurements import Measurements, measure
 from core.training.paper.train import TOO_FEW, as_trial, cross_validate, try_out
-from core.training.tables import Cell, Table
 
 
 def evaluate_paper(

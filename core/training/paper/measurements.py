@@ -18,7 +18,7 @@ from core.methods.paper.hookworm.tubes import find_tubes
 from core.methods.paper.synopsis.descriptors import describe
 from core.progress import OnProgress, quietly
 from core.study import Frame
-from core.training.labelled import Labelled
+from core.training.labelled_frames import Labelled
 from core.training.model_labelled import traced_bodies
 
 LONGEST_SEQUENCE = 30

@@ -9,11 +9,11 @@ from sklearn.svm import SVC
 
 from core.roc import auc
 from core.training.calibration import fit_calibration
+from core.training.figure_tables import Table
 from core.training.folds import balanced_weights, can_hold_out, splits
 from core.training.metrics import Confusion, estimate, threshold_flagging
 from core.training.rusboost import as_arrays, fit_rusboost, rusboost
 from core.training.svm import GAMMAS, SvmSettings, fit_svm, grid_search
-from core.training.tables import Table
 
 
 def rare_class(seed, cases=600):

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QProgressBar, QWidget
 from app.jobs import Job
 from app.widgets.controls import label, named
 from app.widgets.dialogs import Question, tell
-from core.learning.export import Exported, export_labels
-from core.learning.labelled import Step
+from core.learning.label_export import Exported, export_labels
+from core.learning.labelled_study import Step
 from core.learning.learn import NewModel, learn
 from core.learning.models import current_model, keep_model
 

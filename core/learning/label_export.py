@@ -12,7 +12,7 @@ from core.files import atomic_folder, write_csv
 from core.labels import Label
 from core.learning.examples import examples_in
 from core.learning.from_reviews import SignedStudy, unit_labels
-from core.learning.labelled import LABELS, LabelledStudy, Step
+from core.learning.labelled_study import LABELS, LabelledStudy, Step
 from core.learning.models import before_learning, learnt_from
 from core.manifests.manifest_table import plain_name
 from core.methods.default.method import DefaultMethod
