@@ -33,6 +33,9 @@ from core.study import Study, find_studies, open_study
 from core.study.output_guard import check_outputs
 from core.study.time import Timing, study_clock
 
+_LONG_STUDY = 100_000
+"""The evidence of more frames than this needs the memory that the networks hold."""
+
 
 @dataclass(frozen=True)
 class AnalyzeOptions:
@@ -126,6 +129,8 @@ def _finished_analysis(
         study, method, stills=stills, force=request.force, examiner=examiner, kept=["status"]
     )
     follow(steps, title)
+    if study.frame_count > _LONG_STUDY and isinstance(method, LoadsSlowly):
+        method.unload()
     release_freed_memory()
     analysis = stored_analysis(study, method, stills=stills, kept=FOR_EVENTS)
     if analysis is None or not analysis.complete:

@@ -60,6 +60,9 @@ class LoadsSlowly(Protocol):
     def load_now(self) -> None:
         """Load what would otherwise be loaded for the first frame. Any thread may call it."""
 
+    def unload(self) -> None:
+        """Free that memory, until the next frame."""
+
 
 @runtime_checkable
 class LearnsTypes(Protocol):

@@ -65,7 +65,9 @@ def _blob(rng: np.random.Generator, radius: float) -> Array:
     return 1 - distance / radius + 0.13 * clouds(rng, SIDE, 110) - 2 * ramp(distance, 215, 256)
 
 
-def _add_bubble(rng: np.random.Generator, shine: Array, x: int, y: int, radius: float) -> None:
+def _add_bubble(
+    rng: np.random.Generator, shine: Array, x: np.int64, y: np.int64, radius: float
+) -> None:
     """A thin wall, and inside it the capsule's ring of lamps, mirrored in broken arcs."""
     half = int(radius) + 4
     dx, dy = offsets(2 * half)

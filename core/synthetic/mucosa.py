@@ -85,7 +85,7 @@ def _villi(rng: np.random.Generator) -> Array:
     grain = rng.standard_normal((SIDE, SIDE), np.float32)
     size = rng.uniform(0.75, 1.0)
     tips = cv2.GaussianBlur(grain, (0, 0), size) - cv2.GaussianBlur(grain, (0, 0), 1.5 * size)
-    tips /= tips.std()
+    tips = tips / tips.std()
     return (tips - 0.18 * (tips**2 - 1)) * (1 + 0.25 * noise(rng, SIDE, 60))
 
 

@@ -77,6 +77,9 @@ class DefaultMethod:
     def load_now(self) -> None:
         self.network.load()
 
+    def unload(self) -> None:
+        self.network.unload()
+
     def examine(self, frames: Sequence[Frame], marks: FindMarks | None = None) -> Examined:
         rows, worms = blank_evidence(len(frames)), []
         for at, frame in enumerate(frames):

@@ -51,6 +51,9 @@ class Network:
         for look in Look:
             self._session(look)
 
+    def unload(self) -> None:
+        self._loaded.cache_clear()
+
     def read(self, view: Pixels, *, doubtful: bool = False) -> Reading:
         """The mean of as many looks as the view deserves.
 
