@@ -1,7 +1,7 @@
 """The window on a long study, while analysis runs, beside decoding alone.
 
     xvfb-run -a -s "-screen 0 1920x1080x24" python -m tests.benchmarks.window
-        [--frames 50000] [--analysed 0.8] [--seconds 5] [--folder DIR]
+        [--frames 50000] [--analysed 0.8] [--seconds 5] [--folder DIR] [--crowded]
 
 The study is a short clip of real frames, 576 pixels wide with a key frame every 60, remuxed end to
 end. The clip's own analysis is repeated over the first part, so that the lists and the timeline are
@@ -37,7 +37,7 @@ from tests.reviews import PHYSICIAN
 from tests.workstation import until, wait
 
 
-def build(folder, frames, analysed):
+def build(folder, frames, analysed, crowded):
     from core.analysis import analyse
     from core.analysis.results import Batch
     from core.analysis.store import Store
@@ -54,9 +54,10 @@ def build(folder, frames, analysed):
     with closing(Store(study, method, False)) as store:
         store.discard()
         for start in range(0, int(analysed * study.frame_count) - len(rows) + 1, len(rows)):
-            # Each repeat looks unlike the others, or their events would be joined into a few.
-            order = np.random.default_rng(start).permutation(rows["likeness"].shape[-1])
-            (own := rows.copy())["likeness"] = rows["likeness"][..., order]
+            own = rows.copy()
+            if crowded:  # each repeat then looks unlike the others, so its events stay apart
+                order = np.random.default_rng(start).permutation(rows["likeness"].shape[-1])
+                own["likeness"] = rows["likeness"][..., order]
             store.add([Batch(start, own, {start + index: each for index, each in packed.items()})])
     set_current_reader(PHYSICIAN)
     # Read before, so that no question covers the picture.
@@ -232,11 +233,12 @@ def main():
     parser.add_argument("--analysed", type=float, default=0.8)
     parser.add_argument("--seconds", type=int, default=5, help="for each kind of measurement")
     parser.add_argument("--folder", type=Path, help="keep the study here, for the next run")
+    parser.add_argument("--crowded", action="store_true", help="with thousands of events")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         folder = options.folder or Path(scratch)
         os.environ["VILLUS_HOME"] = str(folder / "home")
-        build(folder, options.frames, options.analysed)
+        build(folder, options.frames, options.analysed, options.crowded)
         path = str(folder / "study.mp4")
         count = open_study(path).frame_count
         plain = np.percentile(list(decoding_alone(path, jump_targets(count, options.seconds))), 95)

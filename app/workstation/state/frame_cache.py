@@ -18,7 +18,7 @@ from core.analysis.evidence import Box
 from core.arrays import Pixels
 from core.study import FieldOfView, Frame, FrameReader, Study
 
-STRIDE = 12
+STRIDE = 4
 
 
 class Request(NamedTuple):
