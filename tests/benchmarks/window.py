@@ -170,7 +170,7 @@ def measure(path, count, seconds, plain):
         f"{len(session.suggestions.events):,} events listed", f"{time.perf_counter() - began:.2f} s"
     )
     until(lambda: window.queue.seconds_left or not window.queue.waiting)
-    done_before, running_since = window.queue.progress.done, time.perf_counter()
+    before, running_since = window.queue.progress, time.perf_counter()
     pulse.longest()
 
     def paced(moves, pause):
@@ -216,9 +216,9 @@ def measure(path, count, seconds, plain):
         say(name, f"{len(keys)} keys")
 
     if not window.queue.waiting:
-        print("Analysis ended before the measurements did: give more frames.")
+        print("Analysis was not running throughout.")
     else:
-        rate = (window.queue.progress.done - done_before) / (time.perf_counter() - running_since)
+        rate = (window.queue.progress.done - before.done) / (time.perf_counter() - running_since)
         print(f"Analysis meanwhile: {rate:.0f} frames a second")
     began = time.perf_counter()
     window.close()
@@ -230,7 +230,7 @@ def measure(path, count, seconds, plain):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, default=50_000)
-    parser.add_argument("--analysed", type=float, default=0.8)
+    parser.add_argument("--analysed", type=float, default=0.8, help="1 for no analysis running")
     parser.add_argument("--seconds", type=int, default=5, help="for each kind of measurement")
     parser.add_argument("--folder", type=Path, help="keep the study here, for the next run")
     parser.add_argument("--crowded", action="store_true", help="with thousands of events")
