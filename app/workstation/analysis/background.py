@@ -85,4 +85,4 @@ def _give_way() -> None:
         this_process = ctypes.c_void_p(-1)
         ctypes.windll.kernel32.SetPriorityClass(this_process, _BELOW_NORMAL_PRIORITY_CLASS)
     else:
-        os.nice(19)
+        os.nice(5)
