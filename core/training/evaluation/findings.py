@@ -59,7 +59,7 @@ def side_by_side(title: str, trials: Mapping[str, Trial], note: str = "") -> Tab
         return diseases | classes
 
     found = [areas(trial) for trial in trials.values()]
-    rows = [[*row, *(each[row] for each in found)] for row in found[0]]
+    rows: list[list[Cell]] = [[*row, *(each[row] for each in found)] for row in found[0]]
     return Table(title, ["Label", "Frames of", *trials], rows, note)
 
 
