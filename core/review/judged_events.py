@@ -13,7 +13,7 @@ from core.labels import Label
 from core.review.captures import capture_of
 from core.review.findings import Decision, Finding, Grouping, Verdict, is_unnamed
 from core.review.review import Review
-from core.review.stretches import Stretches, StretchIndex, id_of, stretches_of, without
+from core.review.stretches import Stretches, StretchIndex, id_of_event, stretches_of, without
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,8 @@ def judge(review: Review, events: Iterable[Event]) -> list[Judged]:
         events_of.update(each.id for each in found)
         verdict = verdict_on(own, found, decided)
         capture = None if found else capture_of(event, by_hand)
-        listed.append(Judged(event, verdict, found, decided, id_of(own), events_of, capture))
+        id = id_of_event(event)
+        listed.append(Judged(event, verdict, found, decided, id, events_of, capture))
     return listed
 
 

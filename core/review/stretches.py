@@ -2,9 +2,11 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import wraps
 from math import isnan
+from weakref import WeakKeyDictionary
 
 from core.analysis.events import Event, Sighting
 from core.analysis.evidence import Box
@@ -44,6 +46,20 @@ class Stretch(Sighting):
 Stretches = tuple[Stretch, ...]
 
 
+def _once_for_each_event[Result](work: Callable[[Event], Result]) -> Callable[[Event], Result]:
+    """Keep each result while its event exists, since every edit has all the events judged again."""
+    results: WeakKeyDictionary[Event, Result] = WeakKeyDictionary()
+
+    @wraps(work)
+    def remembered(event: Event) -> Result:
+        if (result := results.get(event)) is None:
+            result = results[event] = work(event)
+        return result
+
+    return remembered
+
+
+@_once_for_each_event
 def stretches_of(event: Event) -> Stretches:
     return tuple(
         Stretch(
@@ -66,7 +82,9 @@ def in_order(stretches: Iterable[Stretch]) -> Stretches:
 def without(stretches: Iterable[Stretch], others: Sequence[Stretch]) -> Stretches:
     """What is left of some stretches, when the frames that they share with others are taken out."""
     left: list[Stretch] = []
-    for stretch in stretches:
+    # Most stretches were judged whole, and so need no comparing with each of the others.
+    whole = {other for other in others if other.label}
+    for stretch in (each for each in stretches if each not in whole):
         if shared := union(span for other in others for span in stretch.shared_with(other)):
             parts = difference(((stretch.start, stretch.stop),), shared)
             left += (stretch.part(*part) for part in parts)
@@ -79,6 +97,11 @@ def id_of(stretches: Stretches) -> str:
     """An id that two computers give alike, so that two verdicts on one event are one subject."""
     said = [(str(each.label), each.camera, each.start, each.stop, each.boxes) for each in stretches]
     return hashlib.sha256(repr(said).encode()).hexdigest()[:16]
+
+
+@_once_for_each_event
+def id_of_event(event: Event) -> str:
+    return id_of(stretches_of(event))
 
 
 class StretchIndex[Item]:
