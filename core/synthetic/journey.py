@@ -104,7 +104,7 @@ class Journey:
             centre = _MIDDLE + 42 * np.array([look_x, look_y])
             centre += _turned(0.5 * roll) @ placed.aside * scale
             light = min(1.0, 1.3 / (1 + (distance / 3.5) ** 3.1) - 0.2 * 0.6**distance)
-            gain = np.append(placed.tint * light ** np.array([0.9, 1.1, 1.45]), 1)
+            gain = np.append(placed.tint * light ** np.array([0.9, 1.1, 1.45]), [1])
             seen = canvas[low[1] : high[1], low[0] : high[0]]
             lay = placed.fold.sprite.lay
             layers.append(partial(lay, seen, shape, centre - low, gain, cv2.BORDER_REFLECT))

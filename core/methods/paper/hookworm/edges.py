@@ -1,7 +1,7 @@
 """Edges, linked into curves, and their straight pieces (Wu 2016, section V-A)."""
 
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, product
 
 import cv2
 import numpy as np
@@ -17,17 +17,8 @@ CANNY = (0.08, 0.16)
 """The hysteresis thresholds, as Sobel gradients of intensities from 0 to 1."""
 _GRADIENT_UNIT = 1024
 _LONGEST_GAP = 2
-_STEPS = np.array(
-    sorted(
-        (
-            (x, y)
-            for x in range(-_LONGEST_GAP, _LONGEST_GAP + 1)
-            for y in range(-_LONGEST_GAP, _LONGEST_GAP + 1)
-            if x or y
-        ),
-        key=lambda step: np.hypot(*step),
-    )
-)
+_NEARBY = product(range(-_LONGEST_GAP, _LONGEST_GAP + 1), repeat=2)
+_STEPS: Array = np.array(sorted(_NEARBY, key=lambda step: step[0] ** 2 + step[1] ** 2)[1:])
 """Where a curve may go on from a pixel, nearest first."""
 
 
@@ -76,8 +67,9 @@ def straight_normals(edges: Mask, gradient: Array) -> Array:
     straight, angle = straightness(*(sliding_window_view(axis, LENGTH).T for axis in (x, y)))
     kept = straight[firsts] >= STRAIGHTNESS
     x, y, angle = x[kept], y[kept], angle[firsts[kept]]
-    across = np.array([-np.sin(angle), np.cos(angle)])
-    normals[y, x] = (across * np.sign((across * gradient[:, y, x]).sum(axis=0))).T
+    across: Array = np.array([-np.sin(angle), np.cos(angle)])
+    uphill: Array = (across * gradient[:, y, x]).sum(axis=0)
+    normals[y, x] = (across * np.sign(uphill)).T
     return normals
 
 
