@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.shortcuts [--model DIR]
 
-It needs the real frames in ../shared/capsule, and takes about six minutes of one core.
+It needs the real frames in ../shared/capsule, and takes about a quarter of an hour of one core.
 """
 
 import argparse
