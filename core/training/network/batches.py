@@ -37,7 +37,8 @@ _LARGEST_TRANSPLANT = 110
 _LOCAL = np.s_[: len(LOCAL_CHANNELS)]
 _DISEASE = CHANNELS.index(DISEASE)
 _NOTHING = dict.fromkeys(LOCAL_CHANNELS, 0.0) | {DEEP: np.nan}
-_OUTSIDE = by_channel(_NOTHING | {OUTSIDE: 1})
+_FOREIGN_BODY = CHANNELS.index(Label.FOREIGN_BODY)
+_OUTSIDE = by_channel(_NOTHING | {OUTSIDE: 1, Label.FOREIGN_BODY: np.nan})
 _DRAWN_LESIONS: dict[object, dict[str, float]] = {
     lesions.red_spot: {Label.LESION: 1, Label.ANGIOECTASIA: 1},
     lesions.blood: {Label.BLEEDING: 1, Label.LESION: np.nan},
@@ -183,7 +184,9 @@ class Batches:
         return self._drawn_lesion(lesions.white_villi, rng)
 
     def _decoy(self, rng: np.random.Generator) -> TrainingExample:
+        """A lesion's shape in another colour. It is no disease, but may pass for a foreign body."""
         host = self._plain(rng, self._clear)
+        host.targets[_FOREIGN_BODY] = np.nan
         return TrainingExample(
             host.scene.with_drawn_lesion(lesions.decoy, rng), host.targets, host.frame
         )

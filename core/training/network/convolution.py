@@ -18,11 +18,11 @@ class Convolution(nn.Module):
     def __init__(self, layer: nn.Conv2d) -> None:
         super().__init__()
         self.stride, self.fixed = layer.stride[0], layer.groups > 1 and not ON_GPU
-        self.direction = nn.Parameter(torch.empty_like(layer.weight), not self.fixed)
-        self.bias = nn.Parameter(torch.empty(layer.out_channels), not self.fixed)
+        self.direction = nn.Parameter(torch.empty(0), not self.fixed)
+        self.bias = nn.Parameter(torch.empty(0), not self.fixed)
         self.least_size = 1e-12
         self.size: Tensor
-        self.register_buffer("size", torch.empty(layer.out_channels, 1, 1, 1))
+        self.register_buffer("size", torch.empty(0))
         self.assign(layer.weight, layer.get_parameter("bias"))
 
     @property
@@ -31,11 +31,11 @@ class Convolution(nn.Module):
 
     @torch.no_grad()
     def assign(self, kernel: Tensor, bias: Tensor) -> None:
-        self.size.copy_(
-            kernel.square().mean((1, 2, 3), keepdim=True).sqrt().clamp_min(self.least_size)
-        )
-        self.direction.copy_(kernel.to(self.size.device) / self.size)
-        self.bias.copy_(bias)
+        """Take these weights, which may have another number of channels."""
+        kernel = kernel.to(self.size.device, torch.float32)
+        self.size = kernel.square().mean((1, 2, 3), keepdim=True).sqrt().clamp_min(self.least_size)
+        self.direction.data = (kernel / self.size).contiguous(memory_format=torch.channels_last)
+        self.bias.data = bias.to(self.size.device, torch.float32, copy=True)
 
     def forward(self, features: Tensor) -> Tensor:
         quick = self.fixed and features.requires_grad

@@ -47,7 +47,7 @@ def export_student(student: Student, look: Look, views: Iterable[Pixels], path: 
     with tempfile.TemporaryDirectory() as folder:
         full = Path(folder) / "full.onnx"
         _export_in_floats(_Shipped(student, look), full)
-        if student.eight_bit:
+        if student.design.eight_bit:
             _quantise(full, views, path)
         else:
             _store_in_halves(full, path)

@@ -21,6 +21,7 @@ from core.training.network.depth import fit_depth
 from core.training.network.fitting import ON_GPU
 from core.training.network.guidance import ANSWER, Guidance, answers
 from core.training.network.onnx_export import export_student
+from core.training.network.pruning import is_pruned, prune
 from core.training.network.restoring import restore_weights
 from core.training.network.stages import TEACHER_STEPS, TrainingStage, train_students, tune_teacher
 from core.training.network.student import DESIGNS, Student
@@ -30,6 +31,8 @@ FULL_SET = 13_000
 """With fewer frames than this, each stage is shortened in proportion."""
 _RANGE_VIEWS = 256
 """How many pictures fix the ranges of the 8-bit activations."""
+_PRUNING_VIEWS = 640
+"""How many pictures show which channels can be dropped."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,10 +78,23 @@ class Recipe:
             steps = self._scaled(TEACHER_STEPS)
             tuning = tune_teacher(teacher, batches, steps, folder)
             _follow(tuning, f"Tuning the teacher ({stage.name})", steps, self.on_progress)
-        stage = replace(stage, steps=self._scaled(stage.steps))
-        training = train_students(self.students, teacher, batches, stage, folder)
-        _follow(training, f"Training the networks ({stage.name})", stage.steps, self.on_progress)
-        views = batches.draw(np.random.default_rng(0), self._scaled(_RANGE_VIEWS)).views
+
+        def train(stage: TrainingStage) -> None:
+            stage = replace(stage, steps=self._scaled(stage.steps))
+            training = train_students(self.students, teacher, batches, stage, folder)
+            task = f"Training the networks ({stage.name})"
+            _follow(training, task, stage.steps, self.on_progress)
+
+        def pictures(count: int) -> Pixels:
+            return batches.draw(np.random.default_rng(0), self._scaled(count)).views
+
+        train(stage)
+        if wide := [one for one in self.students.values() if not is_pruned(one)]:
+            for done, student in enumerate(wide):
+                self.on_progress("Pruning the networks", done, len(wide))
+                prune(student, pictures(_PRUNING_VIEWS))
+            train(stage.after_pruning())
+        views = pictures(_RANGE_VIEWS)
         for look, student in self.students.items():
             fit_depth(student, self.bank, frames)
             with atomic_write(folder / look.file) as draft:

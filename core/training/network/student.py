@@ -27,13 +27,28 @@ _LEAST_CHANNEL_SIZE = 0.3
 class Design(NamedTuple):
     backbone: str
     eight_bit: bool
+    widths: tuple[int, ...]
+    """How many channels pruning leaves in the middle of each block.
+
+    Each block is cut until its next channel would cost the same accuracy for the time saved.
+    Multiples of 16 fill the processor's vectors.
+    """
 
 
+_LATER_WIDTHS = (224, 224, 320, 224, 224, 432, 352, 352, 352, 352)
 DESIGNS = {
     # It has no squeeze-and-excite or swish, so it runs well in 8 bits.
-    Look.FIRST: Design("efficientnet_lite0.ra_in1k", eight_bit=True),
+    Look.FIRST: Design(
+        "efficientnet_lite0.ra_in1k",
+        eight_bit=True,
+        widths=(32, 80, 64, 128, 144, 224, *_LATER_WIDTHS),
+    ),
     # Another backbone with another upbringing makes other mistakes, which the average cancels.
-    Look.SECOND: Design("tf_efficientnet_b0.ns_jft_in1k", eight_bit=False),
+    Look.SECOND: Design(
+        "tf_efficientnet_b0.ns_jft_in1k",
+        eight_bit=False,
+        widths=(32, 64, 64, 112, 128, 208, *_LATER_WIDTHS),
+    ),
 }
 
 
@@ -50,7 +65,7 @@ class Student(nn.Module):
     def __init__(self, design: Design, *, from_imagenet: bool) -> None:
         super().__init__()
         torch.manual_seed(0)
-        self.eight_bit = design.eight_bit
+        self.design = design
         self.backbone = timm.create_model(
             design.backbone,
             pretrained=from_imagenet,

@@ -26,6 +26,7 @@ from core.training.network.feeding import Feed  # noqa: E402
 from core.training.network.fitting import DEVICE, fit, pooled  # noqa: E402
 from core.training.network.guidance import Guidance  # noqa: E402
 from core.training.network.losses import students_loss  # noqa: E402
+from core.training.network.pruning import is_pruned, prune  # noqa: E402
 from core.training.network.restoring import restore_weights  # noqa: E402
 from core.training.network.student import DESIGNS, Student  # noqa: E402
 from core.training.network.teacher import FEATURES, Lesson  # noqa: E402
@@ -51,6 +52,31 @@ def test_a_student_restored_from_the_shipped_file_answers_as_that_file_does(look
         own = pooled(student(torch.tensor(view[None], device=DEVICE)).patches)[0].cpu().numpy()
     rounding = 1.5 if DESIGNS[look].eight_bit else 0.01
     assert own == pytest.approx(network._look(look, view, 0).channels, abs=rounding)
+
+
+@pytest.mark.parametrize("look", Look)
+def test_pruning_drops_the_channels_that_repeat_others_and_so_changes_no_answer(look):
+    network, student = load_default(MODELS).network, Student(DESIGNS[look], from_imagenet=False)
+    restore_weights(student, network.folder / look.file, network.layout.channels)
+    views = np.array([Frame.of(Journey().picture(n)).view(SIZE) for n in range(0, 900, 100)])
+
+    @torch.no_grad()
+    def answer():
+        return pooled(student(torch.tensor(views[:1], device=DEVICE)).patches)
+
+    before, block = answer(), student.backbone.blocks[2][1]
+    assert is_pruned(student)
+    # Each channel is followed by its twin, and the layers after them take half of each.
+    squeeze = [block.se.conv_reduce] if look is Look.SECOND else []
+    excite = [block.se.conv_expand] if look is Look.SECOND else []
+    for layer in (block.conv_pw, block.conv_dw, *excite):
+        layer.assign(layer.kernel.repeat_interleave(2, 0), layer.bias.repeat_interleave(2, 0))
+    for layer in (block.conv_pwl, *squeeze):
+        layer.assign(layer.kernel.repeat_interleave(2, 1) / 2, layer.bias)
+    assert not is_pruned(student)
+    prune(student, views[1:])
+    assert is_pruned(student)
+    torch.testing.assert_close(answer(), before, atol=0.2, rtol=0)
 
 
 def test_a_student_is_marked_on_the_teachers_answers_and_learns_from_them(monkeypatch):
