@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing
 from functools import partial
-from pathlib import Path
+from io import BytesIO
+from queue import SimpleQueue
 
 import av
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from core.arrays import Pixels
+from core.cores import usable_cores
 from core.errors import VillusError
 from core.report.anonymity import Doubt, blanked, doubt
 from core.report.case import of_camera
@@ -17,7 +20,7 @@ from core.report.contents import Contents, ReportedPicture
 from core.report.report import Report
 from core.report.stills import marked, stamped, warning
 from core.spans import Span
-from core.study import Frame, Study
+from core.study import Frame, FrameReader, Study
 
 RATE = 5
 """Frames a second, slow enough to follow each."""
@@ -25,8 +28,15 @@ CONTEXT = 10
 """Frames before and after a sighting."""
 REACH = 40
 """However long a sighting is, its clip goes no further than this from its picture."""
-_ENCODING = {"crf": "18", "preset": "ultrafast"}
-"""Four times as quick as “veryfast” for files 70% larger, and as faithful to the eye (51 dB)."""
+_ENCODING = {"crf": "18", "preset": "ultrafast", "g": "1"}
+"""Six times as quick as “veryfast” for files twice as large, and as faithful to the eye (51 dB).
+
+Every frame is a key frame, since a capsule's next frame is too unlike the last to repay a search.
+"""
+_HEADER_BYTES = 4096
+"""The room that is kept for the header. That of the longest clip takes less than half of it."""
+_MOST_WORKERS = 4
+"""Each holds all the frames of a clip."""
 _MOST_LETTERED = 0.2
 """Where more of a clip's frames show lettering, the others may hold some that was missed."""
 
@@ -37,34 +47,47 @@ def study_for_clips(report: Report) -> Study:
     return report.study
 
 
-def clips(report: Report) -> Iterator[tuple[ReportedPicture, list[Pixels]]]:
-    """Each clip's pictures. An unreadable frame says so, and a doubtful one is left out."""
-    study = study_for_clips(report)
+def clips(report: Report, *, comment: str) -> Iterator[tuple[ReportedPicture, bytes]]:
+    """Each clip as an MP4. An unreadable frame says so, and a doubtful one is left out."""
+    study, workers = study_for_clips(report), min(usable_cores(), _MOST_WORKERS)
     sightings = (each for each in _sightings(report.contents) if not each[0].withheld)
-    with study.reader() as reader, ThreadPoolExecutor(1) as decoding:
+    readers: SimpleQueue[FrameReader] = SimpleQueue()
 
-        def cut(sighting: tuple[ReportedPicture, Span]) -> tuple[ReportedPicture, list[Pixels]]:
-            picture, (start, stop) = sighting
-            source, first = study.locate(picture.index)
-            start = max(start - CONTEXT, picture.index - REACH, first)
-            stop = min(stop + CONTEXT, picture.index + REACH + 1, first + source.frame_count)
-            frames = [of_camera(each, picture.camera_index) for each in reader.frames(start, stop)]
-            if report.contents.anonymous:
-                frames = _anonymous(report, frames)
-            return picture, _pictures(frames, picture, warning(report.contents, picture))
+    def clip(sighting: tuple[ReportedPicture, Span]) -> tuple[ReportedPicture, bytes]:
+        reader = readers.get()
+        try:
+            pictures = _cut(report, reader, *sighting)
+        finally:
+            readers.put(reader)
+        return sighting[0], _encoded(pictures, comment) if pictures else b""
 
-        # The next clip is decoded while the caller encodes this one.
-        yield from (clip for clip in decoding.map(cut, sightings, buffersize=1) if clip[1])
+    with ExitStack() as opened:
+        for _ in range(workers):
+            readers.put(opened.enter_context(study.reader()))
+        pool = opened.enter_context(ThreadPoolExecutor(workers, "clips"))
+        made = opened.enter_context(closing(pool.map(clip, sightings, buffersize=2 * workers)))
+        yield from (each for each in made if each[1])
 
 
-def save_clip(pictures: Sequence[Pixels], path: Path, *, comment: str) -> None:
-    """Write an H.264 MP4, with its header first."""
+def _cut(report: Report, reader: FrameReader, picture: ReportedPicture, run: Span) -> list[Pixels]:
+    source, first = study_for_clips(report).locate(picture.index)
+    start = max(run[0] - CONTEXT, picture.index - REACH, first)
+    stop = min(run[1] + CONTEXT, picture.index + REACH + 1, first + source.frame_count)
+    frames = [of_camera(each, picture.camera_index) for each in reader.frames(start, stop)]
+    if report.contents.anonymous:
+        frames = _anonymous(report, frames)
+    return _pictures(frames, picture, warning(report.contents, picture))
+
+
+def _encoded(pictures: Sequence[Pixels], comment: str) -> bytes:
+    """An H.264 MP4, with its header first."""
     height, width = (side + side % 2 for side in pictures[0].shape[:2])
-    options = {"movflags": "faststart"}
-    with av.open(f"file:{path}", "w", format="mp4", container_options=options) as container:
+    file, options = BytesIO(), {"moov_size": str(_HEADER_BYTES)}
+    with av.open(file, "w", format="mp4", container_options=options) as container:
         container.metadata["comment"] = comment
         stream = container.add_stream("libx264", RATE, _ENCODING)
         stream.cctx.width, stream.cctx.height = width, height
+        stream.cctx.thread_count = 1
         # The matrix that the conversion from RGB uses. Players guess another for large frames.
         stream.cctx.colorspace = 6
         convert = partial(VideoReformatter().reformat, format="yuv420p", threads=1)
@@ -72,6 +95,7 @@ def save_clip(pictures: Sequence[Pixels], path: Path, *, comment: str) -> None:
             rgb = av.VideoFrame.from_ndarray(pixels, format="rgb24")
             container.mux(stream.encode(convert(rgb, width, height)))
         container.mux(stream.encode())
+    return file.getvalue()
 
 
 def _sightings(contents: Contents) -> Iterator[tuple[ReportedPicture, Span]]:

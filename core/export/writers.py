@@ -76,12 +76,12 @@ def write_stills(folder: Path, report: Report) -> Written:
 
 
 def write_clips(folder: Path, report: Report) -> Written:
-    from core.export.clips import clips, save_clip
+    from core.export.clips import clips
 
     origin = origin_of(report)
     files = (
-        (picture.name, partial(save_clip, pictures, comment=origin.tag))
-        for picture, pictures in clips(report)
+        (picture.name, partial(Path.write_bytes, data=clip))
+        for picture, clip in clips(report, comment=origin.tag)
     )
     return fill_folder(folder, origin, ".mp4", files)
 

@@ -82,6 +82,11 @@ def test_a_clip_runs_from_before_its_finding_to_after_it(case, tmp_path):
     assert shown == [list(range(14)), list(range(55, 76)), list(range(109, 120))]
 
 
+def test_a_clip_has_its_header_first_so_that_it_plays_while_it_loads(case, tmp_path) -> None:
+    [clip] = written(writers.write_clips, tmp_path / "out", edited(case, findings=(finding(65),)))
+    assert clip.read_bytes().index(b"moov") < clip.read_bytes().index(b"mdat")
+
+
 def test_a_failed_export_leaves_no_file_and_harms_no_earlier_one(read, tmp_path):
     folder = tmp_path / "out"
     folder.mkdir()
