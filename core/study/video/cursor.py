@@ -32,6 +32,7 @@ class VideoCursor:
         self._asked = 0
         self._ahead: Numbered = (-1, None)
         self._remembered: OrderedDict[int, VideoFrame] = OrderedDict()
+        self._remembered_group = 0
 
     def read(self, index: int, *, remember: bool = False) -> Pixels | None:
         try:
@@ -67,6 +68,11 @@ class VideoCursor:
         return self._ahead[1] if self._ahead[0] == index else None
 
     def _remember(self, index: int, picture: VideoFrame) -> None:
+        """Keep the frames of one group, so that stepping back need not decode it again."""
+        group = self._table.group_of(index)
+        if group != self._remembered_group:
+            self._remembered.clear()
+            self._remembered_group = group
         self._remembered[index] = picture
         while len(self._remembered) * picture.width * picture.height > _REMEMBERED_PIXELS:
             self._remembered.popitem(last=False)
