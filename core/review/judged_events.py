@@ -77,6 +77,8 @@ def verdict_on(
     own: Stretches, findings: Sequence[Finding], decisions: Sequence[Decision]
 ) -> Verdict | None:
     """The state of an event, given the findings and decisions that share frames with it."""
+    if not (findings or decisions):
+        return None
     if without(own, [s for each in (*findings, *decisions) for s in each.stretches]):
         return None
     if any(d.verdict is Verdict.DEFERRED for d in decisions) or any(f.referred for f in findings):

@@ -4,9 +4,8 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import wraps
+from functools import cached_property, wraps
 from math import isnan
-from weakref import WeakKeyDictionary
 
 from core.analysis.events import Event, Sighting
 from core.analysis.evidence import Box
@@ -25,6 +24,12 @@ class Stretch(Sighting):
     label: Label | None = None
     """The label of the event that it came from; none for frames that the reader chose."""
     camera: int = 0
+
+    @cached_property
+    def pages(self) -> tuple[tuple[Label | None, int], ...]:
+        """The keys under which a ``StretchIndex`` files it."""
+        first, last = self.start // _FRAMES_A_PAGE, (self.stop - 1) // _FRAMES_A_PAGE
+        return tuple((self.label, page) for page in range(first, last + 1)) if self.label else ()
 
     def part(self, start: int, stop: int) -> Stretch:
         best = self.best if start <= self.best < stop else (start + stop - 1) // 2
@@ -48,13 +53,15 @@ Stretches = tuple[Stretch, ...]
 
 def _once_for_each_event[Result](work: Callable[[Event], Result]) -> Callable[[Event], Result]:
     """Keep each result while its event exists, since every edit has all the events judged again."""
-    results: WeakKeyDictionary[Event, Result] = WeakKeyDictionary()
+    name = work.__name__
 
     @wraps(work)
     def remembered(event: Event) -> Result:
-        if (result := results.get(event)) is None:
-            result = results[event] = work(event)
-        return result
+        # On the event itself, like a cached property: as a key it would be hashed box by box.
+        kept: dict[str, Result] = vars(event)
+        if name not in kept:
+            kept[name] = work(event)
+        return kept[name]
 
     return remembered
 
@@ -115,25 +122,22 @@ class StretchIndex[Item]:
 
     def add(self, item: Item, stretches: Stretches) -> None:
         for stretch in stretches:
-            for page in _pages(stretch):
+            for page in stretch.pages:
                 self._pages[page].append((len(self._items), stretch))
         self._items.append(item)
 
     def touching(self, stretches: Stretches) -> list[Item]:
         """In the order in which they were added."""
+        if not self._items:
+            return []
         places = {
             place
             for stretch in stretches
-            for page in _pages(stretch)
+            for page in stretch.pages
             for place, other in self._pages.get(page, ())
             if stretch.shared_with(other)
         }
         return [self._items[place] for place in sorted(places)]
-
-
-def _pages(stretch: Stretch) -> list[tuple[Label | None, int]]:
-    first, last = stretch.start // _FRAMES_A_PAGE, (stretch.stop - 1) // _FRAMES_A_PAGE
-    return [(stretch.label, page) for page in range(first, last + 1)] if stretch.label else []
 
 
 def _rounded(box: Box) -> Box:
