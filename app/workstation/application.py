@@ -1,8 +1,5 @@
 """Starts and ends the program around the window."""
 
-import ctypes
-import gc
-import platform
 import signal
 import sys
 from pathlib import Path
@@ -17,14 +14,9 @@ from app.log import log_path
 from app.widgets.theme import apply_theme
 from app.workstation.analysis.queue import StudyAddress, chosen_method
 from app.workstation.help.manual import give_dialogs_the_help_key
+from app.workstation.responsiveness import keep_responsive
 from app.workstation.window import Window
 from core.home import home
-
-SWITCH_SECONDS = 0.0005
-"""How long a worker may keep Python from the window. The default, 5 ms, is paid at every call."""
-_COLLECT_AFTER = (5000, 10, 100)
-"""Makes a full collection rare, since with thousands of events it holds the window for 45 ms."""
-_M_MMAP_THRESHOLD, _M_ARENA_MAX = -3, -8
 
 
 def prepare(application: QApplication) -> None:
@@ -35,14 +27,7 @@ def prepare(application: QApplication) -> None:
         QSettings.setPath(kind, QSettings.Scope.UserScope, str(home() / "cache"))
     apply_theme(application)
     application.focusChanged.connect(give_dialogs_the_help_key)
-    sys.setswitchinterval(SWITCH_SECONDS)
-    gc.freeze()  # what the libraries made is then left out of every collection
-    gc.set_threshold(*_COLLECT_AFTER)
-    if platform.libc_ver()[0] == "glibc":
-        # Or frames come from the heap, which they leave in holes: 140 MB of them in a long read.
-        ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, 256 << 10)
-        # Or each worker thread keeps a heap of its own, with all that it has ever freed.
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    keep_responsive(application)
 
 
 def run_application(study: Path | None, join: bool, demo: bool) -> int:

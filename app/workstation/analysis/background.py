@@ -19,6 +19,7 @@ from app.log import start_logging
 from core.analysis import Method
 from core.analysis.results import Batch
 from core.analysis.threads import examine_on_threads
+from core.cores import release_freed_memory
 from core.errors import VillusError
 from core.methods.choice import chosen
 from core.methods.work_order import WorkOrder
@@ -69,6 +70,7 @@ def _examine(order: WorkOrder, stretches: Sequence[Span], stills: bool, results:
             with closing(examine_on_threads(*order.load(), stretches, stills)) as batches:
                 for batch in batches:
                     results.send(batch)
+                    release_freed_memory()
             results.send(None)
         except VillusError as error:
             results.send(VillusError(str(error)))
