@@ -49,8 +49,10 @@ class StatusBar(QStatusBar):
             session.playback.showing.connect(self._show_position)
             session.trail.changed.connect(self._show_reading)
             session.suggestions.summarised.connect(self._show_analysis)
-        self.position.setFixedWidth(
-            self.position.fontMetrics().horizontalAdvance(self._position(-1)) + 8
+        # With both sides fixed, a new number does not have the whole window laid out again.
+        metrics = self.position.fontMetrics()
+        self.position.setFixedSize(
+            metrics.horizontalAdvance(self._position(-1)) + 8, metrics.height()
         )
         self._show_position()
         self._show_reading()

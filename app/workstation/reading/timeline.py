@@ -1,15 +1,25 @@
 """The whole study on one bar: zoom with the wheel, drag to scrub, hover for a preview."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QColor, QMouseEvent, QShowEvent, QWheelEvent
 from PySide6.QtWidgets import QGraphicsPixmapItem
 
 from app.widgets import theme
-from app.workstation.reading.timeline_rows import HEIGHT, LABEL_ROWS, MARKS, ROWS, UNASSESSED, Lanes
+from app.workstation.reading.timeline_rows import (
+    DECIDED_ROWS,
+    HEIGHT,
+    LABEL_ROWS,
+    MARKS,
+    ROWS,
+    SEEN,
+    UNASSESSED,
+    RowsPicture,
+    TimelineRow,
+)
 from app.workstation.state.session import Session
 from core.analysis import Status
 from core.arrays import Array
@@ -32,7 +42,9 @@ class Timeline(pg.PlotWidget):
     """A lane's ``Label``, and a frame that shows it."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(background=theme.PANEL, axisItems={"bottom": _Ruler(session)})
+        super().__init__(
+            background=theme.PANEL, axisItems={"bottom": _Ruler(session)}, enableMenu=False
+        )
         self.setAccessibleName("Timeline")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._session = session
@@ -41,7 +53,6 @@ class Timeline(pg.PlotWidget):
 
         plot = self.getPlotItem()
         plot.setContentsMargins(0, 4, 12, 0)
-        plot.setMenuEnabled(False)
         plot.hideButtons()
         names = plot.getAxis("left")
         names.setTicks([[((row.top + row.bottom) / 2 - 0.1, row.name) for row in ROWS]])
@@ -59,8 +70,10 @@ class Timeline(pg.PlotWidget):
         self.box.invertY()
         self.box.setLimits(xMin=0, xMax=count, minXRange=min(FEWEST_FRAMES, count))
         self.box.setRange(xRange=(0, count), yRange=(0, HEIGHT), padding=0)
-        self._lanes = QGraphicsPixmapItem(self.box)
-        self._lanes.setZValue(-1)
+        self._rows = QGraphicsPixmapItem(self.box)
+        self._rows.setZValue(-1)
+        self._picture: RowsPicture | None = None
+        self._stale_rows: set[TimelineRow] = set()
         self._range = pg.LinearRegionItem(
             movable=False, brush=QColor(255, 255, 255, 40), pen=theme.FOUND
         )
@@ -68,16 +81,16 @@ class Timeline(pg.PlotWidget):
         for item in (self._range, self._head):
             self.box.addItem(item, ignoreBounds=True)
 
-        self._stale = QTimer(self, singleShot=True, interval=0)
-        self._stale.timeout.connect(self._paint_lanes)
+        self._repainting = QTimer(self, singleShot=True, interval=0)
+        self._repainting.timeout.connect(self._paint_rows)
         for signal in (
             self.box.sigXRangeChanged,
             self.box.sigResized,
             session.suggestions.summarised,
             session.places_changed,
-            session.trail.changed,
         ):
-            signal.connect(self._refresh)
+            signal.connect(self._start_afresh)
+        session.trail.changed.connect(self._seen_changed)
         session.editor.saved.connect(self._review_changed)
         session.playback.moved.connect(self._follow)
         session.viewing_changed.connect(self._follow)
@@ -99,6 +112,10 @@ class Timeline(pg.PlotWidget):
 
     def point_of(self, frame: float, height: float) -> QPoint:
         return self.mapFromScene(self.box.mapViewToScene(QPointF(frame, height)))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._repainting.start()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         notches = QPointF(event.angleDelta()) / 120
@@ -193,16 +210,30 @@ class Timeline(pg.PlotWidget):
     def _review_changed(self, before: Review) -> None:
         review = self._session.review
         if review.findings is not before.findings or review.decisions is not before.decisions:
-            self._refresh()
+            self._repaint(DECIDED_ROWS)
 
-    def _refresh(self) -> None:
-        self._stale.start()
+    def _seen_changed(self) -> None:
+        self._repaint([SEEN])
 
-    def _paint_lanes(self) -> None:
-        if min(self.box.width(), self.box.height()) >= 20:
-            lanes = Lanes(self._session, *self.span, self.box.size(), self.devicePixelRatioF())
-            self._lanes.setPixmap(lanes.pixmap)
-            self._head.setValue(self._session.playback.index + 0.5)
+    def _start_afresh(self) -> None:
+        self._picture = None
+        self._repainting.start()
+
+    def _repaint(self, rows: Iterable[TimelineRow]) -> None:
+        self._stale_rows.update(rows)
+        self._repainting.start()
+
+    def _paint_rows(self) -> None:
+        if not self.isVisible() or min(self.box.width(), self.box.height()) < 20:
+            return
+        scale = self.devicePixelRatioF()
+        if self._picture is None or self._picture.pixmap.devicePixelRatio() != scale:
+            self._picture = RowsPicture(self._session, *self.span, self.box.size(), scale)
+            self._stale_rows.update(ROWS)
+        self._picture.paint(self._stale_rows)
+        self._stale_rows.clear()
+        self._rows.setPixmap(self._picture.pixmap)
+        self._head.setValue(self._session.playback.index + 0.5)
 
 
 class _Ruler(pg.AxisItem):

@@ -1,12 +1,13 @@
 """Paints the timeline's rows for a range of frames, as one picture."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPixmap
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPixmap, QRegion
 
 from app.widgets import theme
 from app.workstation import frame_states
@@ -51,9 +52,13 @@ ROWS = _stack(
 MARKS, MUCOSA, *_LABELLED, UNASSESSED, SEEN = ROWS
 LABEL_ROWS: dict[Label, TimelineRow] = dict(zip(LANES, _LABELLED, strict=True))
 HEIGHT = SEEN.bottom
+DECIDED_ROWS = (MARKS, *(LABEL_ROWS[label] for label in DISEASES))
+"""Those that a decision can change."""
 
 
-class Lanes:
+class RowsPicture:
+    """The rows from frame ``left`` to frame ``right``. It is blank until they are painted."""
+
     def __init__(
         self, session: Session, left: float, right: float, size: QSizeF, scale: float
     ) -> None:
@@ -67,35 +72,53 @@ class Lanes:
         self._columns = Columns(left, right, self.pixmap.width(), count)
         self._spread = round(scale)
         summary = session.suggestions.summary
+        self._overview = summary.overview if summary else Overview.unanalysed(count)
+        self._pending = self._columns.any(self._overview.statuses[Status.PENDING])
+        self._outside = self._columns.share(self._overview.statuses[Status.OUTSIDE])
+
+    def paint(self, rows: Collection[TimelineRow]) -> None:
+        """Paint some of the rows afresh, and leave the others as they are."""
+        painters = {
+            MARKS: self._paint_findings,
+            MUCOSA: self._paint_mucosa,
+            **{row: partial(self._paint_lane, label) for label, row in LABEL_ROWS.items()},
+            UNASSESSED: self._paint_unassessed,
+            SEEN: self._paint_coverage,
+        }
+        region = QRegion()
+        for row in rows:  # each with the gap below it
+            region += self._rectangle(row).adjusted(0, 0, 0, 1).toAlignedRect()
         with QPainter(self.pixmap) as self._painter:
-            self._paint_analysis(summary.overview if summary else Overview.unanalysed(count))
-            self._paint_coverage()
-            self._paint_findings()
+            self._painter.setClipRegion(region)
+            self._painter.fillRect(region.boundingRect(), QColor(theme.PANEL))
+            for row in rows:
+                painters[row]()
+            self._hatch(self._outside > 0.5, frame_states.UNASSESSED[Status.OUTSIDE])
+            self._hatch(self._pending, frame_states.UNASSESSED[Status.PENDING])
             self._paint_landmarks()
 
-    def _paint_analysis(self, overview: Overview) -> None:
-        columns, statuses = self._columns, overview.statuses
-        pending = columns.any(statuses[Status.PENDING])
-        self._strip(MUCOSA, columns.mean(overview.colour), ~pending)
-        for label, row in LABEL_ROWS.items():
-            self._painter.fillRect(self._rectangle(row), QColor(theme.GROUND))
-            cameras = overview.lanes[label]
-            for camera, part in enumerate(row.divided(len(cameras))):
-                self._strip(part, theme.EDGE, columns.share(overview.unknown[label][camera]))
-                shown = cameras[camera]
-                if label in DISEASES:
-                    strength = self._events(label, camera, shown)
-                else:
-                    strength = columns.share(shown) * (0.45 if label is Label.NORMAL else 0.7)
-                self._strip(part, label.colour, strength)
+    def _paint_mucosa(self) -> None:
+        self._strip(MUCOSA, self._columns.mean(self._overview.colour), ~self._pending)
+
+    def _paint_lane(self, label: Label) -> None:
+        columns, row, cameras = self._columns, LABEL_ROWS[label], self._overview.lanes[label]
+        self._painter.fillRect(self._rectangle(row), QColor(theme.GROUND))
+        for camera, part in enumerate(row.divided(len(cameras))):
+            self._strip(part, theme.EDGE, columns.share(self._overview.unknown[label][camera]))
+            shown = cameras[camera]
+            if label in DISEASES:
+                strength = self._events(label, camera, shown)
+            else:
+                strength = columns.share(shown) * (0.45 if label is Label.NORMAL else 0.7)
+            self._strip(part, label.colour, strength)
+
+    def _paint_unassessed(self) -> None:
+        columns, statuses = self._columns, self._overview.statuses
         self._painter.fillRect(self._rectangle(UNASSESSED), QColor(theme.GROUND))
         self._strip(UNASSESSED, theme.FAINT, columns.any(statuses[Status.NOT_ASSESSABLE]))
-        outside = columns.share(statuses[Status.OUTSIDE])
-        self._strip(UNASSESSED, theme.OUTSIDE, outside > 0)
+        self._strip(UNASSESSED, theme.OUTSIDE, self._outside > 0)
         damaged = columns.any(statuses[Status.UNREADABLE], spread=self._spread)
         self._strip(UNASSESSED, theme.ALARM, damaged)
-        self._hatch(outside > 0.5, frame_states.UNASSESSED[Status.OUTSIDE])
-        self._hatch(pending, frame_states.UNASSESSED[Status.PENDING])
 
     def _events(self, label: Label, camera: int, shown: Array) -> Array:
         """How strongly each column shows a disease: fully for one frame, faintly if rejected."""
@@ -167,6 +190,8 @@ class Lanes:
     def _strip(
         self, row: TimelineRow, colour: str | Array, strength: Array, inset: int = 0
     ) -> None:
+        if not strength.any():
+            return
         line = np.empty((len(strength), 4), np.uint8)
         line[:, :3] = rgb(colour) if isinstance(colour, str) else colour
         line[:, 3] = 255 * strength
