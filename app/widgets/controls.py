@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QHelpEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -28,6 +28,8 @@ LayoutPart = QWidget | QLayout | int | None
 """A widget, a layout, a gap in pixels, or ``STRETCH``."""
 STRETCH = None
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+ModelIndex = QModelIndex | QPersistentModelIndex
+"""What Qt passes to the methods of a model or a delegate."""
 Margins = int | tuple[int, int, int, int]
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from app.widgets import theme
 from app.workstation.drawing.overlays import tag
@@ -82,6 +82,31 @@ class Card:
         painter.setOpacity(0.35 if self.verdict is Verdict.REJECTED else 1)
         draw_fitted(painter, QRectF(square), image)
         painter.setOpacity(1)
+
+
+@dataclass(frozen=True)
+class CardLook:
+    """All that decides a card's pixels."""
+
+    card: Card
+    image_key: int | None
+    size: QSize
+    scale: float
+    """The pixels in each of the window's units."""
+    square: bool
+    selected: bool
+    hovered: bool
+
+    def drawn(self, image: QImage | None) -> QPixmap:
+        pixmap, area = QPixmap(self.size * self.scale), QRect(QPoint(), self.size)
+        pixmap.setDevicePixelRatio(self.scale)
+        pixmap.fill(QColor(theme.RAISED if self.hovered else theme.PANEL))
+        with QPainter(pixmap) as painter:
+            if self.selected:
+                painter.fillRect(area, QColor(theme.ACCENT if self.square else theme.CHOSEN))
+                painter.fillRect(area.adjusted(2, 2, -2, -2), QColor(theme.CHOSEN))
+            (self.card.paint_square if self.square else self.card.paint_row)(painter, area, image)
+        return pixmap
 
 
 def badge_area(card: QRect) -> QRect:

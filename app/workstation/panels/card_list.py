@@ -1,6 +1,7 @@
 """A list of things with pictures, as rows or as a grid, that stays quick with thousands."""
 
 from collections.abc import Callable, Hashable, Sequence
+from itertools import islice
 from typing import Any
 
 from PySide6.QtCore import (
@@ -8,21 +9,29 @@ from PySide6.QtCore import (
     QItemSelection,
     QItemSelectionModel,
     QModelIndex,
-    QPersistentModelIndex,
+    QRect,
     QSize,
     QStringListModel,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QHideEvent,
+    QImage,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from app.widgets import theme
-from app.workstation.panels.card import CAPTION_HEIGHT, ROW_HEIGHT, Card
-from app.workstation.state.frame_cache import FrameCache, Request
+from app.widgets.controls import ModelIndex
+from app.workstation.panels.card import CAPTION_HEIGHT, ROW_HEIGHT, Card, CardLook
+from app.workstation.state.frame_cache import FrameCache, Request, Urgency
 from core.spans import mask_of, spans_of
-
-ModelIndex = QModelIndex | QPersistentModelIndex
 
 MOST_AWAITED = 60
 
@@ -34,6 +43,7 @@ class CardList[Item](QListView):
     """The reader has moved to this item, or clicked it."""
     changed = Signal()
     """The items or the selection have changed, for whatever reason."""
+    urgency = Urgency.NOW
 
     def __init__(
         self,
@@ -53,10 +63,12 @@ class CardList[Item](QListView):
         self.cell = cell
         self._describe, self.key = describe, key
         self._quiet = False
-        self._awaited: list[Request] = []
+        self._awaited: dict[Request, set[int]] = {}
+        """The pictures still to come, most urgent first, with the rows that show each."""
         self._rows = _Rows(self)
         self.setModel(self._rows)
-        self.setItemDelegate(_Painter(self))
+        self._painter = _Painter(self)
+        self.setItemDelegate(self._painter)
         self.setUniformItemSizes(True)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
         self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
@@ -147,11 +159,11 @@ class CardList[Item](QListView):
         side = self.card_side()
         return QSize(side, side + CAPTION_HEIGHT) if self.cell else QSize(120, ROW_HEIGHT)
 
-    def image(self, request: Request) -> QImage | None:
-        """A card's picture. One that is still to come is asked for."""
+    def image(self, request: Request, row: int) -> QImage | None:
+        """The picture for a row's card. One that is still to come is asked for."""
         picture = self._thumbnails.get(request)
         if picture is None:
-            self._awaited.append(request)
+            self._awaited.setdefault(request, set()).add(row)
             return None
         side = self.card_size().width() if self.cell else ROW_HEIGHT
         return picture.views[0].reduced(round((side - 8) * self.devicePixelRatioF()))
@@ -184,13 +196,23 @@ class CardList[Item](QListView):
         if self.cell:
             self.setGridSize(self.card_size())
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._painter.forget_hidden()
+
+    def scrollContentsBy(self, across: int, down: int) -> None:
+        super().scrollContentsBy(across, down)
+        self._painter.forget_hidden()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         # What a partial repaint leaves out is still awaited; what has scrolled away goes last.
-        earlier, self._awaited = self._awaited, []
+        earlier, self._awaited = self._awaited, {}
         super().paintEvent(event)
-        self._awaited = list(dict.fromkeys([*self._awaited, *earlier]))[:MOST_AWAITED]
-        if self._awaited != earlier:
-            self._thumbnails.want(self, self._awaited)
+        for request, rows in earlier.items():
+            self._awaited.setdefault(request, set()).update(rows)
+        self._awaited = dict(islice(self._awaited.items(), MOST_AWAITED))
+        if list(self._awaited) != list(earlier):
+            self._thumbnails.want(self, self._awaited, self.urgency)
         if not self.items:
             with QPainter(self.viewport()) as painter:
                 painter.setPen(QColor(theme.MUTED))
@@ -207,9 +229,8 @@ class CardList[Item](QListView):
             self.changed.emit()
 
     def _arrived(self, request: Request) -> None:
-        if request in self._awaited:
-            self._awaited.remove(request)
-            self.viewport().update()
+        for row in self._awaited.pop(request, ()):
+            self.update(self._rows.index(row))
 
 
 class _Rows(QStringListModel):
@@ -233,21 +254,37 @@ class _Rows(QStringListModel):
 
 
 class _Painter(QStyledItemDelegate):
+    """Keeps the cards in view as pixmaps, since a decision changes only one or two of them."""
+
     def __init__(self, cards: CardList[Any]) -> None:
         super().__init__(cards)
         self._cards = cards
+        self._drawn: dict[int, tuple[CardLook, QPixmap]] = {}
 
     def sizeHint(self, _option: QStyleOptionViewItem, _index: ModelIndex) -> QSize:
         return self._cards.card_size()
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
-        card = self._cards.card(index.row())
-        if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(
-                option.rect, QColor(theme.ACCENT if self._cards.cell else theme.CHOSEN)
-            )
-            painter.fillRect(option.rect.adjusted(2, 2, -2, -2), QColor(theme.CHOSEN))
-        elif option.state & QStyle.StateFlag.State_MouseOver:
-            painter.fillRect(option.rect, QColor(theme.RAISED))
-        paint = card.paint_square if self._cards.cell else card.paint_row
-        paint(painter, option.rect, self._cards.image(card.picture) if card.picture else None)
+        cards, row, state = self._cards, index.row(), option.state
+        card = cards.card(row)
+        image = cards.image(card.picture, row) if card.picture else None
+        look = CardLook(
+            card,
+            image and image.cacheKey(),
+            option.rect.size(),
+            cards.devicePixelRatioF(),
+            square=bool(cards.cell),
+            selected=bool(state & QStyle.StateFlag.State_Selected),
+            hovered=bool(state & QStyle.StateFlag.State_MouseOver),
+        )
+        if row not in self._drawn or self._drawn[row][0] != look:
+            self._drawn[row] = look, look.drawn(image)
+        painter.drawPixmap(option.rect.topLeft(), self._drawn[row][1])
+
+    def forget_hidden(self) -> None:
+        """Let go of the cards that are out of view."""
+        cards = self._cards
+        view = cards.viewport().rect() if cards.isVisible() else QRect()
+        for row in list(self._drawn):
+            if not view.intersects(cards.visualRect(cards.model().index(row, 0))):
+                del self._drawn[row]

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from app.workstation.actions import Act
 from app.workstation.panels.card_list import CardList
 from app.workstation.panels.relabelling import ask_type
-from app.workstation.state.frame_cache import Request
+from app.workstation.state.frame_cache import Request, Urgency
 from app.workstation.state.session import Session
 from core.review import Edit, Verdict
 from core.words import counted
@@ -56,9 +56,8 @@ class DecidingPanel[Item](QWidget):
         """Show an item's frame, and have the next ones ready for when it is decided."""
         self._session.go_to(*self.place_of(item))
         coming = self.cards.items[self.cards.row + 1 : self.cards.row + 3]
-        self._session.frames.want(
-            self, (Request(self.place_of(each)[0]) for each in coming), last=True
-        )
+        requests = (Request(self.place_of(each)[0]) for each in coming)
+        self._session.frames.want(self, requests, Urgency.LATER)
 
     def decide(self, verdict: Verdict) -> None:
         if items := self.on_screen():

@@ -14,7 +14,7 @@ from app.workstation.panels.card import Card
 from app.workstation.panels.judging import EVENT_BUTTONS, JudgingPanel
 from app.workstation.panels.sheet import Sheet
 from app.workstation.panels.sightings import Sightings, close_up
-from app.workstation.state.frame_cache import Request
+from app.workstation.state.frame_cache import Request, Urgency
 from app.workstation.state.look_alikes import AlikeEvents
 from app.workstation.state.session import Session
 from core.labels import WORMS
@@ -131,8 +131,7 @@ class EventSheet(JudgingPanel):
         if not self.isVisible():
             return
         items = sorted(filter(self.lists, self._session.suggestions.events), key=type(self).order)
-        passed = self.listed[: self._first]
-        self.listed = items if afresh else _keeping_places(items, passed, self.cards.items)
+        self.listed = items if afresh else self._keeping_places(items)
         self.cards.empty_text = self.why_none()
         sensitivity = self._session.suggestions.sensitivity
         setting = f"set to {'more' if sensitivity > 0 else 'fewer'} events" * bool(sensitivity)
@@ -141,6 +140,21 @@ class EventSheet(JudgingPanel):
         self._show_page(min(self._first, max(len(self.listed) - 1, 0)))
         if had_one and self.cards.current is None:  # it has grown, or been split or merged
             self.point_to(self._session.index)
+
+    def _keeping_places(self, items: Sequence[Judged]) -> list[Judged]:
+        """No card moves under the reader's eye: new events go after the pages that were shown.
+
+        One that has grown, or been split or merged, takes the place of the card with its frames.
+        """
+        page = self.cards.items
+        shown = {each.id: place for place, each in enumerate([*self.listed[: self._first], *page])}
+        places = dict.fromkeys((each.id for each in self.listed), len(shown)) | shown
+        if new := [each for each in items if each.id not in places]:
+            on_page = StretchIndex((shown[each.id], stretches_of(each.event)) for each in page)
+            for each in new:
+                replaced = on_page.touching(stretches_of(each.event))
+                places[each.id] = min(replaced, default=len(shown))
+        return sorted(items, key=lambda each: places[each.id])
 
     def _show_page(self, place: int) -> None:
         """The page that holds this place of the list."""
@@ -152,7 +166,7 @@ class EventSheet(JudgingPanel):
         for part in (self.pages, *self._turners):
             part.setVisible(pages > 1)
         coming = (self._card(each).picture for each in self.listed[first + room : first + 2 * room])
-        self._session.thumbnails.want(self, filter(None, coming), last=True)
+        self._session.thumbnails.want(self, filter(None, coming), Urgency.LATER)
 
     def _show_sightings(self) -> None:
         self.sightings.show_event(self.cards.current.event if self.cards.current else None)
@@ -234,21 +248,3 @@ def _clip(item: Judged) -> list[Request]:
         frames = sorted({one.best, *spread}) if share > 1 else [one.best]
         views += [close_up(event, one, index) for index in frames]
     return views if len(views) > 1 else []
-
-
-def _keeping_places(
-    items: Sequence[Judged], passed: Sequence[Judged], page: Sequence[Judged]
-) -> list[Judged]:
-    """No card moves under the reader's eye: new events go after the pages that have been shown.
-
-    One that has grown, or been split or merged, takes the place of the card that had its frames.
-    """
-    places = {each.id: place for place, each in enumerate([*passed, *page])}
-    on_page = StretchIndex((places[each.id], stretches_of(each.event)) for each in page)
-
-    def place(item: Judged) -> int:
-        if item.id in places:
-            return places[item.id]
-        return min(on_page.touching(stretches_of(item.event)), default=len(places))
-
-    return sorted(items, key=place)

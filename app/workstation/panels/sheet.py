@@ -10,7 +10,7 @@ from PySide6.QtGui import QHideEvent, QMouseEvent, QPaintEvent, QResizeEvent, QW
 from app.workstation.drawing.previews import CLIP_MS
 from app.workstation.panels.card import CAPTION_HEIGHT, Card, badge_area
 from app.workstation.panels.card_list import CardList
-from app.workstation.state.frame_cache import FrameCache, Request
+from app.workstation.state.frame_cache import FrameCache, Request, Urgency
 from core.review import SKIM_RATE
 
 SMALLEST_SIDE, LARGEST_SIDE = 64, 250
@@ -88,6 +88,8 @@ class Sheet[Item](CardList[Item]):
     def paintEvent(self, event: QPaintEvent) -> None:
         ready = []
         for row, item in enumerate(self.items):
+            if not event.region().intersects(self.visualRect(self.model().index(row, 0))):
+                continue
             request = super().card(row).picture
             picture = self._thumbnails.get(request) if request else None
             if picture and picture.views[0].pixels is not None:
@@ -119,13 +121,14 @@ class Sheet[Item](CardList[Item]):
     def leaveEvent(self, _event: QEvent) -> None:
         self._play(-1)
 
-    def hideEvent(self, _event: QHideEvent) -> None:
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
         self._play(-1)
 
     def _play(self, row: int) -> None:
         self._clip = self._clip_of(self.items[row]) if row >= 0 else ()
         self._playing, self._place = row if self._clip else -1, 0
-        self._thumbnails.want(self._timer, self._clip, last=True)
+        self._thumbnails.want(self._timer, self._clip, Urgency.LATER)
         if self._clip:
             self._timer.start()
         else:
@@ -136,4 +139,4 @@ class Sheet[Item](CardList[Item]):
         following = (self._place + 1) % len(self._clip)
         if self._thumbnails.get(self._clip[following]):
             self._place = following
-            self.viewport().update()
+            self.update(self.model().index(self._playing, 0))

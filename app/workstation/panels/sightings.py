@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 
 from app.workstation.panels.card import CAPTION_HEIGHT, Card
 from app.workstation.panels.card_list import CardList
-from app.workstation.state.frame_cache import Request
+from app.workstation.state.frame_cache import Request, Urgency
 from app.workstation.state.session import Session
 from core.analysis import Event, Sighting
 from core.labels import WORMS
@@ -23,6 +23,8 @@ def close_up(event: Event, sighting: Sighting, index: int | None = None) -> Requ
 
 class PictureStrip[Item: Hashable](CardList[Item]):
     """A row of pictures. The one in the viewer is selected, and choosing one shows it."""
+
+    urgency = Urgency.ASIDE
 
     def __init__(
         self,

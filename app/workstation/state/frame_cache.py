@@ -4,8 +4,10 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import IntEnum
 from functools import cached_property
 from itertools import chain
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import cv2
@@ -19,6 +21,14 @@ from core.arrays import Pixels
 from core.study import FieldOfView, Frame, FrameReader, Study
 
 STRIDE = 4
+
+
+class Urgency(IntEnum):
+    NOW = 0
+    ASIDE = 1
+    """For what is on screen, but beside what the reader is deciding."""
+    LATER = 2
+    """For what may come on screen next."""
 
 
 class Request(NamedTuple):
@@ -90,21 +100,30 @@ class FrameCache(QObject):
         self._held = 0
         self._reached = (0, 0)
         """A key frame, and the furthest frame decoded from it."""
-        self._wishes: OrderedDict[object, tuple[Request, ...]] = OrderedDict()
+        self._wishes: OrderedDict[object, tuple[Urgency, tuple[Request, ...]]] = OrderedDict()
         self._changed = threading.Condition()
-        self._closed = False
+        self._closed = self._held_back = False
         self._thread = threading.Thread(target=self._serve, name="pictures", daemon=True)
         self._thread.start()
 
     def get(self, request: Request) -> DecodedFrame | None:
         return self._cache.get(request)
 
-    def want(self, client: object, requests: Iterable[Request], *, last: bool = False) -> None:
-        """Replace a client's wishes, most urgent first. They go before all others, or ``last``."""
+    def want(
+        self, client: object, requests: Iterable[Request], urgency: Urgency = Urgency.NOW
+    ) -> None:
+        """Replace a client's wishes, given in order. They go before older ones of their urgency."""
         with self._changed:
-            self._wishes[client] = tuple(requests)
-            self._wishes.move_to_end(client, last=last)
+            self._wishes[client] = urgency, tuple(requests)
+            self._wishes.move_to_end(client, last=False)
             self._changed.notify()
+
+    def hold_back(self, held_back: bool) -> None:
+        """Begin no further frame for now, to leave the cores to something more urgent."""
+        if held_back != self._held_back:
+            with self._changed:
+                self._held_back = held_back
+                self._changed.notify()
 
     def retry(self) -> None:
         """Ask again for what failed because the study was out of reach."""
@@ -146,15 +165,23 @@ class FrameCache(QObject):
         return False
 
     def _wanted(self) -> Iterable[Request]:
-        return chain.from_iterable(self._wishes.values())
+        in_order = sorted(self._wishes.values(), key=itemgetter(0))
+        return chain.from_iterable(requests for _, requests in in_order)
 
     def _next_request(self) -> Request | None:
         with self._changed:
             while not self._closed:
-                if missing := next((r for r in self._wanted() if r not in self._cache), None):
-                    return missing
+                missing = (each for each in self._wanted() if each not in self._cache)
+                if not self._held_back and (first := next(missing, None)):
+                    return self._on_the_way_to(first, missing) if self._size else first
                 self._changed.wait()
         return None
+
+    def _on_the_way_to(self, request: Request, others: Iterable[Request]) -> Request:
+        """The earliest of the requests whose frames must be decoded anyway to reach this one."""
+        passed = range(self._study.key_frame_before(request.frame), request.frame)
+        on_the_way = (each for each in others if each.frame in passed)
+        return min(on_the_way, key=attrgetter("frame"), default=request)
 
     def _decode(self, reader: FrameReader, request: Request) -> DecodedFrame:
         index = request.frame

@@ -86,7 +86,7 @@ class Playback(QObject):
     def go_to(self, index: int) -> None:
         """Jump. Until the frame is decoded, a stand-in is shown."""
         self._stop_at(index)
-        self._jumping = len(self._asked) == 1 and not self.arrived
+        self._set_jumping(len(self._asked) == 1 and not self.arrived)
         requests = Request(self.index), Request(self.index, 0)
         cameras = len(self.screen[0].views) if self.screen else 0
         for thumbnail in filter(None, map(self._thumbnails.get, requests)):
@@ -212,6 +212,10 @@ class Playback(QObject):
         self._scrubbed_to = None
         self._move(index)
 
+    def _set_jumping(self, jumping: bool) -> None:
+        self._jumping = jumping
+        self._thumbnails.hold_back(jumping)
+
     def _nearing(self, request: Request, key_frame: DecodedFrame) -> None:
         if self._jumping and request == Request(self.index) and self.stand_in is None:
             self._set_stand_in(key_frame)
@@ -227,7 +231,8 @@ class Playback(QObject):
         self._ask([self.index, *self.neighbours(self.per_screen - 1)[1]])
 
     def _ask(self, indices: list[int]) -> None:
-        self.index, self._asked, self._jumping = indices[0], indices, False
+        self.index, self._asked = indices[0], indices
+        self._set_jumping(False)
         self._set_stand_in(None)
         self._show_if_ready()
         self._read_ahead()
@@ -256,7 +261,8 @@ class Playback(QObject):
         screen = tuple(filter(None, found))
         if len(screen) == len(self._asked) and screen != self.screen:
             self.screen, self.current = screen, screen[0]
-            self.stand_in, self._jumping = None, False
+            self.stand_in = None
+            self._set_jumping(False)
             self._painted = None
             self._dwell.stop()
             if size := screen[0].bytes:

@@ -6,17 +6,17 @@ from datetime import date
 from enum import IntEnum
 from pathlib import Path
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtGui import QColor
 
 from app.widgets import theme
+from app.widgets.controls import ModelIndex
 from app.workstation.analysis.queue import AnalysisQueue, StudyAddress
 from app.workstation.worklist.arranging import Filter, ListedRow, SortKey, arrange, most_pressing
 from core.records import PatientStudies, State, WorklistRow
 from core.report.dates import day
 from core.words import counted, joined, listed
 
-ModelIndex = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 
 
