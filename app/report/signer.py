@@ -6,13 +6,12 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from app.jobs import Job
+from app.report.amending import ask_to_amend
 from app.report.chosen_report import Shown
 from app.report.printing import print_pdf
 from app.report.settling import SettleQuestion, Unsettled, unsettled
 from app.report.sign_dialog import SignDialog
-from app.widgets.dialogs import ask_text
-from app.widgets.fields import changed
-from core.report import Case, wording
+from core.report import Case
 from core.report.concerns import concerns
 from core.report.contents import Contents
 from core.report.signing import Consent, sign
@@ -67,14 +66,8 @@ class Signer(QObject):
         self._advance()
 
     def amend(self) -> None:
-        def amend(reason: str) -> None:
-            assert self._case
-            self._case.review.amended(reason)  # So that a refusal shows in the question.
-            basis = wording.basis(self._shown[1]) if self._shown else ""
-            self.edited.emit("Amend the report", partial(_amended, reason=reason, basis=basis))
-
-        words = "The signed version is kept. Why is a new one needed? The reason is printed on it."
-        ask_text(self._dialog, "Amend the report", words, amend)
+        assert self._case
+        ask_to_amend(self._dialog, self._case, self.edited.emit)
 
     def _advance(self) -> None:
         case = self._case
@@ -123,9 +116,3 @@ class Signer(QObject):
         self.button.setEnabled(not busy)
         self.said.emit("Signing…" if busy else "")
         self.working.emit(busy)
-
-
-def _amended(review: Review, reason: str, basis: str) -> Review:
-    """Begin an amendment, in which only later changes will put the conclusion in doubt."""
-    amended = review.amended(reason)
-    return changed(amended, {"details.conclusion_basis": basis}) if basis else amended

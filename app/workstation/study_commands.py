@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from app.jobs import Job
+from app.report.amending import ask_to_amend
 from app.workstation import filing
 from app.workstation.actions import Act, Actions
 from app.workstation.readers.comparison_dialog import show_comparison
 from app.workstation.readers.conflicts_dialog import ask_about_conflicts
 from app.workstation.readers.hand_over import ask_hand_over, greet_physician
-from app.workstation.reading.amending import ask_to_amend
 from app.workstation.reading.details_dialog import DetailsQuestion, ask_clock_reading
 from app.workstation.reading.field_dialog import ask_about_field
 from app.workstation.reading.reading_page import ReadingPage
@@ -34,7 +34,7 @@ def bind_study_commands(page: ReadingPage, session: Session, actions: Actions) -
             Act.FOLLOW_UP: partial(show_follow_up, page, session),
             Act.CONFLICTS: partial(ask_about_conflicts, page, session),
             Act.FIELD: partial(ask_about_field, page, session),
-            Act.AMEND: partial(ask_to_amend, page, session),
+            Act.AMEND: lambda: ask_to_amend(page, session.case(), session.editor.edit),
             Act.IMPORT: partial(filing.load_review, page, session),
         }
     )

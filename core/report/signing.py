@@ -19,8 +19,8 @@ from core.report.gather import gather
 from core.report.html import report_page
 from core.report.page import Page
 from core.report.report import Extras, Report, draft_report
-from core.report.wording import acknowledgement, draft_conclusion
-from core.review import Refused, Review, Signature, conflicts
+from core.report.wording import acknowledgement, basis, draft_conclusion
+from core.review import Edit, Refused, Review, Signature, conflicts
 from core.study import FieldOfView, Frame
 from core.words import listed
 
@@ -69,6 +69,20 @@ def sign(case: Case, consent: Consent, printer: Printer) -> Signature:
         HTML: b"".join(page.self_contained()),
     }
     return case.record.sign(signed.review, files)
+
+
+def amendment(case: Case, reason: str) -> Edit:
+    """The edit that begins a signed study's next version.
+
+    The signer stood by the conclusion for what they signed, so only later changes put it in doubt.
+    """
+    signed_basis = basis(report_of(case).contents)
+
+    def amend(review: Review) -> Review:
+        details = replace(review.details, conclusion_basis=signed_basis)
+        return replace(review.amended(reason), details=details)
+
+    return amend
 
 
 def versions(review: Review) -> dict[str, Signature]:

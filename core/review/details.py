@@ -67,7 +67,7 @@ class Details:
     complications: str = ""
     conclusion: str = ""
     conclusion_basis: str = ""
-    """The draft conclusion as it stood when the reader wrote their own."""
+    """What had been found when the reader wrote their conclusion, or last stood by it."""
     recommendation: str = ""
     pre_reader: str = ""
     physician: str = ""

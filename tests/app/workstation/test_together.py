@@ -69,7 +69,8 @@ def test_a_signed_study_is_read_only_until_it_is_amended(read):
     reader.strip.amend.click()
     assert "needs a reason" in reader.press("Return").question.problem.text()
     reader.type("A second look")
-    assert reader.press("Return").header.chips["Amending"].isVisible()
+    until(reader.press("Return").header.chips["Amending"].isVisible)
+    assert reader.review.details.conclusion_basis.startswith("Lesion")
     reader.press(Act.NEXT_UNDECIDED, Act.CONFIRM)
     assert (len(reader.review.findings), reader.review.next_version) == (2, 2)
 

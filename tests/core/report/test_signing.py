@@ -5,9 +5,9 @@ import pytest
 from core.errors import VillusError
 from core.labels import Label
 from core.records import CONTENTS, HTML, PDF, delete_records, open_record
-from core.report.concerns import concerns
+from core.report.concerns import changes_since, concerns
 from core.report.gather import gather
-from core.report.signing import Consent, report_of, report_pdf, sign, versions
+from core.report.signing import Consent, amendment, report_of, report_pdf, sign, versions
 from core.report.text import plain_text
 from core.review import (
     Cecdai,
@@ -185,3 +185,18 @@ def test_the_change_since_an_earlier_study_is_signed_with_the_report(case):
     text = plain_text(report_of(case).contents)
     assert "SINCE THE STUDY OF 2 NOV 2026\nChanged: Ulcer (from 2 to 1)." in text
     assert "from 2 to 1" in html_of(case)
+
+
+def test_only_what_changes_after_an_amendment_puts_the_conclusion_in_doubt(case) -> None:
+    # The conclusion was written before the ulcer was found, and the signer accepted that.
+    words = {"conclusion": "An ulcer.", "conclusion_basis": "No finding."}
+    case = signed(edited(case, findings=(finding(65),), details=words), blank_pdf)
+    assert "Now: Ulcer" in changes_since(gather(case), case.review)
+
+    case.record.edit(amendment(case, "A second look"))
+    case = case.with_review(case.record.review)
+    assert case.review.amending == "A second look"
+    assert changes_since(gather(case), case.review) == ""
+
+    case = case.with_review(case.review.with_finding(finding(90, "Polyp")))
+    assert changes_since(gather(case), case.review).startswith("Now: Polyp")
