@@ -42,7 +42,7 @@ def analyze(
 ) -> None:
     """Analyse studies, or resume, and store the results."""
     _start_and_end_quickly()
-    from app.cli.archive import AnalyzeOptions, analyse_all
+    from app.cli.analyzing import AnalyzeOptions, analyse_all
     from core.methods.choice import chosen
     from core.study import Timing
 

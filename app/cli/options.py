@@ -13,6 +13,9 @@ StudyArgument = Annotated[
     Path,
     typer.Argument(metavar="STUDY", help="A video, a DICOM file, or a folder of stills or DICOM."),
 ]
+StudyOrId = Annotated[
+    Path, typer.Argument(metavar="STUDY", help="The study, or its id in `villus records list`.")
+]
 Join = Annotated[
     bool, typer.Option("--join", help="A folder's videos or sub-folders are one patient's study.")
 ]

@@ -7,16 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import Join, StudyArgument, complain
+from app.cli.options import Join, StudyArgument, StudyOrId, complain
 from core.errors import VillusError
 from core.words import counted
 
 if TYPE_CHECKING:
     from core.records import BackupStep, Record
 
-StudyOrId = Annotated[
-    Path, typer.Argument(metavar="STUDY", help="The study, or its id in `records list`.")
-]
 
 commands = typer.Typer(
     description="List, tabulate, back up, restore and delete records.", no_args_is_help=True

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import DAMAGED, ChosenMethod, Join, ModelOption, complain
+from app.cli.options import DAMAGED, ChosenMethod, Join, ModelOption, StudyOrId, complain
 from app.cli.studies import finish_analysis
 from core.errors import VillusError
 from core.words import listed
@@ -22,9 +22,6 @@ if TYPE_CHECKING:
     from core.review import Review, Signature
     from core.study import Study
 
-StudyOrId = Annotated[
-    Path, typer.Argument(metavar="STUDY", help="The study, or its id in `villus records list`.")
-]
 Version = Annotated[
     str | None, typer.Option(metavar="N", help="A signed version, and not the current report.")
 ]

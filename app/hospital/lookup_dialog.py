@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from app.hospital.servers import stored_modality
 from app.jobs import Job
-from app.widgets.controls import STRETCH, column, label, named, row
+from app.widgets.controls import SPACER, column, label, named, row
 from app.widgets.typed import parse_study_date, typed_text
 from core.errors import VillusError
 from core.hospital.search import Found, Match, Search
@@ -65,7 +65,7 @@ class LookupDialog(QDialog):
             fields.addWidget(line, 1, place)
             line.returnPressed.connect(self._search)
         fields.addWidget(self.search, 1, 4)
-        heading, foot = label(self.windowTitle(), "heading"), row(STRETCH, cancel, self.use, gap=8)
+        heading, foot = label(self.windowTitle(), "heading"), row(SPACER, cancel, self.use, gap=8)
         parts = (heading, fields, self.table, self.status, self.warning, foot)
         self.setLayout(column(*parts, gap=12, margins=18, grow=self.table))
         self.resize(920, 480)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QPushButton
 
 from app.hospital.lookup_dialog import LookupDialog
 from app.hospital.servers import Service, stored_server
-from app.widgets.controls import STRETCH, row
+from app.widgets.controls import SPACER, row
 from app.widgets.dialogs import tell
 from app.widgets.fields import Form
 from app.widgets.typed import parse_birth_date, parse_study_date
@@ -19,7 +19,7 @@ class PatientForm(Form):
         super().__init__()
         self._order: Order | None = None
         self.look_up = QPushButton("Look up in the hospital’s worklist…", autoDefault=False)
-        self.add_row("", row(self.look_up, STRETCH))
+        self.add_row("", row(self.look_up, SPACER))
         self.rows.setRowVisible(0, stored_server(Service.WORKLIST) is not None)
         self.add_line("patient.name", "Name")
         self.add_line("patient.id", "Patient ID")

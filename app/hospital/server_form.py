@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QSpinBox, QWidg
 
 from app.hospital.servers import Service, stored_server
 from app.jobs import Job
-from app.widgets.controls import STRETCH, label, named, row
+from app.widgets.controls import SPACER, label, named, row
 from app.widgets.dialogs import ask_files
 from app.widgets.fields import Form
 from app.widgets.typed import typed_text
@@ -62,10 +62,10 @@ class ServerForm(Form):
         self.add_row("Address", row(named(self.host, "Address"), self.port, grow=self.host))
         self.add_row("Its AE title", named(self.title, "Its AE title"))
         self.add_row("Villus’s AE title", named(self.own_title, "Villus’s AE title"))
-        self.add_row("", row(self.encrypted, self._unencrypted, STRETCH, gap=14))
+        self.add_row("", row(self.encrypted, self._unencrypted, SPACER, gap=14))
         for field in self._files:
             self.add_row(field.line.accessibleName(), field)
-        self.add_row("", row(self.test, STRETCH))
+        self.add_row("", row(self.test, SPACER))
         self.add_row("", self.result)
         self._show_encryption()
 

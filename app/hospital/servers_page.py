@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from app.hospital.server_form import ServerForm
 from app.hospital.servers import Service, store_modality, store_server, stored_modality
-from app.widgets.controls import STRETCH, column, label, named
+from app.widgets.controls import SPACER, column, label, named
 from core.errors import VillusError
 
 _PURPOSES = {
@@ -26,7 +26,7 @@ class HospitalSettings(QWidget):
         for service, (caption, purpose) in _PURPOSES.items():
             page = QWidget()
             page.setLayout(
-                column(label(purpose, "muted"), self.forms[service], STRETCH, gap=12, margins=12)
+                column(label(purpose, "muted"), self.forms[service], SPACER, gap=12, margins=12)
             )
             self.tabs.addTab(page, caption)
         self.setLayout(column(self.tabs))

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QCompleter, QLineEdit, QPushButton
 
 from app.hospital.patient_form import PatientForm
 from app.report.phrase_button import PhraseButton
-from app.widgets.controls import STRETCH, disable_because, label, row
+from app.widgets.controls import SPACER, disable_because, label, row
 from app.widgets.fields import Form, paragraphs
 from app.widgets.typed import typed_text
 from core.report import Case
@@ -60,14 +60,14 @@ class ConclusionForm(Form):
         self.redraft = QPushButton("Use the draft", autoDefault=False)
         self.redraft.setToolTip("Replace this text with one put together from the findings")
         self.phrases = PhraseButton(Topic.CONCLUSION, self.conclusion)
-        self.rows.addRow(row(label("Conclusion", "heading"), STRETCH, self.phrases))
+        self.rows.addRow(row(label("Conclusion", "heading"), SPACER, self.phrases))
         self.rows.addRow(self.conclusion)
         self.rows.addRow(row(self._origin, self.redraft, grow=self._origin))
         self._changes = label(role="warning", wrap=True)
         self.still_holds = QPushButton("It still holds", autoDefault=False)
         self.still_holds.clicked.connect(self.reaffirmed)
         # The words have a row to themselves, or the form would not make room for their lines.
-        self._stale = row(STRETCH, self.still_holds)
+        self._stale = row(SPACER, self.still_holds)
         self.rows.addRow(self._changes)
         self.rows.addRow(self._stale)
         self._show_changes("")
@@ -78,7 +78,7 @@ class ConclusionForm(Form):
         recommendation.setFixedHeight(96)
         offered = PhraseButton(Topic.RECOMMENDATION, recommendation)
         self.rows.addRow(
-            row(label("Recommendation", "heading"), STRETCH, offered, margins=(0, 10, 0, 0))
+            row(label("Recommendation", "heading"), SPACER, offered, margins=(0, 10, 0, 0))
         )
         self.rows.addRow(recommendation)
         read, show = recommendation.toPlainText, recommendation.setPlainText

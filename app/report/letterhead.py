@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
 from app.jobs import Job
 from app.settings import settings
-from app.widgets.controls import STRETCH, disable_because, label, row
+from app.widgets.controls import SPACER, disable_because, label, row
 from app.widgets.dialogs import tell
 from app.widgets.fields import Form, changed
 from core.errors import VillusError
@@ -27,7 +27,7 @@ class LetterheadForm(Form):
         self._picture.setStyleSheet("background: white; padding: 6px; border-radius: 4px")
         choose = QPushButton("Choose…", autoDefault=False)
         self._remove = QPushButton("Remove", autoDefault=False)
-        self.add_row("Logo", row(self._picture, choose, self._remove, STRETCH))
+        self.add_row("Logo", row(self._picture, choose, self._remove, SPACER))
         choose.clicked.connect(self._choose)
         self._remove.clicked.connect(lambda: self._set_logo(None))
         self.tie("letterhead.logo", lambda: self._logo, self._show_logo)

@@ -6,7 +6,7 @@ from app.hospital.server_form import ServerForm
 from app.hospital.servers import Service, store_server
 from app.jobs import Job
 from app.report.printing import print_pdf
-from app.widgets.controls import STRETCH, column, label, named, row
+from app.widgets.controls import SPACER, column, label, named, row
 from core.errors import VillusError
 from core.export.pacs import Delivery, outcome, send_report
 from core.report.contents import Contents
@@ -32,7 +32,7 @@ class PacsDialog(QDialog):
                 label(_what_is_sent(report.contents), wrap=True),
                 self.form,
                 self.log,
-                row(STRETCH, close, self.send),
+                row(SPACER, close, self.send),
                 gap=10,
                 margins=18,
             )

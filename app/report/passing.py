@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from app.report.scrolling import scrolling
 from app.report.thumbnails import picture_label, thumbnail
-from app.widgets.controls import STRETCH, column, grid, label, styled_box
+from app.widgets.controls import SPACER, column, grid, label, styled_box
 from app.widgets.dialogs import Question
 from core.report.anonymity import Doubt, blanked, doubt
 from core.report.contents import ReportedPicture
@@ -55,7 +55,7 @@ class PassQuestion(Question):
             self.ticks[each.picture.name] = tick
             picture = picture_label(each.image, each.picture.caption)
             words = label(each.picture.caption, wrap=True), label(each.why, "small")
-            cards.append(styled_box("", column(picture, *words, tick, STRETCH, gap=2, margins=4)))
+            cards.append(styled_box("", column(picture, *words, tick, SPACER, gap=2, margins=4)))
         self.ask(
             label(
                 "Tick only what you have looked at. The rest stays withheld.", "muted", wrap=True

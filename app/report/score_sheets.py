@@ -10,7 +10,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QWidget
 
 from app.report.missing_facts import MissingFacts
-from app.widgets.controls import STRETCH, column, disable_because, label, row
+from app.widgets.controls import SPACER, column, disable_because, label, row
 from app.widgets.fields import ChoiceBox
 from core.report import Case
 from core.review import Cecdai, CecdaiHalf, Lewis, LewisRow, Proposal
@@ -51,7 +51,7 @@ class ScoreSheet[Score: (Lewis, Cecdai)](QWidget):
             column(
                 row(self._proposed, self.accept, grow=self._proposed),
                 self._working,
-                row(self.used, STRETCH, self._total),
+                row(self.used, SPACER, self._total),
                 row(self._stale, self.keep, grow=self._stale),
                 self.facts,
                 table,

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QButtonGroup, QComboBox, QRadioButton, QWidget
 
 from app.report.scrolling import scrolling
 from app.report.thumbnails import picture_label, thumbnail
-from app.widgets.controls import STRETCH, LayoutPart, choice, column, label, row
+from app.widgets.controls import SPACER, LayoutPart, choice, column, label, row
 from app.widgets.dialogs import Question
 from app.widgets.typed import typed_text
 from core.errors import VillusError
@@ -63,7 +63,7 @@ class SettleQuestion(Question):
         )
         self.ask(
             label(words, "muted", wrap=True),
-            scrolling(column(*parts, STRETCH), 460),
+            scrolling(column(*parts, SPACER), 460),
             answers={"Cancel": None, "Continue": self._settle},
         )
 
@@ -75,7 +75,7 @@ class SettleQuestion(Question):
             who = QRadioButton(f"{side.reader.caption}, {instant(side.time)}".replace("&", "&&"))
             who.setAccessibleDescription(side.text)
             group.addButton(who, place)
-            words = column(who, label(side.text, wrap=True), STRETCH, gap=2)
+            words = column(who, label(side.text, wrap=True), SPACER, gap=2)
             image = None if side.index is None else self._left.pictures[side.index, 0]
             pictures = [] if image is None else [picture_label(image, side.text)]
             parts.append(row(words, *pictures, grow=words))
@@ -87,7 +87,7 @@ class SettleQuestion(Question):
         kind.setEditable(True)
         kind.setCurrentIndex(-1)
         self.types.append(kind)
-        words = column(label(f"At {when}"), kind, label(finding.note, "small", wrap=True), STRETCH)
+        words = column(label(f"At {when}"), kind, label(finding.note, "small", wrap=True), SPACER)
         picture = picture_label(self._left.pictures[finding.picture, finding.camera], when)
         return row(picture, words, gap=12, grow=words)
 

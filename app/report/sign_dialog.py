@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QPlainTextEdit, QPushButton, QWidget
 
 from app.report.scrolling import scrolling
-from app.widgets.controls import STRETCH, LayoutPart, column, label, named, row
+from app.widgets.controls import SPACER, LayoutPart, column, label, named, row
 from app.widgets.typed import typed_text
 from core.report.concerns import Concern
 from core.report.contents import Contents
@@ -64,7 +64,7 @@ class SignDialog(QDialog):
                 self.signer,
                 label("This exact report is kept, and the study becomes read-only.", "small"),
                 6,
-                row(self._missing, STRETCH, cancel, self.sign),
+                row(self._missing, SPACER, cancel, self.sign),
                 margins=18,
             )
         )
@@ -84,7 +84,7 @@ class SignDialog(QDialog):
         mend.clicked.connect(partial(self._mend, concern.topic))
         tick = self._tick("It is right as it stands", first)
         details = [label(changes, "small", wrap=True)] if changes else []
-        return [label(first, "warning", wrap=True), *details, row(tick, STRETCH, mend), 6]
+        return [label(first, "warning", wrap=True), *details, row(tick, SPACER, mend), 6]
 
     def _tick(self, caption: str, about: str) -> QCheckBox:
         tick = QCheckBox(caption)

@@ -25,8 +25,8 @@ from PySide6.QtWidgets import (
 from app.widgets import theme
 
 LayoutPart = QWidget | QLayout | int | None
-"""A widget, a layout, a gap in pixels, or ``STRETCH``."""
-STRETCH = None
+"""A widget, a layout, a gap in pixels, or ``SPACER``."""
+SPACER = None
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 ModelIndex = QModelIndex | QPersistentModelIndex
 """What Qt passes to the methods of a model or a delegate."""
@@ -249,7 +249,7 @@ def _fill(
     box.setSpacing(gap)
     box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
     for part in parts:
-        if part is STRETCH:
+        if part is SPACER:
             box.addStretch(1)
         elif isinstance(part, int):
             box.addSpacing(part)

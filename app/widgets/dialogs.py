@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 from app.settings import settings
 from app.widgets.controls import (
     ENTER_KEYS,
-    STRETCH,
+    SPACER,
     LayoutPart,
     column,
     label,
@@ -56,7 +56,7 @@ class Question(QDialog):
             button.setProperty("primary", words == default)
             button.clicked.connect(lambda _=False, callback=callback: self._answer(callback))
         heading = label(self.windowTitle(), "heading")
-        foot = row(STRETCH, *self.buttons.values(), gap=8)
+        foot = row(SPACER, *self.buttons.values(), gap=8)
         self.setLayout(column(heading, *body, self.problem, foot, gap=12, margins=18))
         self.problem.hide()
         self._default = self.buttons[default]

@@ -85,7 +85,7 @@ class Act(Enum):
     FIRST = ActionSpec(Menu.PLAY, "First frame", "Home")
     LAST = ActionSpec(Menu.PLAY, "Last frame", "End")
     GO_TO = ActionSpec(Menu.PLAY, "Go to a frame or time…", "G")
-    UNSEEN = ActionSpec(Menu.PLAY, "Next stretch not yet seen", "U", "unseen")
+    UNSEEN = ActionSpec(Menu.PLAY, "Next frames not yet seen", "U", "unseen")
     SHOW_ALL = ActionSpec(Menu.PLAY, "All frames", "Ctrl+1", checkable=True, divides=True)
     SKIP_SIMILAR = ActionSpec(Menu.PLAY, "Skip similar", "Ctrl+2", checkable=True)
     FLAGGED_ONLY = ActionSpec(Menu.PLAY, "Flagged only", "Ctrl+3", checkable=True)

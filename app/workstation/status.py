@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QProgressBar, QStatusBar, QToolButton, QWidget
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, label, named, row
+from app.widgets.controls import SPACER, label, named, row
 from app.workstation.actions import Act, Actions
 from app.workstation.analysis.queue import AnalysisQueue, StudyAddress
 from app.workstation.frame_states import coverage
@@ -26,7 +26,7 @@ class StatusBar(QStatusBar):
         self.pause.setIconSize(QSize(14, 14))
         self.pause.setFixedSize(20, 20)
         left, right = QWidget(minimumHeight=20), QWidget()
-        left.setLayout(row(8, self.analysis, self.bar, self.pause, STRETCH, gap=8))
+        left.setLayout(row(8, self.analysis, self.bar, self.pause, SPACER, gap=8))
         self.reader = named(QToolButton(), "Reader")
         self.reader.setToolTip(Act.READER.caption)
         self.reader.setProperty("role", "quiet")

@@ -1,4 +1,4 @@
-"""Examining stretches on a Dask cluster whose workers see the study at the same path."""
+"""Examining chunks on a Dask cluster whose workers see the study at the same path."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
-from core.analysis.examine import examine_stretch
+from core.analysis.examine import examine_chunk
 from core.analysis.method import Method
 from core.analysis.results import Batch
 from core.analysis.run import Examiner
@@ -79,14 +79,14 @@ def _examine_on_cluster(
     describe: Describe,
     study: Study,
     method: Method,
-    stretches: Sequence[Span],
+    chunks: Sequence[Span],
     stills: bool,
 ) -> Generator[Batch]:
     from distributed import KilledWorker, wait
     from distributed.client import ClosedClientError
 
     order = describe(study, method)
-    waiting = iter(stretches)
+    waiting = iter(chunks)
     running: set[Any] = set()
     try:
         while True:
@@ -94,8 +94,8 @@ def _examine_on_cluster(
             threads = _worker_threads(client)
             room = max(TASKS_A_THREAD * sum(threads.values()) - len(running), 0)
             running |= {
-                client.submit(_examine, order, stretch, stills, pure=False)
-                for stretch in islice(waiting, room)
+                client.submit(_examine, order, chunk, stills, pure=False)
+                for chunk in islice(waiting, room)
             }
             if not running:
                 return
@@ -124,8 +124,8 @@ def _worker_threads(client: Any) -> dict[str, int]:
     return threads
 
 
-def _examine(order: Loadable, stretch: Span, stills: bool) -> list[Batch]:
-    """Examine one stretch on a worker, and return its batches without storing them."""
+def _examine(order: Loadable, chunk: Span, stills: bool) -> list[Batch]:
+    """Examine one chunk on a worker, and return its batches without storing them."""
     study, method = order.load()
     with study.reader() as reader:
-        return list(examine_stretch(study, reader, method, stretch, stills=stills))
+        return list(examine_chunk(study, reader, method, chunk, stills=stills))

@@ -1,4 +1,4 @@
-"""The work of the pass: a study is cut into stretches, and each is examined batch by batch.
+"""The work of the pass: a study is cut into chunks, and each is examined batch by batch.
 
 The cuts depend on the study alone. So every frame is scored in the same batch whatever the number
 of workers and wherever an earlier run stopped, and the results are equal to the last bit.
@@ -24,24 +24,24 @@ from core.study import Frame, FrameReader, Study, read_clocks, repeats
 BATCH = 16
 BATCH_BYTES = 32 << 20
 """A batch of very large frames is cut short once it holds this much."""
-SHORTEST_STRETCH = 64
-LONGEST_STRETCH = 1024
+SHORTEST_CHUNK = 64
+LONGEST_CHUNK = 1024
 """Where key frames are further apart than this, sharing the work is worth decoding twice."""
 LIKELY_OUTSIDE = 0.7
 """A frame is set aside as outside the body from this chance on, since nothing on it is flagged."""
 
 
 def plan(study: Study, pending: Mask) -> list[Span]:
-    """Cut the pending frames into stretches that workers can take in any order.
+    """Cut the pending frames into chunks that workers can take in any order.
 
-    A stretch begins one past a key frame, because it also reads the frame before its first.
+    A chunk begins one past a key frame, because it also reads the frame before its first.
     """
     cuts = [0]
-    for target in range(SHORTEST_STRETCH, study.frame_count, SHORTEST_STRETCH):
+    for target in range(SHORTEST_CHUNK, study.frame_count, SHORTEST_CHUNK):
         key = study.key_frame_before(target)
         if key > cuts[-1]:
             cuts.append(key + 1)
-        elif target - cuts[-1] >= LONGEST_STRETCH:
+        elif target - cuts[-1] >= LONGEST_CHUNK:
             cuts.append(target)
     return [
         (first + start, first + stop)
@@ -50,10 +50,10 @@ def plan(study: Study, pending: Mask) -> list[Span]:
     ]
 
 
-def examine_stretch(
-    study: Study, reader: FrameReader, method: Method, stretch: Span, *, stills: bool
+def examine_chunk(
+    study: Study, reader: FrameReader, method: Method, chunk: Span, *, stills: bool
 ) -> Iterator[Batch]:
-    start, stop = stretch
+    start, stop = chunk
     frames = iter(reader.frames(max(start - 1, 0), stop))
     before = next(frames) if start else study.frame_of(0, None)
     on_screen = study.is_screen_recording and not stills

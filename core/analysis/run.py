@@ -19,7 +19,7 @@ from core.study import Study
 STORE_EVERY_SECONDS = 0.25
 
 Examiner = Callable[[Study, Method, Sequence[Span], bool], Generator[Batch]]
-"""Gives every batch of some stretches, in any order. The flag says that they are stills."""
+"""Gives every batch of some chunks, in any order. The flag says that they are stills."""
 
 
 @dataclass(frozen=True, eq=False)

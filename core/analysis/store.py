@@ -19,7 +19,7 @@ from core.arrays import Array
 from core.database import DamagedFile, Database, Format
 from core.errors import VillusError
 from core.home import OWNER_ONLY_FILE, study_folder
-from core.study import Box
+from core.study import PixelBox
 
 FORMAT = Format(
     "analysis",
@@ -54,7 +54,7 @@ class Analysed(Protocol):
     @property
     def clip_starts(self) -> tuple[int, ...]: ...
     @property
-    def drawn(self) -> tuple[Box, ...]: ...
+    def drawn(self) -> tuple[PixelBox, ...]: ...
 
 
 class Store:

@@ -1,11 +1,11 @@
-"""Examining stretches on this machine's cores."""
+"""Examining chunks on this machine's cores."""
 
 import threading
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
-from core.analysis.examine import examine_stretch
+from core.analysis.examine import examine_chunk
 from core.analysis.method import Method
 from core.analysis.results import Batch
 from core.cores import limit_library_threads, usable_cores
@@ -16,15 +16,15 @@ from core.study import Study
 def examine_on_threads(
     study: Study,
     method: Method,
-    stretches: Sequence[Span],
+    chunks: Sequence[Span],
     stills: bool,
     *,
     workers: int | None = None,
 ) -> Generator[Batch]:
     """Give batches as they are finished. Closing this stops each worker after its batch."""
     waiting: SimpleQueue[Span] = SimpleQueue()
-    for stretch in stretches:
-        waiting.put(stretch)
+    for chunk in chunks:
+        waiting.put(chunk)
     finished: SimpleQueue[Batch | BaseException] = SimpleQueue()
     stopping = threading.Event()
 
@@ -32,8 +32,8 @@ def examine_on_threads(
         try:
             with study.reader() as reader:
                 while not stopping.is_set():
-                    stretch = waiting.get_nowait()
-                    for batch in examine_stretch(study, reader, method, stretch, stills=stills):
+                    chunk = waiting.get_nowait()
+                    for batch in examine_chunk(study, reader, method, chunk, stills=stills):
                         finished.put(batch)
                         if stopping.is_set():
                             return
@@ -43,11 +43,11 @@ def examine_on_threads(
             finished.put(error)
 
     workers = workers or usable_cores()
-    left = sum(stop - start for start, stop in stretches)
+    left = sum(stop - start for start, stop in chunks)
     limit_library_threads()
     with ThreadPoolExecutor(workers, "analysis") as pool:
         try:
-            for _ in range(min(workers, len(stretches))):
+            for _ in range(min(workers, len(chunks))):
                 pool.submit(work)
             while left:
                 batch = finished.get()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
 from io import BytesIO
 from queue import SimpleQueue
@@ -64,8 +64,9 @@ def clips(report: Report, *, comment: str) -> Iterator[tuple[ReportedPicture, by
     with ExitStack() as opened:
         for _ in range(workers):
             readers.put(opened.enter_context(study.reader()))
-        pool = opened.enter_context(ThreadPoolExecutor(workers, "clips"))
-        made = opened.enter_context(closing(pool.map(clip, sightings, buffersize=2 * workers)))
+        pool = ThreadPoolExecutor(workers, "clips")
+        opened.callback(pool.shutdown, cancel_futures=True)
+        made = pool.map(clip, sightings, buffersize=2 * workers)
         yield from (each for each in made if each[1])
 
 

@@ -20,7 +20,7 @@ from core.records import StudyCard, UnitAway, open_by_id, open_listed, worklist
 from core.review import Finding, Review, Role, Verdict, Viewed
 from core.review.questions import usual_name
 from core.spans import mask_of
-from core.study import Box, Study
+from core.study import PixelBox, Study
 
 NEAR_A_FINDING = 25
 """So many frames to either side of a finding may show it too, and so do not count as clear."""
@@ -45,7 +45,7 @@ class SignedStudy:
         return self.card.frame_count
 
     @property
-    def drawn(self) -> tuple[Box, ...]:
+    def drawn(self) -> tuple[PixelBox, ...]:
         return self.review.drawn_fields
 
     def open(self) -> Study:

@@ -9,7 +9,7 @@ from core.analysis.method import Method, MethodName
 from core.cores import limit_library_threads
 from core.errors import VillusError
 from core.methods import load_method
-from core.study import Box, Study, open_study
+from core.study import PixelBox, Study, open_study
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class WorkOrder:
     path: Path
     join: bool
     fingerprint: str
-    drawn: tuple[Box, ...]
+    drawn: tuple[PixelBox, ...]
     method: MethodName
     model: Path | None
     version: str
@@ -30,7 +30,7 @@ class WorkOrder:
         )
 
     def load(self) -> tuple[Study, Method]:
-        """A process keeps the last few, since it is given one stretch at a time."""
+        """A process keeps the last few, since it is given one chunk at a time."""
         method = _method(self.method, self.model, self.version)
         return _study(self.path, self.join, self.fingerprint, self.drawn), method
 
@@ -45,7 +45,7 @@ def _method(name: MethodName, model: Path | None, version: str) -> Method:
 
 
 @lru_cache(maxsize=2)
-def _study(path: Path, join: bool, fingerprint: str, drawn: tuple[Box, ...]) -> Study:
+def _study(path: Path, join: bool, fingerprint: str, drawn: tuple[PixelBox, ...]) -> Study:
     study = open_study(path, join=join)
     if study.fingerprint != fingerprint:
         raise VillusError(

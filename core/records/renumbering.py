@@ -14,8 +14,7 @@ from core.review.stretches import in_order
 from core.review.subjects import plain_value, root_of, type_of, value_of
 from core.spans import Spans, union
 from core.study import Timing
-
-Point = tuple[float, float]
+from core.study.released import Point
 
 
 @dataclass(frozen=True)

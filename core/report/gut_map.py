@@ -37,42 +37,42 @@ class GutPart:
 
 class GutMap:
     def __init__(self, contents: Contents) -> None:
-        self.stretches = _stretches(contents)
-        self._edges = np.cumsum([0, *(stretch.width for stretch in self.stretches)])
+        self.parts = _parts(contents)
+        self._edges = np.cumsum([0, *(part.width for part in self.parts)])
         journey = contents.journey
         self.routes: tuple[int, int, int] | None = None
         """The widths before the small bowel, of its oral part and of its anal part."""
         if journey.tertiles and journey.small_bowel_s:
-            bowel = sum(each.width for each in self.stretches if each.organ == "bowel")
+            bowel = sum(each.width for each in self.parts if each.organ == "bowel")
             oral = round(bowel * ORAL_BELOW)
-            self.routes = self.stretches[0].width, oral, bowel - oral
+            self.routes = self.parts[0].width, oral, bowel - oral
 
     def x(self, moment: Moment) -> float:
         """Where a frame lies on the map: by its transit index if it has one, else by its number."""
         if self.routes and moment.transit_index is not None:
             return self.routes[0] + moment.transit_index * sum(self.routes[1:])
-        for left, stretch in zip(self._edges, self.stretches, strict=False):
-            if stretch.start <= moment.index < stretch.stop:
-                part = (moment.index + 0.5 - stretch.start) / (stretch.stop - stretch.start)
-                return float(left + part * stretch.width)
+        for left, part in zip(self._edges, self.parts, strict=False):
+            if part.start <= moment.index < part.stop:
+                share = (moment.index + 0.5 - part.start) / (part.stop - part.start)
+                return float(left + share * part.width)
         return 0
 
     def gut(self) -> Pixels:
         """A pouch for the stomach, a winding tube for the small bowel, a wide one for the colon."""
         canvas, middle = _canvas(GUT_HEIGHT), GUT_HEIGHT / 2
         for colour, border in ((_MUCOSA_EDGE, 0.7), (_MUCOSA, 0)):
-            for left, stretch in zip(self._edges, self.stretches, strict=False):
-                along = np.linspace(0, 1, 2 * stretch.width)
-                x = left + along * stretch.width
+            for left, part in zip(self._edges, self.parts, strict=False):
+                along = np.linspace(0, 1, 2 * part.width)
+                x = left + along * part.width
                 y, radius = np.full_like(x, middle), np.full_like(x, 3.6)
-                if stretch.organ == "bowel":
-                    y += 5 * np.sin(along * 2 * np.pi * round(stretch.width / 33))
-                elif stretch.organ == "stomach":
+                if part.organ == "bowel":
+                    y += 5 * np.sin(along * 2 * np.pi * round(part.width / 33))
+                elif part.organ == "stomach":
                     radius += 8 * np.sin(np.pi * along**1.2) ** 2
-                elif stretch.organ == "colon":
-                    x = np.linspace(left + 9, left + stretch.width - 10, 6)
+                elif part.organ == "colon":
+                    x = np.linspace(left + 9, left + part.width - 10, 6)
                     radius = np.full_like(x, 9)
-                known = stretch.organ != "unknown"
+                known = part.organ != "unknown"
                 for centre, size in zip(zip(x, y, strict=False), radius, strict=True):
                     _disc(canvas, centre, size + border, colour if known else _UNSEEN)
         return canvas
@@ -94,7 +94,7 @@ class GutMap:
         return canvas
 
 
-def _stretches(contents: Contents) -> list[GutPart]:
+def _parts(contents: Contents) -> list[GutPart]:
     journey, frames = contents.journey, contents.study.frames
     marked = {landmark: picture.index for landmark, picture in journey.landmarks.items()}
     duodenum, caecum = marked.get(Landmark.DUODENAL), marked.get(Landmark.CAECAL, frames)

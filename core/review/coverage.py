@@ -61,7 +61,7 @@ def viewed_frames(coverage: Iterable[Coverage], frame_count: int) -> Array:
 
 
 def next_unseen(viewed: Array, index: int) -> int | None:
-    """Where the next stretch that was not properly seen begins, going round past the end."""
+    """Where the next run that was not properly seen begins, going round past the end."""
     starts = np.flatnonzero(np.diff((viewed != Viewed.SEEN).view(np.int8), prepend=0) == 1)
     return (
         int(starts[np.searchsorted(starts, index, "right") % len(starts)]) if len(starts) else None

@@ -17,7 +17,7 @@ from core.review.readers import Entered, Reader, Refused, Role, now
 from core.review.scores import Scores
 from core.review.signatures import Amendment, HandOver, Signature
 from core.spans import union
-from core.study import Box, Clock, Timing
+from core.study import Clock, PixelBox, Timing
 
 LISTS = {
     "findings": attrgetter("start", "id"),
@@ -45,7 +45,7 @@ class Review:
     timing: Timing = field(default_factory=Timing)
     excerpts: bool = False
     """The study is not a whole recording."""
-    drawn_fields: tuple[Box, ...] = ()
+    drawn_fields: tuple[PixelBox, ...] = ()
     """Each camera's field of view, where a reader has corrected the one that was found."""
     landmarks: Landmarks = field(default_factory=Landmarks)
     findings: tuple[Finding, ...] = ()

@@ -1,7 +1,7 @@
 """A study's frames: where they come from, their field of view and their time."""
 
 from core.study.errors import SeveralClips, StudyUnavailable
-from core.study.field import Box, FieldOfView
+from core.study.field import FieldOfView, PixelBox
 from core.study.frame import Frame
 from core.study.lettering.clean import is_clean
 from core.study.lettering.clock import read_clock, read_clocks
@@ -14,7 +14,6 @@ from core.study.time import CAPSULES, Clock, ClockReading, Timing, clock_without
 
 __all__ = [
     "CAPSULES",
-    "Box",
     "Clock",
     "ClockReading",
     "DicomPatient",
@@ -22,6 +21,7 @@ __all__ = [
     "Frame",
     "FrameReader",
     "Part",
+    "PixelBox",
     "SeveralClips",
     "Study",
     "StudyUnavailable",

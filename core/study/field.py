@@ -9,7 +9,7 @@ import numpy as np
 
 from core.arrays import Array, Mask, Pixels, Points
 
-Box = tuple[int, int, int, int]
+PixelBox = tuple[int, int, int, int]
 """Left, top, right and bottom in a frame's own pixels; right and bottom lie just outside."""
 
 
@@ -21,12 +21,12 @@ class FieldOfView:
     *view* is the box scaled to a square.
     """
 
-    box: Box
+    box: PixelBox
     radius: float = 2.0
     """Of the circle, in halves of the box's longer side."""
     diagonal: float = 2.0
     """The greatest |x| + |y| inside the diamond, where the box runs from -1 to 1."""
-    pane: Box | None = None
+    pane: PixelBox | None = None
     """The part of the frame that belongs to this camera: its half of a two-camera export, or just
     the box in a screen recording. None where it is the whole frame."""
     found: bool = True
@@ -69,19 +69,19 @@ class FieldOfView:
         return np.subtract(self.box[2:], self.box[:2]) / size
 
 
-def around(boxes: Iterable[Box]) -> Box:
+def around(boxes: Iterable[PixelBox]) -> PixelBox:
     """The smallest box that holds all of them."""
     lefts, tops, rights, bottoms = zip(*boxes, strict=True)
     return min(lefts), min(tops), max(rights), max(bottoms)
 
 
-def crop(pixels: Pixels, box: Box) -> Pixels:
+def crop(pixels: Pixels, box: PixelBox) -> Pixels:
     """The pixels in a box, not copied."""
     left, top, right, bottom = box
     return pixels[top:bottom, left:right]
 
 
-def reach(x: Array, y: Array, box: Box) -> tuple[Array, Array]:
+def reach(x: Array, y: Array, box: PixelBox) -> tuple[Array, Array]:
     """The radius and the diagonal that just take in points, where the box runs from -1 to 1."""
     width, height = box[2] - box[0], box[3] - box[1]
     longer = max(width, height)

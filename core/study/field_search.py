@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from core.arrays import Array, Mask, Pixels
-from core.study.field import Box, FieldOfView, crop
+from core.study.field import FieldOfView, PixelBox, crop
 from core.study.rim import LIT, contrast_with_margin, field_within, lit_outlines, symmetry
 
 SMALLEST = 0.15
@@ -55,7 +55,7 @@ class Clues:
     def warm(self) -> Mask:
         return self.warmth > 2 * LIT
 
-    def is_divided(self, box: Box, axis: int) -> bool:
+    def is_divided(self, box: PixelBox, axis: int) -> bool:
         """Whether a seam or a waist runs through the middle of a box. Axis 1 is across."""
         parts = [np.moveaxis(crop(one, box), axis, 0) for one in (self.warm, *self.pictures)]
         warm, length = parts[0].mean(axis=1), len(parts[0])
@@ -86,7 +86,7 @@ class Clues:
                         fields.extend(_field_in(region, clue, box))
         return sorted(fields, key=lambda field: field.box[1] - field.box[3])
 
-    def _parts(self, box: Box) -> Sequence[Box]:
+    def _parts(self, box: PixelBox) -> Sequence[PixelBox]:
         for axis in (1, 0):
             pair = halves(box, axis)
             if is_field_shaped(pair[0]) and self.is_divided(box, axis):
@@ -117,7 +117,7 @@ def without_other_windows(pictures: Sequence[Pixels]) -> Sequence[Pixels]:
     return list(compress(pictures, usual[:, standing].mean(axis=1) > 0.85)) or pictures
 
 
-def halves(box: Box, axis: int) -> tuple[Box, Box]:
+def halves(box: PixelBox, axis: int) -> tuple[PixelBox, PixelBox]:
     """A box cut in two: side by side for axis 1, and one above the other for axis 0."""
     left, top, right, bottom = box
     x, y = (left + right) // 2, (top + bottom) // 2
@@ -126,12 +126,12 @@ def halves(box: Box, axis: int) -> tuple[Box, Box]:
     return (left, top, right, y), (left, y, right, bottom)
 
 
-def is_field_shaped(box: Box) -> bool:
+def is_field_shaped(box: PixelBox) -> bool:
     """Whether a box is about square, or as wide as 4:3."""
     return 0.92 < (box[2] - box[0]) / max(1, box[3] - box[1]) < 1.4
 
 
-def _field_in(region: Array, clue: Array, box: Box) -> Iterator[FieldOfView]:
+def _field_in(region: Array, clue: Array, box: PixelBox) -> Iterator[FieldOfView]:
     """The field that a region makes within a box, if it is solid, convex and symmetric."""
     part = crop(region, box)
     hull = cv2.convexHull(cv2.findNonZero(part)).reshape(-1, 2) + np.array(box[:2], np.int32)
@@ -142,7 +142,7 @@ def _field_in(region: Array, clue: Array, box: Box) -> Iterator[FieldOfView]:
         yield field_within(_trimmed(clue, region, box), hull)
 
 
-def _trimmed(clue: Array, region: Array, box: Box) -> Box:
+def _trimmed(clue: Array, region: Array, box: PixelBox) -> PixelBox:
     """The box without the smear that compression leaves outside a rim."""
     levels, inside = crop(clue, box), crop(region, box).view(bool)
     smears = []

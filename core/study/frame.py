@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Pixels
-from core.study.field import Box, FieldOfView, around, crop
+from core.study.field import FieldOfView, PixelBox, around, crop
 from core.study.rim import find_field
 
 NO_FIELD = FieldOfView((0, 0, 1, 1), found=False)
@@ -47,7 +47,7 @@ class Frame:
         )
 
     @property
-    def box(self) -> Box:
+    def box(self) -> PixelBox:
         """The part that a reader is shown: all but the other camera, or the rest of a screen."""
         height, width = (1, 1) if self.pixels is None else self.pixels.shape[:2]
         panes = [field.pane for field in self.fields if field != NO_FIELD] or [None]

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from core.arrays import Pixels
-from core.study.field import Box, FieldOfView, around, crop
+from core.study.field import FieldOfView, PixelBox, around, crop
 from core.study.field_search import Clues, halves, is_field_shaped, without_other_windows
 from core.study.rim import (
     LIT,
@@ -83,12 +83,12 @@ def find_layout(pictures: Sequence[Pixels], ordinary: FieldOfView | None) -> Cam
     return CameraLayout(tuple(replace(f, pane=f.box) for f in fields), True) if fields else None
 
 
-def layout_of_panes(pictures: Sequence[Pixels], panes: Sequence[Box]) -> CameraLayout:
+def layout_of_panes(pictures: Sequence[Pixels], panes: Sequence[PixelBox]) -> CameraLayout:
     """The layout of frames whose panes are each an ordinary export of one camera."""
     return CameraLayout(tuple(_by_rim(pictures, pane) for pane in panes))
 
 
-def drawn_field(pictures: Sequence[Pixels], box: Box) -> FieldOfView:
+def drawn_field(pictures: Sequence[Pixels], box: PixelBox) -> FieldOfView:
     """The field in a box that a reader drew: the rim just inside it, or else the box itself."""
     clues = Clues([crop(picture, box) for picture in without_other_windows(pictures)])
     for field in clues.moving_fields() or clues.standing_fields():
@@ -125,7 +125,7 @@ def _has_furniture(clues: Clues, fields: Sequence[FieldOfView]) -> bool:
     return bool(solid.mean() > FURNITURE)
 
 
-def _halves_with_pictures(clues: Clues) -> tuple[Box, Box] | None:
+def _halves_with_pictures(clues: Clues) -> tuple[PixelBox, PixelBox] | None:
     """The frame's halves, if each has a picture of its own whose rim darkness partly hides."""
     whole = (0, 0, clues.width, clues.height)
     for axis in (1, 0):
@@ -139,7 +139,7 @@ def _halves_with_pictures(clues: Clues) -> tuple[Box, Box] | None:
     return None
 
 
-def _covers_middle(clues: Clues, pane: Box) -> bool:
+def _covers_middle(clues: Clues, pane: PixelBox) -> bool:
     """Whether a piece of gut reaches well past the middle of a pane, in every direction."""
     size = np.array(_size(pane))
     for outline in lit_outlines(crop(clues.warmth, pane)):
@@ -148,7 +148,7 @@ def _covers_middle(clues: Clues, pane: Box) -> bool:
     return False
 
 
-def _panes(clues: Clues, first: FieldOfView, second: FieldOfView) -> tuple[Box, Box]:
+def _panes(clues: Clues, first: FieldOfView, second: FieldOfView) -> tuple[PixelBox, PixelBox]:
     """The frame cut between two fields: in half, if that passes between them."""
     axis = _axis_between(first, second)
     end, start = first.box[3 - axis], second.box[1 - axis]
@@ -160,7 +160,7 @@ def _panes(clues: Clues, first: FieldOfView, second: FieldOfView) -> tuple[Box, 
     return (0, 0, clues.width, cut), (0, cut, clues.width, clues.height)
 
 
-def _in_export(pictures: Sequence[Pixels], pane: Box, field: FieldOfView) -> FieldOfView:
+def _in_export(pictures: Sequence[Pixels], pane: PixelBox, field: FieldOfView) -> FieldOfView:
     """The very field that an export of this camera alone would have, if that is about right."""
     alone = _by_rim(pictures, pane)
     if alone.found and _agree(alone, field):
@@ -168,7 +168,7 @@ def _in_export(pictures: Sequence[Pixels], pane: Box, field: FieldOfView) -> Fie
     return replace(field, pane=around([pane, field.box]))
 
 
-def _by_rim(pictures: Sequence[Pixels], pane: Box) -> FieldOfView:
+def _by_rim(pictures: Sequence[Pixels], pane: PixelBox) -> FieldOfView:
     parts = [crop(picture, pane) for picture in pictures]
     return replace(_moved(find_shared_field(parts) or find_field(parts[0]), pane), pane=pane)
 
@@ -184,16 +184,16 @@ def _axis_between(one: FieldOfView, other: FieldOfView) -> int:
     return int(abs(one.box[0] - other.box[0]) >= abs(one.box[1] - other.box[1]))
 
 
-def _overlap(one: Box, other: Box) -> bool:
+def _overlap(one: PixelBox, other: PixelBox) -> bool:
     """Whether two boxes of one size share more than an edge."""
     return bool((np.abs(np.subtract(one, other)[:2]) < 0.95 * np.array(_size(one))).all())
 
 
-def _moved(field: FieldOfView, into: Box) -> FieldOfView:
+def _moved(field: FieldOfView, into: PixelBox) -> FieldOfView:
     """A field that was found in a part of the frame, in the whole frame's pixels."""
     (left, top, right, bottom), (x, y, _, _) = field.box, into
     return replace(field, box=(left + x, top + y, right + x, bottom + y))
 
 
-def _size(box: Box) -> tuple[int, int]:
+def _size(box: PixelBox) -> tuple[int, int]:
     return box[2] - box[0], box[3] - box[1]

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from core.arrays import Array, Pixels
-from core.study.field import Box, FieldOfView, reach
+from core.study.field import FieldOfView, PixelBox, reach
 
 LIT = 10
 """How many grey levels from the margin's own a pixel must lie to count as picture."""
@@ -55,11 +55,11 @@ def _unlit(pixels: Pixels) -> FieldOfView:
     return FieldOfView((0, 0, pixels.shape[1], pixels.shape[0]), *_CIRCLE, found=False)
 
 
-def area_of(box: Box) -> int:
+def area_of(box: PixelBox) -> int:
     return (box[2] - box[0]) * (box[3] - box[1])
 
 
-def field_within(box: Box, outline: Array) -> FieldOfView:
+def field_within(box: PixelBox, outline: Array) -> FieldOfView:
     """The field in a box whose corners are cut as far as an outline, (n, 2), allows."""
     centre = (np.add(box[:2], box[2:]) - 1) / 2
     half = np.subtract(box[2:], box[:2]) / 2
@@ -73,7 +73,7 @@ def field_within(box: Box, outline: Array) -> FieldOfView:
     )
 
 
-def symmetry(outline: Array, box: Box) -> float:
+def symmetry(outline: Array, box: PixelBox) -> float:
     """1 if an outline's hull is the same when turned half round its box's centre, else less."""
     opposite = np.add(box[:2], box[2:]) - 1 - outline
     both = cv2.convexHull(np.vstack([outline, opposite]).astype(np.int32))
@@ -117,7 +117,7 @@ def lit_outlines(contrast: Array) -> list[Array]:
     return [outline.reshape(-1, 2) for outline in outlines]
 
 
-def _box(contrast: Array, outline: Array) -> Box:
+def _box(contrast: Array, outline: Array) -> PixelBox:
     """The field's box, which is centred on the frame unless a whole field lies off centre."""
     height, width = contrast.shape
     shorter = min(height, width)
@@ -151,7 +151,7 @@ def _between(length: int, *margins: int | None) -> int:
     return length - 2 * min(known) if known else 0
 
 
-def _rounded_out(box: Box, width: int, height: int) -> Box:
+def _rounded_out(box: PixelBox, width: int, height: int) -> PixelBox:
     """The box widened over a picture's own thin black border, to a multiple of 16 pixels.
 
     Cameras' pictures have such sizes. A picture then has the same box in any margin.
@@ -186,7 +186,7 @@ def _is_usual_shape(width: int, height: int) -> bool:
     return any(abs(ratio / usual - 1) < 2 * SLACK for usual in (1, 5 / 4, 4 / 3, 16 / 9))
 
 
-def _is_whole_field(box: Box, outline: Array, shorter_side: int) -> bool:
+def _is_whole_field(box: PixelBox, outline: Array, shorter_side: int) -> bool:
     """Whether a region away from the frame's centre is a field, and not a lit patch of one."""
     width, height = box[2] - box[0], box[3] - box[1]
     if min(width, height) < SMALLEST * shorter_side or not _is_usual_shape(width, height):

@@ -12,7 +12,7 @@ import numpy as np
 
 from core.arrays import Array, Pixels
 from core.spans import spread
-from core.study.field import Box
+from core.study.field import PixelBox
 from core.study.rim import SAMPLES
 from core.study.stored import digest_of_pieces, file_digest
 
@@ -70,7 +70,7 @@ class Source(ABC):
     """When DICOM says that each frame was taken, in seconds after the first."""
     began: float | None = None
     """When DICOM says that the first was taken, in seconds from a fixed moment."""
-    panes: tuple[Box, ...] = ()
+    panes: tuple[PixelBox, ...] = ()
     """Where each camera lies in the picture, if the file keeps them apart."""
 
     @cached_property

@@ -12,7 +12,7 @@ from core.arrays import Pixels
 from core.errors import VillusError
 from core.spans import spread
 from core.study.errors import check_count
-from core.study.field import Box, FieldOfView, around
+from core.study.field import FieldOfView, PixelBox, around
 from core.study.field_search import FEWEST_PIXELS
 from core.study.frame import NO_FIELD, Frame
 from core.study.layout import CameraLayout
@@ -39,7 +39,7 @@ class Study:
         self.path = path
         self.released = released
         """How the first release numbered this study, if it did so differently."""
-        self.drawn: tuple[Box, ...] = ()
+        self.drawn: tuple[PixelBox, ...] = ()
         """The box that a reader drew around each camera's field; empty if they drew none."""
         self._surveys = {id(source): Survey(source) for source in sources}
         self.sources = tuple(sources)
@@ -56,7 +56,7 @@ class Study:
     def name(self) -> str:
         return self.path.name
 
-    def with_drawn(self, boxes: Sequence[Box]) -> Study:
+    def with_drawn(self, boxes: Sequence[PixelBox]) -> Study:
         """The same study with the fields that a reader drew. With no boxes they are found again."""
         drawn = tuple((int(x), int(y), int(right), int(bottom)) for x, y, right, bottom in boxes)
         if len(drawn) > 2:

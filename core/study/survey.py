@@ -8,7 +8,7 @@ from typing import Any
 
 from core.arrays import Pixels
 from core.spans import spread
-from core.study.field import Box, FieldOfView
+from core.study.field import FieldOfView, PixelBox
 from core.study.field_search import FEWEST_PIXELS
 from core.study.layout import CameraLayout, drawn_field, find_layout, is_filled, layout_of_panes
 from core.study.rim import SAMPLES, find_field, find_shared_field
@@ -42,7 +42,9 @@ class Survey:
         """One for each size of frame among the first samples."""
         return [self._layout(shape) for shape in self.once("shapes", self._shapes)]
 
-    def fields_of(self, pixels: Pixels, drawn: tuple[Box, ...] = ()) -> tuple[FieldOfView, ...]:
+    def fields_of(
+        self, pixels: Pixels, drawn: tuple[PixelBox, ...] = ()
+    ) -> tuple[FieldOfView, ...]:
         """The field of each camera in one of the source's frames."""
         shape = pixels.shape
         fields = self.once((drawn, shape), lambda: self._drawn(drawn, shape)) if drawn else ()
@@ -90,7 +92,7 @@ class Survey:
         # Stills may come from several makes, so each has its own field.
         return layout or CameraLayout(() if source.is_stills or not ordinary else (ordinary,))
 
-    def _drawn(self, boxes: Sequence[Box], shape: FrameShape) -> tuple[FieldOfView, ...]:
+    def _drawn(self, boxes: Sequence[PixelBox], shape: FrameShape) -> tuple[FieldOfView, ...]:
         """The fields in the boxes that a reader drew; none if a box lies outside such frames."""
         height, width = shape[:2]
         boxes = [(max(x, 0), max(y, 0), min(r, width), min(b, height)) for x, y, r, b in boxes]

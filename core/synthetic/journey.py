@@ -69,8 +69,8 @@ class Journey:
         )
         self._contents = [
             _Drifting(paint(rng), frames, rng.uniform(0, 7))
-            for paint, stretches in painters
-            for frames in stretches
+            for paint, runs in painters
+            for frames in runs
         ]
         self._worms = [(frames, _hookworm(rng)) for frames in WORMS]
         self._lens = _lens()

@@ -14,7 +14,7 @@ from core.synthetic.sprites import clouds, noise, ramp
 from core.synthetic.worms import wandering_line
 
 Drawing = tuple[Pixels, Array]
-Shape = Callable[[np.random.Generator, int, Points], Array]
+ShapeDrawer = Callable[[np.random.Generator, int, Points], Array]
 """Gives the cover of something drawn about a point, in a square of some side."""
 
 _DECOY_DYES = ((1.0, 0.45, 0.9), (0.8, 0.8, 0.8), (0.15, 0.25, 1.0), (0.5, 0.62, 1.0))
@@ -38,7 +38,7 @@ def blood(picture: Pixels, rng: np.random.Generator, at: Points) -> Drawing:
 
 def decoy(picture: Pixels, rng: np.random.Generator, at: Points) -> Drawing:
     """The shapes of red lesions in other colours, which are no disease."""
-    shapes: tuple[Shape, ...] = (_spot, _spot, _streaks, _clots, _cloud)
+    shapes: tuple[ShapeDrawer, ...] = (_spot, _spot, _streaks, _clots, _cloud)
     dye = rng.dirichlet(np.full(len(_DECOY_DYES), 0.4)) @ _DECOY_DYES
     density = _log_uniform(rng, 0.25, 1.3)
     return _dyed(picture, shapes[rng.integers(5)](rng, len(picture), at), density * dye)

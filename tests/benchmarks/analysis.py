@@ -148,9 +148,9 @@ def resnet_rate():
 
 
 def decoding_rate(study):
-    def decode(stretch):
+    def decode(chunk):
         with study.reader() as reader:
-            return sum(1 for _ in reader.frames(max(stretch[0] - 1, 0), stretch[1]))
+            return sum(1 for _ in reader.frames(max(chunk[0] - 1, 0), chunk[1]))
 
     return rate_on_all_cores(decode, plan(study, np.ones(study.frame_count, bool)), seconds=1)
 

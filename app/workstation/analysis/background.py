@@ -30,12 +30,12 @@ _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 
 
 def examine_in_background(
-    study: Study, method: Method, stretches: Sequence[Span], stills: bool, *, stop: threading.Event
+    study: Study, method: Method, chunks: Sequence[Span], stills: bool, *, stop: threading.Event
 ) -> Generator[Batch]:
     """An examiner for ``analyse``, for the chosen method. It ends early once ``stop`` is set."""
     context = multiprocessing.get_context("spawn")
     results, sender = context.Pipe(duplex=False)
-    task = (WorkOrder.of(study, method, chosen().model), stretches, stills, sender)
+    task = (WorkOrder.of(study, method, chosen().model), chunks, stills, sender)
     process = context.Process(target=_examine, args=task, name="analysis", daemon=True)
     process.start()
     sender.close()
@@ -61,13 +61,13 @@ def examine_in_background(
         results.close()
 
 
-def _examine(order: WorkOrder, stretches: Sequence[Span], stills: bool, results: Any) -> None:
+def _examine(order: WorkOrder, chunks: Sequence[Span], stills: bool, results: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _give_way()
     # With the window gone the pipe breaks, and there is nobody left to tell.
     with suppress(BrokenPipeError):
         try:
-            with closing(examine_on_threads(*order.load(), stretches, stills)) as batches:
+            with closing(examine_on_threads(*order.load(), chunks, stills)) as batches:
                 for batch in batches:
                     results.send(batch)
                     release_freed_memory()

@@ -15,7 +15,7 @@ from app.workstation.analysis.background import examine_in_background
 from core.analysis import Method, Progress, analyse
 from core.errors import VillusError
 from core.methods.choice import Choice, choose, chosen
-from core.study import Box, Study, open_study
+from core.study import PixelBox, Study, open_study
 
 _loading = threading.Lock()
 
@@ -52,7 +52,7 @@ class StudyAddress:
     join: bool = False
     fingerprint: str = ""
     """Once it is known. Other files may come to lie at the same path."""
-    drawn: tuple[Box, ...] = ()
+    drawn: tuple[PixelBox, ...] = ()
     """The fields of view, if a reader has drawn them."""
 
     @classmethod

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit, QPushButton, QWidget
 
 from app.jobs import Job
 from app.log import log_path
-from app.widgets.controls import STRETCH, label, named, row
+from app.widgets.controls import SPACER, label, named, row
 from app.widgets.dialogs import Question
 from app.workstation.actions import Act
 from app.workstation.help.manual import show_manual
@@ -35,7 +35,7 @@ class About(Question):
             "medical device: its suggestions are for a qualified reader to judge.",
             wrap=True,
         )
-        self.ask(purpose, self.facts, row(*buttons, STRETCH), answers={"Close": None})
+        self.ask(purpose, self.facts, row(*buttons, SPACER), answers={"Close": None})
         Job(_facts, owner=self, on_done=self.facts.setPlainText, on_failure=self.facts.setPlainText)
 
 

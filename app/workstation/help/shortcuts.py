@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from app.widgets.controls import STRETCH, LayoutPart, column, label, row
+from app.widgets.controls import SPACER, LayoutPart, column, label, row
 from app.widgets.dialogs import Question
 from app.workstation.actions import Act, Menu, key_table
 
@@ -30,7 +30,7 @@ def show_shortcuts(parent: QWidget) -> None:
         return label(name.removeprefix("&"), "section"), key_table(_GESTURES.get(name, keys)), 6
 
     columns = (
-        column(*(part for name in names for part in section(name)), STRETCH, gap=4)
+        column(*(part for name in names for part in section(name)), SPACER, gap=4)
         for names in _COLUMNS
     )
     Question(parent, Act.SHORTCUTS.caption).ask(row(*columns, gap=22), answers={"Close": None})

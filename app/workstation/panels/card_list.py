@@ -270,7 +270,7 @@ class _Painter(QStyledItemDelegate):
         image = cards.image(card.picture, row) if card.picture else None
         look = CardLook(
             card,
-            image and image.cacheKey(),
+            image.cacheKey() if image else None,
             option.rect.size(),
             cards.devicePixelRatioF(),
             square=bool(cards.cell),

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
-from app.widgets.controls import STRETCH, column, disable_because, label, push_button, row
+from app.widgets.controls import SPACER, column, disable_because, label, push_button, row
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import ROW_HEIGHT, Card
 from app.workstation.panels.card_list import CardList
@@ -52,7 +52,7 @@ class CleanlinessPanel(QWidget):
         self.setLayout(
             column(
                 column(heading, margins=(12, 8, 12, 4)),
-                *(self.cards, column(*foot, gap=8, margins=(12, 6, 12, 6)), STRETCH),
+                *(self.cards, column(*foot, gap=8, margins=(12, 6, 12, 6)), SPACER),
                 gap=0,
             )
         )

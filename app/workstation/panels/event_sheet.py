@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 
-from app.widgets.controls import STRETCH, ElidedLine, column, label, row, styled_box
+from app.widgets.controls import SPACER, ElidedLine, column, label, row, styled_box
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.card import Card
 from app.workstation.panels.judging import EVENT_BUTTONS, JudgingPanel
@@ -48,7 +48,7 @@ class EventSheet(JudgingPanel):
         self._turners = actions.button(Act.PREVIOUS_PAGE), actions.button(Act.NEXT_PAGE)
         turners = self._turners[0], self.pages, self._turners[1]
         head = row(
-            *(self.count, STRETCH, *turners, 8),
+            *(self.count, SPACER, *turners, 8),
             actions.button(*self.way_out, keyed=True),
             actions.button(Act.REJECT_REST, "Reject the rest", keyed=True),
             gap=4,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, column, named, row
+from app.widgets.controls import SPACER, column, named, row
 from app.workstation.actions import Act, Actions
 from app.workstation.panels.sightings import PictureStrip
 from app.workstation.state import marking
@@ -41,7 +41,7 @@ class FindingPictures(QWidget):
         more.setMenu(self.menu)
         tools = (actions.button(act) for act in (Act.ARROW, Act.CIRCLE, Act.ATLAS))
         add = actions.button(Act.ADD_PICTURE, "Add frame", keyed=True)
-        buttons = row(add, more, STRETCH, *tools, actions.button(Act.DELETE_FINDING), gap=1)
+        buttons = row(add, more, SPACER, *tools, actions.button(Act.DELETE_FINDING), gap=1)
         self.setLayout(column(self.strip, buttons, gap=0))
 
     def show_finding(self, finding: Finding | None) -> None:

@@ -1,4 +1,4 @@
-"""What the machine could not see, each stretch with a few frames for the reader to look over."""
+"""What the machine could not see, each run with a few frames for the reader to look over."""
 
 from PySide6.QtWidgets import QWidget
 
@@ -7,7 +7,7 @@ from app.widgets.controls import column, label
 from app.workstation.panels.card import Card
 from app.workstation.panels.card_list import CardList
 from app.workstation.state.frame_cache import Request
-from app.workstation.state.hidden import SHORTEST, Cause, HiddenStretch, middle_frames
+from app.workstation.state.hidden import SHORTEST, Cause, HiddenRun, middle_frames
 from app.workstation.state.session import Session
 from app.workstation.state.steps import MOST_HIDDEN, Steps
 from core.analysis import Status
@@ -26,8 +26,8 @@ class HiddenPanel(QWidget):
     def __init__(self, session: Session, steps: Steps) -> None:
         super().__init__()
         self._session, self._steps = session, steps
-        self.cards: CardList[HiddenStretch] = CardList(
-            "Stretches that the machine could not see",
+        self.cards: CardList[HiddenRun] = CardList(
+            "Runs of frames that the machine could not see",
             session.thumbnails,
             describe=self._card,
             key=lambda each: each.start,
@@ -43,7 +43,7 @@ class HiddenPanel(QWidget):
         self._refresh()
 
     def go_on(self) -> None:
-        """Show the next of the longest stretches that this reader has not looked at."""
+        """Show the next of the longest runs that this reader has not looked at."""
         asked = self.cards.items[:MOST_HIDDEN]
         waiting = [row for row, each in enumerate(asked) if not self._steps.looked_at(each)]
         if waiting:
@@ -51,7 +51,7 @@ class HiddenPanel(QWidget):
 
     def _refresh(self) -> None:
         hidden, summary = self._steps.hidden, self._session.suggestions.summary
-        self.cards.set_items(hidden.stretches)
+        self.cards.set_items(hidden.runs)
         where = "the small bowel’s" if hidden.small_bowel_only else "the study’s"
         sentences = []
         if pending := int(summary.overview.statuses[Status.PENDING].sum()) if summary else 0:
@@ -60,24 +60,24 @@ class HiddenPanel(QWidget):
             sentences.append(f"{hidden.share:.0%} of {where} frames were hidden or unreadable.")
             if not hidden.knows_debris:
                 sentences.append("This method cannot tell what debris hides.")
-        if hidden.stretches:
+        if hidden.runs:
             sentences.append("A lesion there would not be suggested. Look the longest over.")
         self.summary.setText(" ".join(sentences) or "Nothing has been analysed yet.")
         complete = summary and summary.complete
-        self.cards.empty_text = f"No stretch of {SHORTEST} frames or more." if complete else ""
+        self.cards.empty_text = f"No run of {SHORTEST} frames or more." if complete else ""
 
-    def _card(self, stretch: HiddenStretch) -> Card:
-        session, [middle] = self._session, middle_frames((stretch.start, stretch.stop), 1)
-        seconds = session.clock.between(stretch.start, stretch.stop - 1)
-        frames = counted(stretch.stop - stretch.start, "frame")
+    def _card(self, run: HiddenRun) -> Card:
+        session, [middle] = self._session, middle_frames((run.start, run.stop), 1)
+        seconds = session.clock.between(run.start, run.stop - 1)
+        frames = counted(run.stop - run.start, "frame")
         return Card(
             Request(middle, 0),
-            joined(stretch.cause, duration(seconds) if seconds else frames),
+            joined(run.cause, duration(seconds) if seconds else frames),
             joined(
-                f"From {session.clock.describe(stretch.start)}",
+                f"From {session.clock.describe(run.start)}",
                 frames if seconds else "",
                 session.transit.position(middle),
             ),
-            "looked at" if self._steps.looked_at(stretch) else "",
-            _COLOURS[stretch.cause],
+            "looked at" if self._steps.looked_at(run) else "",
+            _COLOURS[run.cause],
         )

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from app.widgets.controls import STRETCH, ElidedLine, column, grid, row
+from app.widgets.controls import SPACER, ElidedLine, column, grid, row
 from app.workstation.actions import Act, Actions, key_table
 from app.workstation.drawing.previews import ContextClip
 from app.workstation.panels.card import VERDICTS
@@ -33,7 +33,7 @@ class Inspector(QWidget):
         buttons.setContentsMargins(0, 6, 0, 6)
         self._buttons.setLayout(buttons)
         keys = key_table((act.key, act.caption) for act in _HINTS)
-        self._hints.setLayout(column(STRETCH, row(STRETCH, keys, STRETCH), STRETCH))
+        self._hints.setLayout(column(SPACER, row(SPACER, keys, SPACER), SPACER))
         parts = (
             row(self.title, self.why, grow=self.title),
             self.detail,

@@ -5,7 +5,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, beside, column, disable_because, label, push_button, row
+from app.widgets.controls import SPACER, beside, column, disable_because, label, push_button, row
 from app.workstation.actions import Act, Actions
 from app.workstation.frame_states import coverage
 from app.workstation.panels.card import ROW_HEIGHT, Card
@@ -55,13 +55,13 @@ class LandmarksPanel(QWidget):
                 *(label("Gastric transit", "small"), self.gastric, 8),
                 *(label("Small-bowel transit", "small"), self.small_bowel, 8),
                 *(label("Tertiles", "small"), self.tertiles, 8),
-                *(label("Frames seen", "small"), self.coverage, STRETCH),
+                *(label("Frames seen", "small"), self.coverage, SPACER),
                 *(self.source, 4, actions.button(Act.DETAILS, "Set study time…")),
                 gap=1,
                 margins=(10, 8, 10, 8),
             )
         )
-        self.setLayout(beside(facts, column(4, self.cards, buttons, STRETCH, gap=0)))
+        self.setLayout(beside(facts, column(4, self.cards, buttons, SPACER, gap=0)))
 
         self.cards.chosen.connect(self._go_to)
         self.cards.changed.connect(self._offer_clearing)

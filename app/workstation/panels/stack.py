@@ -185,7 +185,7 @@ class Panels(QStackedWidget):
         self.findings.add_mark(index, mark)
 
     def _show(self, panel: QWidget) -> None:
-        """Frames from across a tertile or a stretch make way for the chosen event or finding."""
+        """Frames from across a tertile or a hidden run make way for the chosen event or finding."""
         self.setCurrentWidget(panel)
         self.take_keys()
         playback = self._session.playback

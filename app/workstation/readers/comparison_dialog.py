@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, ElidedLine, column, label, named, row
+from app.widgets.controls import SPACER, ElidedLine, column, label, named, row
 from app.widgets.dialogs import Question, tell
 from app.widgets.fields import ChoiceBox
 from app.workstation.frame_states import coverage
@@ -86,7 +86,7 @@ class ComparisonDialog(Question):
         self.reader.activated.connect(self._compare)
         self.table.currentItemChanged.connect(self._show_pair)
         self.ask(
-            row(self.totals, STRETCH, self.reader),
+            row(self.totals, SPACER, self.reader),
             self.caveat,
             sides,
             self.table,

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QButtonGroup, QDialog, QPushButton, QRadioButton, QWidget
 
-from app.widgets.controls import STRETCH, LayoutPart, column, label, row, styled_box
+from app.widgets.controls import SPACER, LayoutPart, column, label, row, styled_box
 from app.widgets.dialogs import tell
 from app.workstation.readers.snapshot import Snapshot
 from app.workstation.state.session import Session
@@ -54,11 +54,11 @@ class ConflictDialog(QDialog):
             "Neither reader had seen the other’s entry. Keep one, so that the study can be signed."
         )
         self._body = column(
-            row(self.heading, STRETCH, self.count),
+            row(self.heading, SPACER, self.count),
             label(why, "muted", wrap=True),
             self._sides,
             self.problem,
-            row(self.skip, STRETCH, later, self.keep, gap=8),
+            row(self.skip, SPACER, later, self.keep, gap=8),
             gap=12,
             margins=18,
             grow=self._sides,
@@ -112,7 +112,7 @@ class ConflictDialog(QDialog):
             label(text, wrap=True),
         ]
         if side.index is None:
-            return styled_box("card", column(*parts, STRETCH, margins=12))
+            return styled_box("card", column(*parts, SPACER, margins=12))
         snapshot = Snapshot(self._session.frames, f"Side {place + 1}")
         snapshot.setMinimumHeight(280)
         findings = self._session.review.findings

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, column, label, row
+from app.widgets.controls import SPACER, column, label, row
 from app.workstation.frame_states import coverage
 from app.workstation.state.session import Session
 from core.arrays import Array
@@ -21,7 +21,7 @@ _COLOURS = {
 
 
 class CoverageBar(QWidget):
-    """Each column holds the shares of its frames, so that a short unseen stretch still shows."""
+    """Each column holds the shares of its frames, so that a short unseen run still shows."""
 
     def __init__(self, viewed: Array) -> None:
         super().__init__(accessibleName=coverage(viewed))
@@ -55,7 +55,7 @@ class ReadProgress(QWidget):
             swatch = label("■")
             swatch.setStyleSheet(f"color: {colour}")
             key += [swatch, label(how.name.capitalize(), "small")]
-        self.setLayout(column(row(self.seen, STRETCH, *key), CoverageBar(viewed), self.left))
+        self.setLayout(column(row(self.seen, SPACER, *key), CoverageBar(viewed), self.left))
         self._session, self._viewed = session, viewed
         session.suggestions.events_changed.connect(self._show_left)
         self._show_left()

@@ -8,7 +8,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from app.jobs import Job
-from app.widgets.controls import STRETCH, ElidedLine, column, label, row
+from app.widgets.controls import SPACER, ElidedLine, column, label, row
 from app.widgets.dialogs import Question
 from app.workstation.drawing.previews import FixedPicture
 from app.workstation.state.display import to_image
@@ -34,7 +34,7 @@ class Atlas(Question):
         self.outcome = label("Looking through the signed reports…", "muted", wrap=True)
         sheet = QWidget()
         sheet.setFixedSize(COLUMNS * (SIDE + 6), ROWS * (SIDE + 26) + 26)
-        sheet.setLayout(column(self.outcome, self._grid, STRETCH))
+        sheet.setLayout(column(self.outcome, self._grid, SPACER))
         Job(
             partial(_examples, kind, session.study.fingerprint),
             owner=self,
@@ -42,7 +42,7 @@ class Atlas(Question):
             on_done=self._finish,
             on_failure=self.outcome.setText,
         )
-        shown = column(label("This study", "muted"), FixedPicture(own, 340, "This study"), STRETCH)
+        shown = column(label("This study", "muted"), FixedPicture(own, 340, "This study"), SPACER)
         self.ask(row(shown, sheet, gap=18), answers={"Close": None})
 
     def _add(self, example: tuple[QImage, str]) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from app.hospital.patient_form import PatientForm
-from app.widgets.controls import STRETCH, choice, column, disable_because, label, row
+from app.widgets.controls import SPACER, choice, column, disable_because, label, row
 from app.widgets.dialogs import Question, ask_text
 from app.widgets.fields import TypedLine, changed, value_at
 from app.widgets.typed import parse_rate, typed_text
@@ -63,7 +63,7 @@ class DetailsQuestion(Question):
         self.capsule.currentTextChanged.connect(self._capsule_changed)
         self.source.currentTextChanged.connect(self._explain)
         self._explain()
-        body = row(column(self.still, self.still.browser), column(self.patient, STRETCH), gap=20)
+        body = row(column(self.still, self.still.browser), column(self.patient, SPACER), gap=20)
         self.ask(body, answers={"Later": None, "Save": self._save})
         self.patient.findChildren(QLineEdit)[0].setFocus()
 

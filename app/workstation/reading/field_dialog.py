@@ -16,7 +16,7 @@ from app.workstation.drawing.previews import fitted_box
 from app.workstation.reading.still import Still
 from app.workstation.state.session import Session
 from core.errors import VillusError
-from core.study import Box
+from core.study import PixelBox
 from core.study.frame import NO_FIELD
 
 SMALLEST_SIDE = 32
@@ -25,7 +25,7 @@ SMALLEST_SIDE = 32
 
 class FieldQuestion(Question):
     def __init__(
-        self, parent: QWidget, session: Session, use: Callable[[tuple[Box, ...]], object]
+        self, parent: QWidget, session: Session, use: Callable[[tuple[PixelBox, ...]], object]
     ) -> None:
         """``use`` is given a box for each camera, or none to have the fields found again."""
         super().__init__(parent, "Is the capsule’s picture inside the outline?")
@@ -57,7 +57,7 @@ class FieldQuestion(Question):
 
 
 def ask_about_field(parent: QWidget, session: Session) -> None:
-    def use(boxes: tuple[Box, ...]) -> None:
+    def use(boxes: tuple[PixelBox, ...]) -> None:
         session.study.with_drawn(boxes)  # refuses what cannot be a field
         if session.editor.edit("Field of view", partial(replace, drawn_fields=boxes)):
             session.outdated.emit()
@@ -70,12 +70,12 @@ class _Sheet(Still):
         super().__init__(session, QSize(820, 462))
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.cameras = session.study.cameras
-        self.drawn: tuple[Box, ...] = ()
+        self.drawn: tuple[PixelBox, ...] = ()
         """Empty until the reader has changed something."""
         self._drag: tuple[QPointF, QPointF] | None = None
 
     @property
-    def boxes(self) -> tuple[Box, ...]:
+    def boxes(self) -> tuple[PixelBox, ...]:
         return self.drawn or tuple(each.box for each in self.view.fields if each != NO_FIELD)
 
     def set_cameras(self, cameras: int) -> None:
@@ -119,7 +119,7 @@ class _Sheet(Still):
                 if self.cameras > 1:
                     tag(painter, area.topLeft() + QPointF(4, 4), f"Camera {number}", theme.ACCENT)
 
-    def _dragged(self) -> tuple[Box, ...]:
+    def _dragged(self) -> tuple[PixelBox, ...]:
         """The boxes once the drag has replaced the nearest one. Empty if it is too small."""
         if not (self._drag and (image := self.view.image)):
             return ()
@@ -129,18 +129,18 @@ class _Sheet(Still):
             return ()
         box = round(area.left()), round(area.top()), round(area.right()), round(area.bottom())
 
-        def distance(other: Box) -> float:
+        def distance(other: PixelBox) -> float:
             return (_rectangle(other).center() - area.center()).manhattanLength()
 
         kept = sorted(self.boxes, key=distance, reverse=True)[: self.cameras - 1]
         return tuple(sorted([*(each for each in kept if not _within(area, each)), box]))
 
 
-def _rectangle(box: Box) -> QRectF:
+def _rectangle(box: PixelBox) -> QRectF:
     left, top, right, bottom = box
     return QRectF(left, top, right - left, bottom - top)
 
 
-def _within(area: QRectF, box: Box) -> bool:
+def _within(area: QRectF, box: PixelBox) -> bool:
     """Whether a drag lies over another box, which then cannot be the other camera's."""
     return _rectangle(box).contains(area.center())

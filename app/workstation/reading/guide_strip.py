@@ -7,7 +7,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QFrame, QToolButton
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, ElidedLine, named, restyle, row
+from app.widgets.controls import SPACER, ElidedLine, named, restyle, row
 from app.workstation.actions import Act, Actions
 from app.workstation.reading.guide import Guide
 from app.workstation.state.look_alikes import LookAlikes
@@ -53,7 +53,7 @@ class GuideStrip(QFrame):
         self.locked.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(
             row(
-                *(*self.buttons.values(), 8, self.worms, STRETCH),
+                *(*self.buttons.values(), 8, self.worms, SPACER),
                 *(self.locked, 8, self.amend, self.offer, 4, self.next),
                 gap=2,
                 margins=(6, 2, 8, 3),

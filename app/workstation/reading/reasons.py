@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from app.jobs import Job
 from app.widgets import theme
-from app.widgets.controls import STRETCH, column, label, named, row
+from app.widgets.controls import SPACER, column, label, named, row
 from app.widgets.dialogs import Question
 from app.workstation.drawing.previews import FixedPicture
 from app.workstation.state.display import to_image
@@ -33,7 +33,7 @@ class Reasons(Question):
     def __init__(self, parent: QWidget, session: Session, summary: Suggested, event: Event) -> None:
         super().__init__(parent, f"Why was this flagged? {event.caption}")
         self.stages: list[str] = []
-        self._pictures = row(STRETCH, gap=10)
+        self._pictures = row(SPACER, gap=10)
         strip = QWidget()
         strip.setLayout(self._pictures)
         strip.setMinimumSize(5 * (SIDE + 10) if _is_paper(summary) else 640, SIDE + 24)

@@ -4,7 +4,7 @@ import html
 
 from PySide6.QtWidgets import QFrame
 
-from app.widgets.controls import STRETCH, ElidedLine, label, row
+from app.widgets.controls import SPACER, ElidedLine, label, row
 from app.workstation.actions import Act, Actions
 from app.workstation.state.session import Session
 from core.report.dates import day
@@ -33,7 +33,7 @@ class StudyHeader(QFrame):
         self.setLayout(
             row(
                 *(actions.button(Act.WORKLIST), self.name, 4, self.facts),
-                *(actions.button(Act.DETAILS), *self.chips.values(), STRETCH, self.others),
+                *(actions.button(Act.DETAILS), *self.chips.values(), SPACER, self.others),
                 *(actions.button(Act.UNDO), actions.button(Act.REDO), 4),
                 self.reader,
                 margins=(6, 2, 8, 1),

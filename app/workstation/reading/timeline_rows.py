@@ -1,6 +1,6 @@
 """Paints the timeline's rows for a range of frames, as one picture."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -78,7 +78,7 @@ class RowsPicture:
 
     def paint(self, rows: Collection[TimelineRow]) -> None:
         """Paint some of the rows afresh, and leave the others as they are."""
-        painters = {
+        painters: dict[TimelineRow, Callable[[], None]] = {
             MARKS: self._paint_findings,
             MUCOSA: self._paint_mucosa,
             **{row: partial(self._paint_lane, label) for label, row in LABEL_ROWS.items()},

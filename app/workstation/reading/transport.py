@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint
 from PySide6.QtWidgets import QBoxLayout, QComboBox, QFrame
 
 from app.widgets import theme
-from app.widgets.controls import STRETCH, choice, column, label, restyle, row, slider, styled_box
+from app.widgets.controls import SPACER, choice, column, label, restyle, row, slider, styled_box
 from app.workstation.actions import Act, Actions
 from app.workstation.reading.adjustments import Adjustments
 from app.workstation.state.playback import RATES
@@ -48,7 +48,7 @@ class Transport(QFrame):
         controls = row(
             *(group(Act.STEP_BACK, Act.PLAY_BACK, Act.PLAY, Act.STEP), self.speed, self.rate),
             *(styled_box("divider"), group(*PER_SCREEN), styled_box("divider")),
-            *(self.mode, group(Act.UNSEEN), STRETCH),
+            *(self.mode, group(Act.UNSEEN), SPACER),
             *(group(Act.CAPTURE, Act.RANGE, Act.ARROW, Act.CIRCLE), styled_box("divider")),
             *(
                 row(group(Act.OVERLAYS, Act.MAGNIFIER, Act.COLOURS), self._display_button, gap=1),

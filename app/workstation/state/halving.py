@@ -1,4 +1,4 @@
-"""Finds a landmark from sheets of pictures: each choice leaves a far shorter stretch to search."""
+"""Finds a landmark from sheets of pictures: each choice leaves a far shorter range to search."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from core.review import Landmark, Landmarks
 
 PICTURES = 18
 LOOKS_BACK = 2
-"""Pictures from before the stretch. The capsule can fall back, so it may have got there earlier."""
+"""Pictures from before the range. The capsule can fall back, so it may have got there earlier."""
 HINTS = 2
 
 
@@ -30,7 +30,7 @@ class LandmarkSearch:
 
     @classmethod
     def between(cls, landmarks: Landmarks, landmark: Landmark, frame_count: int) -> LandmarkSearch:
-        """The stretch that the other landmarks leave for one."""
+        """The range that the other landmarks leave for one."""
         order = list(Landmark).index
         marked = landmarks.marked.items()
         start = max((at + 1 for each, at in marked if order(each) < order(landmark)), default=0)

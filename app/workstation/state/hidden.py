@@ -1,4 +1,4 @@
-"""The stretches of a study in which the machine could not judge the mucosa, and why."""
+"""The runs of frames in which the machine could not judge the mucosa, and why."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,7 +13,7 @@ from core.spans import Span, spans_of
 HALF_HIDDEN = 0.5
 """A frame counts as hidden when less of its mucosa is seen: SB-CLEAR's lowest grade."""
 SHORTEST = 60
-"""Frames. The next picture usually shows what a shorter stretch hid."""
+"""Frames. The next picture usually shows what a shorter run hid."""
 _SMOOTHING = 21
 _LONG = 600
 
@@ -26,7 +26,7 @@ class Cause(StrEnum):
 
 
 @dataclass(frozen=True)
-class HiddenStretch:
+class HiddenRun:
     start: int
     stop: int
     cause: Cause
@@ -41,17 +41,17 @@ class HiddenStretch:
 
 @dataclass(frozen=True)
 class Hidden:
-    stretches: tuple[HiddenStretch, ...] = ()
+    runs: tuple[HiddenRun, ...] = ()
     """The longest first."""
     share: float = 0
-    """Of the frames that were searched, short stretches included."""
+    """Of the frames that were searched, short runs included."""
     small_bowel_only: bool = False
     knows_debris: bool = True
     """False for a method that gives no visibility."""
 
 
 def hidden_in(analysis: Analysis, transit: Transit) -> Hidden:
-    """The hidden stretches of the small bowel or, until that is marked, from the stomach on."""
+    """The hidden runs of the small bowel or, until that is marked, from the stomach on."""
     start, stop = transit.small_bowel or (transit.landmarks.gastric or 0, len(analysis.rows))
     frames = slice(start, stop)
     # With two cameras, a frame is hidden only if it is hidden from both.
@@ -67,15 +67,13 @@ def hidden_in(analysis: Analysis, transit: Transit) -> Hidden:
     }
     obscured: Mask = np.logical_or.reduce(list(causes.values()))
     unreadable = analysis.frames_that_are(Status.UNREADABLE)[frames]
-    found = [HiddenStretch(start + a, start + b, Cause.UNREADABLE) for a, b in spans_of(unreadable)]
+    found = [HiddenRun(start + a, start + b, Cause.UNREADABLE) for a, b in spans_of(unreadable)]
     if not analysis.stills and len(visibility) >= SHORTEST:
         mostly = np.convolve(obscured, np.ones(_SMOOTHING), "same") > _SMOOTHING / 2
         for a, b in spans_of(mostly):
             if b - a >= SHORTEST:
                 counts = {cause: int(mask[a:b].sum()) for cause, mask in causes.items()}
-                found.append(
-                    HiddenStretch(start + a, start + b, max(counts, key=counts.__getitem__))
-                )
+                found.append(HiddenRun(start + a, start + b, max(counts, key=counts.__getitem__)))
     return Hidden(
         tuple(sorted(found, key=lambda each: each.start - each.stop)),
         float((obscured | unreadable).mean()) if len(visibility) else 0,

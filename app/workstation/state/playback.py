@@ -94,7 +94,7 @@ class Playback(QObject):
                 self._set_stand_in(thumbnail)
 
     def show_spread(self, indices: Sequence[int]) -> None:
-        """Show frames from all over a stretch at once, until the reader next moves."""
+        """Show frames from all over a range at once, until the reader next moves."""
         self.pause()
         self._scrubbed_to = None
         self._ask(list(indices))

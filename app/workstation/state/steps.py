@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from app.workstation.state.hidden import Hidden, HiddenStretch, hidden_in
+from app.workstation.state.hidden import Hidden, HiddenRun, hidden_in
 from app.workstation.state.session import Session
 from core.review import (
     Finding,
@@ -23,7 +23,7 @@ from core.review import (
 from core.spans import Spans
 
 MOST_HIDDEN = 8
-"""The read asks for a look at this many hidden stretches, the longest ones."""
+"""The read asks for a look at this many hidden runs, the longest ones."""
 
 
 class GuideStep(StrEnum):
@@ -90,8 +90,8 @@ class Steps(QObject):
             return transit.tertiles
         return tuple(pairwise(np.linspace(*transit.small_bowel, 4).astype(int).tolist()))
 
-    def looked_at(self, stretch: HiddenStretch) -> bool:
-        return bool((self._session.trail.own[stretch.samples] == Viewed.SEEN).all())
+    def looked_at(self, run: HiddenRun) -> bool:
+        return bool((self._session.trail.own[run.samples] == Viewed.SEEN).all())
 
     def _find_hidden(self) -> None:
         if summary := self._session.suggestions.summary:
@@ -107,7 +107,7 @@ class Steps(QObject):
         missing, ungraded = len(unmarked(review.landmarks)), review.scores.cleanliness.count(None)
         gradable = self.thirds is not None or not ungraded
         finished = review.signature if reader.role is Role.PHYSICIAN else review.finished
-        events, stretches = session.suggestions.events, self.hidden.stretches[:MOST_HIDDEN]
+        events, runs = session.suggestions.events, self.hidden.runs[:MOST_HIDDEN]
         standings = {
             GuideStep.LANDMARKS: Standing(missing)
             if whole or not missing
@@ -115,9 +115,7 @@ class Steps(QObject):
             GuideStep.EVENTS: Standing(
                 sum(event_waits(reader, each) for each in events), analysing
             ),
-            GuideStep.HIDDEN: Standing(
-                sum(not self.looked_at(each) for each in stretches), analysing
-            ),
+            GuideStep.HIDDEN: Standing(sum(not self.looked_at(each) for each in runs), analysing),
             GuideStep.FINDINGS: Standing(
                 sum(finding_waits(reader, each) for each in review.findings)
             ),

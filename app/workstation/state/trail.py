@@ -72,6 +72,6 @@ class Trail(QObject):
                 self.own[index] = how
                 self._unsaved[how].append(index)
         if not skimmed and len(indices) > 1 and not self._playback.direction:
-            self.changed.emit()  # a look at a hidden stretch counts at once
+            self.changed.emit()  # a look at a hidden run counts at once
         if not self._timer.isActive():
             self._timer.start()

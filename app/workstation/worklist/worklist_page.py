@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QHeaderView, QLabel, QProgressBar, QTableView, QWi
 from app.jobs import Latest
 from app.widgets import theme
 from app.widgets.controls import (
-    STRETCH,
+    SPACER,
     ElidedLine,
     column,
     label,
@@ -190,7 +190,7 @@ class WorklistPage(QWidget):
             12,
             self.busy,
             self._pulse,
-            STRETCH,
+            SPACER,
             self.filters,
             margins=(12, 6, 6, 2),
         )
@@ -201,9 +201,7 @@ class WorklistPage(QWidget):
         card = styled_box("card", column(head, rows, selected, margins=8, grow=rows))
         sheet = QWidget(maximumWidth=WIDEST)
         sheet.setLayout(
-            column(
-                row(logo, 6, name, STRETCH, *ways, gap=8), 8, card, self.place, gap=12, grow=card
-            )
+            column(row(logo, 6, name, SPACER, *ways, gap=8), 8, card, self.place, gap=12, grow=card)
         )
         centred = row(sheet, margins=(32, 32, 32, 16))
         self.setLayout(column(self.notices, centred, gap=0, grow=centred))

@@ -1,4 +1,4 @@
-"""Reads any stretch of a DICOM file's bytes, deflated or not, without holding the rest."""
+"""Reads any range of a DICOM file's bytes, deflated or not, without holding the rest."""
 
 import io
 import zlib
@@ -30,13 +30,13 @@ class Storage:
             return self.path.stat().st_size
 
     def read(self, start: int, length: int) -> bytes:
-        """A stretch of bytes, which is shorter than asked for if the file ends."""
+        """A range of bytes, which is shorter than asked for if the file ends."""
         with reaching(self.path), self.path.open("rb") as file:
             file.seek(start)
             return file.read(length)
 
     def open_joined(self, spans: list[ByteRange]) -> BinaryIO:
-        """Some stretches of it, as a file of their own."""
+        """Some ranges of it, as a file of their own."""
         return io.BufferedReader(_Joined(self.path.open("rb", buffering=0), spans))
 
 

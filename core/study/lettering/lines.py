@@ -9,12 +9,12 @@ import numpy as np
 
 from core.arrays import Array, Mask, Pixels
 from core.spans import spans_of
-from core.study.field import Box, crop
+from core.study.field import PixelBox, crop
 
 STRIP_HEIGHT = 16
 DIGIT_HEIGHT = 12
 """Of a digit in a strip."""
-STRETCH = 4 / 3
+SPACER = 4 / 3
 """A strip is widened by this much, which keeps narrow characters apart."""
 SHORTEST = 6
 """Digits of fewer pixels than this cannot be read."""
@@ -42,7 +42,7 @@ class Ink(Enum):
 class Line:
     """A line of lettering in a frame."""
 
-    box: Box
+    box: PixelBox
     """From the top of its digits to their foot, with some room at both ends."""
     ink: Ink = Ink.LIGHT
 
@@ -53,7 +53,7 @@ class Line:
     @property
     def scale(self) -> float:
         """How many columns of the strip one of the frame's makes."""
-        return STRETCH * DIGIT_HEIGHT / self.height
+        return SPACER * DIGIT_HEIGHT / self.height
 
     def strip(self, pixels: Pixels) -> Array:
         """The line as light on dark, in grey, (STRIP_HEIGHT, width)."""
@@ -93,7 +93,7 @@ def find_lines(
                 yield Line((left, top + head, right, top + foot), ink)
 
 
-def _rows_of(strokes: Array, size: int, faintest: int) -> Iterator[Box]:
+def _rows_of(strokes: Array, size: int, faintest: int) -> Iterator[PixelBox]:
     # A stroke ends at half its own height, so that blur does not join two lines.
     half = cv2.dilate(strokes, np.ones((5, 5), np.uint8)) // 2
     inked = (strokes > np.maximum(half, faintest)).view(np.uint8)

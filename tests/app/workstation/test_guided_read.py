@@ -58,7 +58,7 @@ def test_the_first_passage_is_found_though_the_capsule_falls_back():
     assert halve(LandmarkSearch(Landmark.DUODENAL, 0, 50_000), is_past)[0] == 6000
 
 
-def test_hidden_stretches_are_those_of_the_small_bowel_with_their_cause():
+def test_hidden_runs_are_those_of_the_small_bowel_with_their_cause():
     analysis = analysis_of(2000, status={1500: Status.UNREADABLE})
     rows = analysis.rows
     rows["visibility"] = 0.9
@@ -67,7 +67,7 @@ def test_hidden_stretches_are_those_of_the_small_bowel_with_their_cause():
     rows["status"][1000:1100] = Status.NOT_ASSESSABLE
     clock = Clock(np.arange(2000.0), "")
     hidden = hidden_in(analysis, Transit(Landmarks(0, 100, 1900), clock))
-    assert [(each.start, each.stop, each.cause) for each in hidden.stretches] == [
+    assert [(each.start, each.stop, each.cause) for each in hidden.runs] == [
         (300, 600, Cause.DEBRIS),
         (1000, 1100, Cause.BLANK),
         (1500, 1501, Cause.UNREADABLE),

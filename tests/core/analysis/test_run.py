@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from core.analysis import MethodName, Status, analyse, stored_analysis
-from core.analysis.examine import LONGEST_STRETCH, plan
+from core.analysis.examine import LONGEST_CHUNK, plan
 from core.analysis.store import Stage, analysis_stage
 from core.errors import VillusError
 from core.home import study_folder
@@ -149,7 +149,7 @@ def test_very_large_frames_are_examined_a_few_at_a_time(study, monkeypatch):
 
 def test_a_video_with_one_key_frame_is_still_shared_between_workers(tmp_path):
     options = {"g": "9999", "sc_threshold": "0", "preset": "ultrafast"}
-    study = open_study(make_video(tmp_path / "a.mp4", LONGEST_STRETCH + 70, options=options))
-    stretches = plan(study, np.ones(study.frame_count, bool))
-    assert len(stretches) == 2
-    assert all(one[1] == other[0] for one, other in pairwise(stretches))
+    study = open_study(make_video(tmp_path / "a.mp4", LONGEST_CHUNK + 70, options=options))
+    chunks = plan(study, np.ones(study.frame_count, bool))
+    assert len(chunks) == 2
+    assert all(one[1] == other[0] for one, other in pairwise(chunks))

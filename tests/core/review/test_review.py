@@ -34,7 +34,7 @@ def test_coverage_is_kept_for_each_reader_and_seeing_outranks_skimming():
     assert not nurse.edit(lambda r: r.with_viewed([1])).entries
 
 
-def test_the_next_unseen_stretch_is_found_going_round_the_end():
+def test_the_next_unseen_run_is_found_going_round_the_end():
     review = Desk(NURSE).review
     viewed = review.with_viewed([0, 3, 4, 6]).viewed(7)
     assert [next_unseen(viewed, index) for index in (0, 1, 5)] == [1, 5, 1]

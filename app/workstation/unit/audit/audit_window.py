@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QPushButton, QToolButton, QWidget
 from app.jobs import Job, Latest
 from app.report.letterhead import usual_letterhead
 from app.report.scrolling import scrolling
-from app.widgets.controls import STRETCH, column, label, named, row
+from app.widgets.controls import SPACER, column, label, named, row
 from app.widgets.dialogs import ask_where_to_save, resize_within_screen
 from app.widgets.fields import ChoiceBox, TypedLine
 from app.widgets.typed import parse_study_date
@@ -58,8 +58,8 @@ class AuditWindow(QDialog):
         self.export, close = QPushButton("Save as PDF…"), QPushButton("Close")
         for button in (self.export, close):
             button.setAutoDefault(False)
-        head = row(label("Audit", "heading"), 8, self.scope, STRETCH, self.period, *self.ends)
-        area = named(scrolling(column(self.sheet, STRETCH)), "The measures")
+        head = row(label("Audit", "heading"), 8, self.scope, SPACER, self.period, *self.ends)
+        area = named(scrolling(column(self.sheet, SPACER)), "The measures")
         area.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that the arrow keys can scroll it
         area.setMinimumWidth(WIDTH + 14)
         foot = row(self.said, 12, self.export, close, gap=8, grow=self.said)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QPushButton, QWidget
 
 from app.jobs import Job, Latest
-from app.widgets.controls import STRETCH, ElidedLine, column, disable_because, label, row
+from app.widgets.controls import SPACER, ElidedLine, column, disable_because, label, row
 from app.widgets.dialogs import resize_within_screen, tell
 from app.widgets.fields import ChoiceBox
 from app.workstation.state.session import Session
@@ -59,10 +59,10 @@ class FollowUpWindow(QDialog):
         self._stage = column()
         self.setLayout(
             column(
-                row(heading, STRETCH, self.study),
+                row(heading, SPACER, self.study),
                 self._stage,
                 self.change,
-                row(self.stated, STRETCH, self.go, close, gap=8),
+                row(self.stated, SPACER, self.go, close, gap=8),
                 gap=10,
                 margins=16,
                 grow=self._stage,

@@ -59,7 +59,7 @@ class Tracks(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setFont(theme.font(12))
-            self._draw_stretches(painter)
+            self._draw_parts(painter)
             for track, findings in enumerate(self._findings):
                 painter.setPen(QColor(theme.MUTED))
                 area = QRectF(0, _TOP + _TRACK * track, _LEFT, _TRACK)
@@ -72,16 +72,16 @@ class Tracks(QWidget):
                     painter.setBrush(QColor(each.label.colour if each.label else theme.FOUND))
                     painter.drawEllipse(self.point_of(track, each.picture), 5.5, 5.5)
 
-    def _draw_stretches(self, painter: QPainter) -> None:
-        stretches = [("All frames", 0.0, 1.0, theme.RAISED)]
+    def _draw_parts(self, painter: QPainter) -> None:
+        parts = [("All frames", 0.0, 1.0, theme.RAISED)]
         if self._by_bowel:
             edges = [0, *np.linspace(_OUTSIDE, 1 - _OUTSIDE, 4).tolist(), 1]
             thirds = (f"{name.capitalize()} tertile" for name in TERTILES)
             colours = theme.RAISED, *[theme.CHOSEN] * 3, theme.RAISED
             names = "Before", *thirds, "Colon"
-            stretches = list(zip(names, edges[:-1], edges[1:], colours, strict=True))
+            parts = list(zip(names, edges[:-1], edges[1:], colours, strict=True))
         painter.setPen(QColor(theme.MUTED))
-        for name, start, stop, colour in stretches:
+        for name, start, stop, colour in parts:
             left, width = self._x(start) + 1, self._x(stop) - self._x(start) - 2
             for track in (0, 1):
                 band = QRectF(left, _TOP + _TRACK * track + 4, width, _TRACK - 8)

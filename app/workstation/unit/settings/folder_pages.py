@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from app.jobs import Job
-from app.widgets.controls import STRETCH, column, label, named, push_button, row
+from app.widgets.controls import SPACER, column, label, named, push_button, row
 from app.widgets.dialogs import Question, ask_folder, tell
 from app.workstation.unit.inbox import inbox_folder, record_folders, set_inbox_folder
 from app.workstation.unit.working import Working
@@ -67,7 +67,7 @@ class UnitFolderPage(QWidget):
             else "Reviews that are in the folder stay there if you choose another, or none."
         )
         parts = label(words, wrap=True), self.field, label(note, "small", wrap=True), 12, self.left
-        self.setLayout(column(*parts, row(self.moving, STRETCH), STRETCH, gap=10))
+        self.setLayout(column(*parts, row(self.moving, SPACER), SPACER, gap=10))
         self._count()
 
     def save(self) -> Callable[[], object] | None:
@@ -92,7 +92,7 @@ class InboxPage(QWidget):
             "folder is listed and analysed, a minute after its copying has ended. Those already in "
             "it are taken too. Villus never moves or changes them."
         )
-        self.setLayout(column(label(words, wrap=True), self.field, STRETCH, gap=10))
+        self.setLayout(column(label(words, wrap=True), self.field, SPACER, gap=10))
 
     def save(self) -> Callable[[], object] | None:
         return partial(_choose_inbox, self.field.folder) if self.field.changed else None

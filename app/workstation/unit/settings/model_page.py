@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QRadioButton, QWidget
 
 from app.widgets import fields
-from app.widgets.controls import STRETCH, LayoutPart, column, label, push_button, row
+from app.widgets.controls import SPACER, LayoutPart, column, label, push_button, row
 from app.widgets.dialogs import ask_folder
 from app.workstation.analysis.queue import adopt_model
 from app.workstation.unit.settings.learning import export_to, learn_and_offer
@@ -45,7 +45,7 @@ class ModelPage(QWidget):
         )
         parts += [12, label("Model", "section"), row(self.model, browse, grow=self.model)]
         parts += [label(note, "small", wrap=True), 12, *self._learning()]
-        self.setLayout(column(*parts, STRETCH))
+        self.setLayout(column(*parts, SPACER))
 
     def offer(self, model: Path | None) -> None:
         """List the models that this computer has learnt, and choose this one."""
@@ -71,7 +71,7 @@ class ModelPage(QWidget):
             "on patients that it left out, and you choose. To go back, choose the earlier model "
             "above. Nothing leaves this computer."
         )
-        buttons = row(self.learn, self.export, STRETCH)
+        buttons = row(self.learn, self.export, SPACER)
         about = label(words, "small", wrap=True)
         return [label("Learning", "section"), about, buttons, self.adopted]
 

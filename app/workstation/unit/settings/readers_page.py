@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from app.widgets.controls import STRETCH, column, label, named, push_button, row
+from app.widgets.controls import SPACER, column, label, named, push_button, row
 from app.widgets.fields import ChoiceBox
 from app.workstation.readers.current import current_reader, known_readers, set_known_readers
 from core.review import Reader, Role
@@ -35,8 +35,8 @@ class ReadersPage(QWidget):
             "These people are offered when the reader changes. Removing or renaming one here "
             "changes nothing that they have entered."
         )
-        adding = row(self.add, STRETCH)
-        self.setLayout(column(label(words, wrap=True), self._rows, adding, STRETCH, gap=10))
+        adding = row(self.add, SPACER)
+        self.setLayout(column(label(words, wrap=True), self._rows, adding, SPACER, gap=10))
 
     def save(self) -> None:
         kept = (each for each in self.people if each.isVisibleTo(self))

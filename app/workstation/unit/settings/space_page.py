@@ -6,7 +6,7 @@ from PySide6.QtCore import QLocale
 from PySide6.QtWidgets import QWidget
 
 from app.jobs import Latest
-from app.widgets.controls import STRETCH, column, label, push_button, row
+from app.widgets.controls import SPACER, column, label, push_button, row
 from core.records import worklist
 from core.records.space import Space, analysis_space, free_space
 
@@ -24,7 +24,7 @@ class SpacePage(QWidget):
             "never touched."
         )
         self.setLayout(
-            column(self.used, label(words, wrap=True), row(self.free, STRETCH), STRETCH, gap=10)
+            column(self.used, label(words, wrap=True), row(self.free, SPACER), SPACER, gap=10)
         )
         self._work = Latest(self, on_done=self._show, on_failure=self.used.setText)
         self._work.run(_measure)

@@ -26,7 +26,7 @@ _ROW = _ASIDE.shape[1]
 _MARGIN = 2 * _LONGEST_GAP
 _SMOOTHING_REACH = 4
 
-type Point = tuple[float, float, float]
+type CentrePoint = tuple[float, float, float]
 """A point of a centre line: x, y and the tube's width there."""
 
 
@@ -116,9 +116,9 @@ class _Linker:
                 if len(line := [*reversed(behind), start, *ahead]) >= SHORTEST // 2:
                     yield np.array(line)
 
-    def _follow(self, end: Point, along: complex) -> list[Point]:
+    def _follow(self, end: CentrePoint, along: complex) -> list[CentrePoint]:
         """The line's further points in one direction."""
-        path: list[Point] = []
+        path: list[CentrePoint] = []
         # The row that touches the first point is not searched.
         while step := self._step(end, along, _SEARCHED if path else _SEARCHED[_ROW:]):
             end, turn = step
@@ -126,7 +126,9 @@ class _Linker:
             path.append(end)
         return path
 
-    def _step(self, end: Point, along: complex, searched: Array) -> tuple[Point, complex] | None:
+    def _step(
+        self, end: CentrePoint, along: complex, searched: Array
+    ) -> tuple[CentrePoint, complex] | None:
         """The mean place and direction of the nearest row of points that run the line's way."""
         places = (searched * along + complex(end[0], end[1])).view(np.float64)
         pixels = np.rint(places).reshape(-1, 2).dot(self._strides).astype(int)
