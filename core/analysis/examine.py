@@ -27,15 +27,26 @@ BATCH_BYTES = 32 << 20
 SHORTEST_CHUNK = 64
 LONGEST_CHUNK = 1024
 """Where key frames are further apart than this, sharing the work is worth decoding twice."""
+_MOST_PARTS, _FEWEST_IN_A_PART = 4, 5
+"""A study too short for two chunks is cut into parts all the same, to use more than one core."""
 LIKELY_OUTSIDE = 0.7
 """A frame is set aside as outside the body from this chance on, since nothing on it is flagged."""
 
 
 def plan(study: Study, pending: Mask) -> list[Span]:
-    """Cut the pending frames into chunks that workers can take in any order.
+    """Cut the pending frames into chunks that workers can take in any order."""
+    return [
+        (first + start, first + stop)
+        for first, end in pairwise([*_cuts(study), study.frame_count])
+        for start, stop in spans_of(pending[first:end])
+    ]
 
-    A chunk begins one past a key frame, because it also reads the frame before its first.
-    """
+
+def _cuts(study: Study) -> list[int]:
+    """Where chunks begin: one past a key frame, since each also reads the frame before it."""
+    if study.frame_count <= SHORTEST_CHUNK:
+        parts = min(max(study.frame_count // _FEWEST_IN_A_PART, 1), _MOST_PARTS)
+        return [part * study.frame_count // parts for part in range(parts)]
     cuts = [0]
     for target in range(SHORTEST_CHUNK, study.frame_count, SHORTEST_CHUNK):
         key = study.key_frame_before(target)
@@ -43,11 +54,7 @@ def plan(study: Study, pending: Mask) -> list[Span]:
             cuts.append(key + 1)
         elif target - cuts[-1] >= LONGEST_CHUNK:
             cuts.append(target)
-    return [
-        (first + start, first + stop)
-        for first, end in pairwise([*cuts, study.frame_count])
-        for start, stop in spans_of(pending[first:end])
-    ]
+    return cuts
 
 
 def examine_chunk(

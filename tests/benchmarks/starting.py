@@ -1,13 +1,15 @@
 """From starting the program until the user can act, with few studies and with many.
 
-    xvfb-run -a python -m tests.benchmarks.starting [--frames 50000] [--studies 2000]
+    xvfb-run -a python -m tests.benchmarks.starting [--frames 50000] [--studies 2000] [--short-only]
 
-Each time is also given as a ratio to a Python that only imports Qt and shows an empty window.
+The window's times are also given as a ratio to a Python that only shows an empty window of Qt's.
 """
 
 import argparse
+import compileall
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -45,6 +47,7 @@ QApplication.exec = watch
 from app.cli import main
 main(sys.argv[2:])
 """
+LIBRARIES = "import numpy, cv2, av, onnxruntime, typer; from pydantic import TypeAdapter"
 COMMAND = "import sys, time; from app.cli import main; main(sys.argv[1:]); print(time.time())"
 
 
@@ -58,11 +61,34 @@ def seconds(script, *words, marks=1):
     return [min(times) for times in zip(*runs, strict=True)]
 
 
+def short_analysis(folder: Path, runs: int = 9) -> None:
+    """Time ``villus analyze`` on ten frames from start to exit, each time with no records yet."""
+    ten = make_video(folder / "ten.mp4", 10, size=336)
+    commands = {"villus analyze": ["-m", "app", "analyze", ten], "libraries": ["-c", LIBRARIES]}
+    times: dict[str, list[float]] = {name: [] for name in commands}
+    for run in range(runs):
+        for name, words in commands.items():
+            settings = os.environ | {"VILLUS_HOME": str(folder / f"empty {run}")}
+            began = time.perf_counter()
+            subprocess.check_output([sys.executable, *words], cwd=ROOT, env=settings)
+            times[name].append(time.perf_counter() - began)
+    took, floor = map(statistics.median, times.values())
+    title = "villus analyze, ten frames"
+    print(f"{title:<52}{took:6.2f} s {took / floor:5.1f}× importing its libraries", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, default=50_000)
     parser.add_argument("--studies", type=int, default=2_000)
+    parser.add_argument("--short-only", action="store_true", help="only the ten frames")
     options = parser.parse_args()
+    for package in ("app", "core", "resources"):  # as every way of installing does
+        compileall.compile_dir(ROOT / package, quiet=1)
+    with tempfile.TemporaryDirectory() as name:
+        short_analysis(Path(name))
+    if options.short_only:
+        return
     [empty] = seconds(EMPTY_WINDOW)
 
     def say(times, *names):
@@ -73,10 +99,8 @@ def main():
         os.environ["VILLUS_HOME"] = str(Path(name, "home"))
         say(seconds(COMMAND, "--help"), "villus --help")
         say(seconds(WINDOW, "window.isVisible()"), "The window")
-        ten = make_video(Path(name, "ten.mp4"), 10, size=336)
-        say(seconds(COMMAND, "analyze", ten, "--force"), "villus analyze, ten frames")
 
-        build(Path(name), options.frames, analysed=1)
+        build(Path(name), options.frames, analysed=1, crowded=False)
         study = Path(name, "study.mp4")
         say(seconds(COMMAND, "analyze", study), f"villus analyze, {options.frames:,} frames again")
         shown = "window.session and window.session.playback.settled"

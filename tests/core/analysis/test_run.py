@@ -153,3 +153,8 @@ def test_a_video_with_one_key_frame_is_still_shared_between_workers(tmp_path):
     chunks = plan(study, np.ones(study.frame_count, bool))
     assert len(chunks) == 2
     assert all(one[1] == other[0] for one, other in pairwise(chunks))
+
+
+def test_a_study_of_ten_frames_is_shared_between_two_workers(tmp_path) -> None:
+    study = open_study(make_video(tmp_path / "a.mp4", 10))
+    assert plan(study, np.ones(10, bool)) == [(0, 5), (5, 10)]
