@@ -39,6 +39,7 @@ class Question(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.heading = label(title, "heading")
         self.problem = label(role="warning", wrap=True)
         self.buttons: dict[str, QPushButton] = {}
 
@@ -55,16 +56,15 @@ class Question(QDialog):
             button.setDefault(words == default)
             button.setProperty("primary", words == default)
             button.clicked.connect(lambda _=False, callback=callback: self._answer(callback))
-        heading = label(self.windowTitle(), "heading")
         foot = row(SPACER, *self.buttons.values(), gap=8)
-        self.setLayout(column(heading, *body, self.problem, foot, gap=12, margins=18))
+        self.setLayout(column(self.heading, *body, self.problem, foot, gap=12, margins=18))
         self.problem.hide()
         self._default = self.buttons[default]
         for box in (*self.findChildren(QRadioButton), *self.findChildren(QCheckBox)):
             box.installEventFilter(self)
         width = max(self.sizeHint().width(), 440)
         self.setMinimumWidth(width)
-        self._fit(width)
+        fit_height(self, width)
         self.open()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -74,9 +74,6 @@ class Question(QDialog):
             return True
         return super().eventFilter(watched, event)
 
-    def _fit(self, width: int) -> None:
-        self.resize(width, max(self.heightForWidth(width), self.minimumSizeHint().height()))
-
     def _answer(self, callback: Callable[[], object] | None) -> None:
         try:
             if callback:
@@ -84,9 +81,17 @@ class Question(QDialog):
         except VillusError as error:
             self.problem.setText(str(error))
             self.problem.show()
-            self._fit(self.width())
+            fit_height(self)
         else:
             self.done(QDialog.DialogCode.Accepted if callback else QDialog.DialogCode.Rejected)
+
+
+def fit_height(dialog: QWidget, width: int | None = None) -> None:
+    """Make a dialog as tall as what it now shows, at its present width or at another."""
+    if layout := dialog.layout():
+        layout.activate()
+    width = width or dialog.width()
+    dialog.resize(width, max(dialog.heightForWidth(width), dialog.minimumSizeHint().height()))
 
 
 def resize_within_screen(dialog: QWidget, size: QSize) -> None:

@@ -121,9 +121,8 @@ class UnitCommands(QObject):
 
     def _back_up(self) -> None:
         name = f"villus-backup-{date.today()}.zip"
-        said = "The backup is written, and has been read back and checked."
         for path in ask_where_to_save(self._window, Act.BACK_UP_UNIT.caption, name, _BACKUPS):
-            self._work("Backing up", partial(back_up_unit, path), lambda _: said)
+            self._work("Backing up", partial(back_up_unit, path), partial(_backed_up, path))
 
     def _restore(self) -> None:
         if self._is_reading():
@@ -142,3 +141,7 @@ class UnitCommands(QObject):
         job = Working(self._window, title, work, outcome).job
         job.ended.connect(self._worklist.refresh)
         return job
+
+
+def _backed_up(path: Path, _steps: int) -> str:
+    return f"The backup is written as {path.name}, and has been read back and checked."

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from PySide6.QtWidgets import QPlainTextEdit, QProgressBar, QWidget
 
 from app.jobs import Job
-from app.widgets.controls import label, named
-from app.widgets.dialogs import Question
+from app.widgets.controls import label, named, restyle
+from app.widgets.dialogs import Question, fit_height
 from core.records import BackupStep
 
 
@@ -29,27 +29,44 @@ class Working(Question):
         self.bar.setMinimumWidth(500)
         self.problems = named(QPlainTextEdit(readOnly=True), "Problems")
         self.ask(self.words, self.bar, self.problems, answers={"Stop": None})
+        self.problems.setFixedHeight(110)
         self.problems.hide()
-        self.adjustSize()
+        self._set_default(False)
+        fit_height(self)
         self.job = Job(
-            work, owner=self, on_progress=self._advance, on_done=self._done, on_failure=self._end
+            work, owner=self, on_progress=self._advance, on_done=self._done, on_failure=self._failed
         )
 
     def _advance(self, step: BackupStep) -> None:
         self._steps = step.done
         self.bar.setRange(0, step.total)
         self.bar.setValue(step.done)
+        self.words.setText(f"{step.done / max(step.total, 1):.0%} done")
         if step.problem:
             self._problems.append(step.problem)
             self.problems.appendPlainText(step.problem)
             self.problems.show()
+            fit_height(self)
 
     def _done(self, _last: object) -> None:
         said = self._outcome(max(self._steps - len(self._problems), 0))
-        self._end(f"{said} But note:" if self._problems else said)
+        self._end("finished, with problems" if self._problems else "finished", said)
 
-    def _end(self, words: str) -> None:
+    def _failed(self, reason: str) -> None:
+        restyle(self.words, "warning")
+        self._end("failed", reason)
+
+    def _end(self, how: str, words: str) -> None:
+        self.heading.setText(f"{self.windowTitle()} {how}")
         self.words.setText(words)
         self.bar.hide()
         self.buttons["Stop"].setText("Close")
-        self.resize(self.width(), self.heightForWidth(self.width()))
+        self._set_default(True)
+        fit_height(self)
+
+    def _set_default(self, default: bool) -> None:
+        """The one button stands out, and answers to Enter, only once it no longer stops work."""
+        button = self.buttons["Stop"]
+        button.setDefault(default)
+        button.setProperty("primary", default)
+        button.style().polish(button)

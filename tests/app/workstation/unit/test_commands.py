@@ -31,3 +31,13 @@ def test_a_backup_restores_onto_an_empty_computer(reader, readers, tmp_path, mon
     assert cells(new) == ["Ana"]
     assert NURSE in known_readers()
     assert current_reader() is new.window.reader is None
+
+
+def test_a_restore_that_fails_does_not_look_like_one_that_worked(
+    reader, tmp_path, monkeypatch
+) -> None:
+    picking(monkeypatch, tmp_path / "backup.zip").write_text("not a backup")
+    working = command(reader, Act.RESTORE_UNIT).question
+    until(lambda: not working.job.running)
+    assert working.heading.text() == "Restoring failed"
+    assert "is damaged" in finished(reader)
