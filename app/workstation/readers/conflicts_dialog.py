@@ -1,16 +1,26 @@
 """Shows where two readers disagree, one conflict at a time, and settles each."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QButtonGroup, QDialog, QPushButton, QRadioButton, QWidget
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QDialog,
+    QFrame,
+    QLayout,
+    QPushButton,
+    QRadioButton,
+    QWidget,
+)
 
-from app.widgets.controls import SPACER, LayoutPart, column, label, row, styled_box
-from app.widgets.dialogs import tell
+from app.widgets.controls import SPACER, LayoutPart, column, label, restyle, row
+from app.widgets.dialogs import fit_height, tell
 from app.workstation.readers.snapshot import Snapshot
 from app.workstation.state.session import Session
 from core.report.dates import instant
 from core.review import Conflict, Picture, Side, conflicts
 
 _LONGEST_TEXT = 700
+_WIDTH = 720
 
 
 def ask_about_conflicts(parent: QWidget, session: Session) -> None:
@@ -29,6 +39,25 @@ def ask_about_conflicts(parent: QWidget, session: Session) -> None:
         tell(parent, "No conflicts", "The readers of this study do not disagree.")
 
 
+class _SideCard(QFrame):
+    """One reader's entry. A click anywhere on it chooses it, and it then stands out."""
+
+    def __init__(self, choice: QRadioButton, contents: QLayout) -> None:
+        super().__init__()
+        self._choice = choice
+        self.setLayout(contents)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self._show_chosen(False)
+        choice.toggled.connect(self._show_chosen)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._choice.click()
+
+    def _show_chosen(self, chosen: bool) -> None:
+        restyle(self, "chosen" if chosen else "option")
+
+
 class ConflictDialog(QDialog):
     """Neither side is chosen at first, so that a hurried Enter settles nothing."""
 
@@ -36,7 +65,7 @@ class ConflictDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Settle conflicts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(720)
+        self.setMinimumWidth(_WIDTH)
         self._session = session
         self._conflicts: list[Conflict] = []
         self._place = 0
@@ -100,7 +129,8 @@ class ConflictDialog(QDialog):
         self.skip.setVisible(len(self._conflicts) > 1)
         self.keep.setEnabled(False)
         self._sides.show()
-        self.adjustSize()
+        self.setFocus()  # or a button would look as if Enter pressed it
+        fit_height(self, max(self.width(), _WIDTH))
 
     def _card(self, place: int, side: Side) -> QWidget:
         choice = QRadioButton(side.reader.caption.replace("&", "&&"))
@@ -109,16 +139,17 @@ class ConflictDialog(QDialog):
         parts: list[LayoutPart] = [
             choice,
             label(instant(side.time), "small"),
+            4,
             label(text, wrap=True),
         ]
         if side.index is None:
-            return styled_box("card", column(*parts, SPACER, margins=12))
+            return _SideCard(choice, column(*parts, SPACER, margins=12))
         snapshot = Snapshot(self._session.frames, f"Side {place + 1}")
         snapshot.setMinimumHeight(280)
         findings = self._session.review.findings
         cameras = (each.camera for each in findings if each.picture == side.index)
         snapshot.show_picture(Picture(side.index, next(cameras, 0)))
-        return styled_box("card", column(*parts, snapshot, margins=12, grow=snapshot))
+        return _SideCard(choice, column(*parts, snapshot, margins=12, grow=snapshot))
 
     def _keep(self) -> None:
         conflict = self._conflicts[self._place]

@@ -21,7 +21,9 @@ def test_each_conflict_is_settled_by_choosing_a_side_and_can_be_undone(read, vid
     shown = dialog(reader, ConflictDialog)
     for count, side in (("Conflict 1 of 2", NURSE), ("Conflict 1 of 1", PHYSICIAN)):
         assert reader.press("Return") and shown.count.text() == count
-        next(each for each in shown.choices.buttons() if each.text() == side.caption).click()
+        choice = next(each for each in shown.choices.buttons() if each.text() == side.caption)
+        card = choice.parentWidget()
+        reader.click(card, card.rect().center())
         reader.press("Return")
     assert (reader.review.landmarks.duodenal, reader.review.patient.name) == (10, "Anna")
     assert not conflicts(reader.review)
