@@ -44,6 +44,7 @@ class ServerForm(Form):
         kept = stored_server(service)
         self.host = QLineEdit(kept.host if kept else "", placeholderText="host name or IP address")
         self.port = named(QSpinBox(minimum=1, maximum=65535), "Port")
+        self.port.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.port.setValue(kept.port if kept else TLS_PORT)
         self.title = QLineEdit(kept.title if kept else "", maxLength=64)
         self.own_title = QLineEdit(kept.own_title if kept else OWN_TITLE, maxLength=64)
@@ -54,12 +55,13 @@ class ServerForm(Form):
         self.authority = FileField("Trust", "what this computer trusts", files.authority)
         self.certificate = FileField("Own certificate", "if the server asks", files.certificate)
         self.key = FileField("Its private key", "if in a file of its own", files.key)
-        self.test = QPushButton("Test", autoDefault=False)
+        self.test = QPushButton("Test the connection", autoDefault=False)
         self.result = label(wrap=True)
         self.result.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.result.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
 
-        self.add_row("Address", row(named(self.host, "Address"), self.port, grow=self.host))
+        port = label("Port", "muted"), self.port
+        self.add_row("Address", row(named(self.host, "Address"), 4, *port, grow=self.host))
         self.add_row("Its AE title", named(self.title, "Its AE title"))
         self.add_row("Villus’s AE title", named(self.own_title, "Villus’s AE title"))
         self.add_row("", row(self.encrypted, self._unencrypted, SPACER, gap=14))

@@ -1,16 +1,20 @@
 """Send to PACS."""
 
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QProgressBar, QPushButton, QWidget
 
 from app.hospital.server_form import ServerForm
-from app.hospital.servers import Service, store_server
+from app.hospital.servers import Service, store_server, stored_server
 from app.jobs import Job
 from app.report.printing import print_pdf
-from app.widgets.controls import SPACER, column, label, named, row
+from app.widgets.controls import SPACER, column, label, named, restyle, row
+from app.widgets.dialogs import fit_height
 from core.errors import VillusError
 from core.export.pacs import Delivery, outcome, send_report
+from core.hospital.server import Server
 from core.report.contents import Contents
 from core.report.report import Report
+
+_WIDTH, _LOG_HEIGHT = 560, 130
 
 
 class PacsDialog(QDialog):
@@ -19,24 +23,36 @@ class PacsDialog(QDialog):
     def __init__(self, report: Report, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Send to PACS")
-        self.setMinimumWidth(560)
+        self.setMinimumWidth(_WIDTH)
         self._report = report
         self._job: Job | None = None
         self.form = ServerForm(Service.PACS)
+        self.change = QPushButton("Change…", autoDefault=False)
+        kept = stored_server(Service.PACS)
+        self._kept = QWidget()
+        to = label(_destination(kept) if kept else "", wrap=True)
+        self._kept.setLayout(row(to, self.change, grow=to))
+        self.status = label(wrap=True)
+        self._bar = named(QProgressBar(maximum=0, textVisible=False), "Sending")
         self.log = named(QPlainTextEdit(readOnly=True), "What the PACS answered")
+        self.log.setFixedHeight(_LOG_HEIGHT)
         self.send = QPushButton("Send", autoDefault=False)
         self.send.setProperty("primary", True)
         close = QPushButton("Close", autoDefault=False)
         self.setLayout(
             column(
+                label(self.windowTitle(), "heading"),
                 label(_what_is_sent(report.contents), wrap=True),
-                self.form,
-                self.log,
-                row(SPACER, close, self.send),
-                gap=10,
+                *(self._kept, self.form, self.status, self._bar, self.log),
+                row(SPACER, close, self.send, gap=8),
+                gap=12,
                 margins=18,
             )
         )
+        for part in (self.form if kept else self._kept, self.status, self._bar, self.log):
+            part.hide()
+        fit_height(self, _WIDTH)
+        self.change.clicked.connect(self._show_form)
         self.send.clicked.connect(self._send)
         close.clicked.connect(self.reject)
 
@@ -45,11 +61,17 @@ class PacsDialog(QDialog):
             self._job.cancel()
         super().done(result)
 
+    def _show_form(self) -> None:
+        self._kept.hide()
+        self.form.show()
+        self.form.host.setFocus()
+        fit_height(self)
+
     def _send(self) -> None:
         try:
             server = self.form.server()
         except VillusError as error:
-            self.log.setPlainText(str(error))
+            self._say(str(error))
             return
         store_server(Service.PACS, server)
         deliveries: list[Delivery] = []
@@ -58,20 +80,37 @@ class PacsDialog(QDialog):
             deliveries.append(delivery)
             self.log.appendPlainText(str(delivery))
 
-        self.log.setPlainText(f"Contacting {server}…")
+        def ended(_last: object) -> None:
+            refused = any(each.refusal for each in deliveries)
+            self._say(outcome(server, deliveries), "warning" if refused else "success")
+
+        self.log.clear()
         self._job = Job(
             lambda: send_report(self._report, server, print_pdf),
             owner=self,
             on_progress=delivered,
-            on_done=lambda _: self.log.appendPlainText(outcome(server, deliveries)),
-            on_failure=self.log.appendPlainText,
+            on_done=ended,
+            on_failure=self._say,
         )
         self._allow(False)
         self._job.ended.connect(self._allow)
+        self._say(f"Sending to {server}…", "")
+
+    def _say(self, words: str, role: str = "warning") -> None:
+        self.status.setText(words)
+        restyle(self.status, role)
+        self.status.show()
+        self._bar.setVisible(self._job is not None and self._job.running)
+        self.log.setVisible(bool(self.log.toPlainText()))
+        fit_height(self)
 
     def _allow(self, allowed: bool = True) -> None:
-        self.form.setEnabled(allowed)
-        self.send.setEnabled(allowed)
+        for part in (self.form, self.change, self.send):
+            part.setEnabled(allowed)
+
+
+def _destination(server: Server) -> str:
+    return f"To {server}, {'encrypted' if server.tls else 'without encryption'}."
 
 
 def _what_is_sent(contents: Contents) -> str:

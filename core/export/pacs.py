@@ -69,4 +69,4 @@ def _store(association: Association, name: str, dataset: Dataset) -> Delivery:
     words = status_in_words(answer, STORAGE_SERVICE_CLASS_STATUS)
     if code_to_category(answer.Status) == "Warning":
         return Delivery(name, warning=words)
-    return Delivery(name, words)
+    return Delivery(name, words.removeprefix("Refused: "))

@@ -6,7 +6,7 @@ from pydicom.uid import VLEndoscopicImageStorage
 from pynetdicom import evt
 
 from app.cli import main
-from app.hospital.servers import Service, stored_server
+from app.hospital.servers import Service, store_server, stored_server
 from app.report.pacs_dialog import PacsDialog
 from core.errors import VillusError
 from core.export.pacs import outcome, send_report
@@ -87,7 +87,7 @@ def test_the_dialog_sends_and_remembers_the_server(orthanc, read, qtbot):
     hospital.fill(dialog.form, server)
     dialog.send.click()
     until(dialog.send.isEnabled)
-    assert "stored 5 of 5" in dialog.log.toPlainText()
+    assert "stored 5 of 5" in dialog.status.text()
     assert len(stored(folder, "by-dialog")) == 5
     assert stored_server(Service.PACS) == server
 
@@ -107,6 +107,19 @@ def archive_of_pictures(*statuses):
     """A server that takes no PDF, and answers each picture with the next of these."""
     answers = iter(statuses)
     return hospital.scripted(VLEndoscopicImageStorage, evt.EVT_C_STORE, lambda _: next(answers))
+
+
+def test_the_dialog_offers_the_last_archive_and_warns_of_refusals(read, qtbot) -> None:
+    with archive_of_pictures(0xA700, 0, 0, 0) as server:
+        store_server(Service.PACS, server)
+        qtbot.addWidget(dialog := PacsDialog(report_of(read)))
+        assert dialog.form.isHidden()
+        dialog.send.click()
+        until(dialog.send.isEnabled)
+    assert "stored 3 of 5" in dialog.status.text() and dialog.status.property("role") == "warning"
+    assert "was refused: Out of Resources" in dialog.log.toPlainText()
+    dialog.change.click()
+    assert not dialog.form.isHidden()
 
 
 def test_each_refusal_is_reported_and_the_rest_are_still_sent(read):
