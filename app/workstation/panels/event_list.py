@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 
+from PySide6.QtCore import QTimer
+
 from app.widgets.controls import (
     ElidedLine,
     beside,
@@ -25,6 +27,8 @@ from core.labels import DISEASES, Label
 from core.review import Judged, Verdict
 from core.words import counted, joined
 
+REST_MS = 120
+"""While frames follow one another more quickly than this, the list waits for the viewer to rest."""
 NOTCHES = 5
 """On each side of the shipped thresholds, on the slider between fewer and more events."""
 _LABELS: dict[str, Sequence[Label]] = {
@@ -58,6 +62,9 @@ class EventsPanel(JudgingPanel):
         self.sensitivity.setTracking(False)
         self.sensitivity.setValue(round(NOTCHES * session.suggestions.sensitivity))
         self.count = ElidedLine()
+        self._behind_viewer = False
+        self._resting = QTimer(self, singleShot=True, interval=REST_MS)
+        self._resting.timeout.connect(self._catch_up)
 
         filters = row(self.label_filter, self.verdict_filter, self.order, gap=4, margins=6)
         amount = row(label("Fewer", "small"), self.sensitivity, label("More", "small"))
@@ -74,10 +81,30 @@ class EventsPanel(JudgingPanel):
         session.suggestions.events_changed.connect(self._refresh)
         session.places_changed.connect(self._refresh)
         session.editor.saved.connect(self._lock)
-        session.playback.showing.connect(self._follow_viewer)
+        session.playback.showing.connect(self._viewer_moved)
         session.playback.changed.connect(self._follow_viewer)
         self._refresh()
         self._lock()
+
+    def on_screen(self) -> list[Judged]:
+        self._catch_up()
+        return super().on_screen()
+
+    def next_undecided(self) -> None:
+        self._catch_up()
+        super().next_undecided()
+
+    def _viewer_moved(self) -> None:
+        """Under a held key, each event passed would scroll the list and ask for its pictures."""
+        self._behind_viewer = True
+        if not self._resting.isActive():
+            self._catch_up()
+        self._resting.start()
+
+    def _catch_up(self) -> None:
+        if self._behind_viewer:
+            self._behind_viewer = False
+            self._follow_viewer()
 
     def _lock(self) -> None:
         disable_because(self.sensitivity, self._session.review.locked)

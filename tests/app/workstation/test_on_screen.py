@@ -52,6 +52,18 @@ def test_a_finding_keeps_the_picture_that_was_confirmed(read):
     assert [finding.picture for finding in reader.review.findings] == [12]
 
 
+def test_a_decision_straight_after_quick_steps_is_on_the_event_that_was_reached(read) -> None:
+    reader = read({Label.LESION: {10: 0.9}, Label.BLEEDING: {14: 0.8}}).press(Act.NEXT_UNDECIDED)
+    reader.go_to(11).press(*[Act.STEP] * 4, Act.CONFIRM)
+    assert [finding.picture for finding in reader.review.findings] == [14]
+
+
+def test_the_list_follows_quick_steps_once_they_end(read) -> None:
+    reader = read({Label.LESION: {10: 0.9}, Label.BLEEDING: {14: 0.8}}).go_to(11)
+    cards = reader.press(*[Act.STEP] * 4).panels.events.cards
+    until(lambda: cards.current and cards.current.event.best == 14, 10)
+
+
 def test_a_zoomed_corner_does_not_count_as_seen(read):
     reader = read().press(*[Act.ZOOM_IN] * 4, Act.STEP)
     wait(0.15)
