@@ -2,9 +2,9 @@
 
 python -m tests.benchmarks.report [--frames N] [--findings N ...] [--pdf-only]
 
-Each time is CPU time, also given as a ratio to merely decoding the findings' kept pictures, and
-with the process's peak memory so far. The last lines time the editor by the clock, and give the
-longest that it holds up the window's thread.
+Each time is CPU time, also given as a ratio to merely decoding the findings' kept pictures, with
+the time by the clock and the process's peak memory so far. The last lines time the editor by the
+clock, and give the longest that it holds up the window's thread.
 """
 
 import argparse
@@ -110,9 +110,13 @@ def measure(case, folder, pdf_only):
     print(f"  {'decoding alone':24}{decoding:7.2f} s")
     jobs = [*((kind.caption, kind, False) for kind in Export), ("Anonymous PDF", Export.PDF, True)]
     for caption, kind, anonymous in jobs[: 1 if pdf_only else None]:
+        began = time.perf_counter()
         took = seconds(write, case, kind, anonymous, folder / f"{caption}{kind.suffix}")
+        clock = f"{time.perf_counter() - began:6.2f} s by the clock"
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(f"  {caption:24}{took:7.2f} s {took / decoding:6.1f}× decoding {peak:6.0f} MiB")
+        print(
+            f"  {caption:24}{took:7.2f} s {took / decoding:6.1f}× decoding {clock} {peak:6.0f} MiB"
+        )
     if pdf_only:
         return
     editor = ReportEditor(replace(case))
