@@ -21,6 +21,7 @@ from core.arrays import Pixels
 from core.study import FieldOfView, Frame, FrameReader, Study
 
 STRIDE = 4
+_THUMBNAIL_STRIDE = 10
 
 
 class Urgency(IntEnum):
@@ -143,7 +144,8 @@ class FrameCache(QObject):
         with self._study.reader() as reader:
             while request := self._next_request():
                 try:
-                    if self._size or self._approach(reader, request):
+                    approach = self._approach_thumbnail if self._size else self._approach
+                    if approach(reader, request):
                         self._keep(request, self._decode(reader, request))
                 except Exception as error:
                     blanks = (CameraView(None),) * self._cameras
@@ -163,6 +165,16 @@ class FrameCache(QObject):
             return True
         reader.read(furthest + STRIDE)
         return False
+
+    def _approach_thumbnail(self, reader: FrameReader, request: Request) -> bool:
+        """The same for a thumbnail, so that it can be held back. No frame on the way is kept."""
+        key, last = self._study.key_frame_before(request.frame), self._reached[1]
+        start = last if key <= last <= request.frame else key
+        stop = min(start + _THUMBNAIL_STRIDE, request.frame)
+        self._reached = key, stop
+        if stop < request.frame:
+            next(reader.frames(stop, stop + 1))
+        return stop == request.frame
 
     def _wanted(self) -> Iterable[Request]:
         in_order = sorted(self._wishes.values(), key=itemgetter(0))
