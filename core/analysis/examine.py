@@ -63,19 +63,26 @@ def examine_chunk(
     start, stop = chunk
     frames = iter(reader.frames(max(start - 1, 0), stop))
     before = next(frames) if start else study.frame_of(0, None)
-    on_screen = study.is_screen_recording and not stills
     while batch := _take_batch(frames):
-        rows, candidates = blank_evidence(len(batch), study.cameras), defaultdict[int, bytes](bytes)
-        for camera, own in enumerate(zip(*map(Frame.cameras, (before, *batch)), strict=True)):
-            marks = None if stills else partial(camera_marks, study, camera)
-            examined = examine_camera(method, own, marks, on_screen=on_screen)
-            rows[:, camera] = examined.rows
-            for frame, found in zip(batch, examined.candidates, strict=True):
-                if found:
-                    candidates[frame.index] += pack_candidates(found, camera)
-        rows["clock"] = read_clocks(study, batch, stills=stills)[:, None]
-        yield Batch(batch[0].index, rows, dict(candidates))
+        yield _examine_batch(study, method, before, batch, stills=stills)
         before = batch[-1]
+        batch.clear()  # or its pixels would be held while the next is decoded
+
+
+def _examine_batch(
+    study: Study, method: Method, before: Frame, batch: Sequence[Frame], *, stills: bool
+) -> Batch:
+    on_screen = study.is_screen_recording and not stills
+    rows, candidates = blank_evidence(len(batch), study.cameras), defaultdict[int, bytes](bytes)
+    for camera, own in enumerate(zip(*map(Frame.cameras, (before, *batch)), strict=True)):
+        marks = None if stills else partial(camera_marks, study, camera)
+        examined = examine_camera(method, own, marks, on_screen=on_screen)
+        rows[:, camera] = examined.rows
+        for frame, found in zip(batch, examined.candidates, strict=True):
+            if found:
+                candidates[frame.index] += pack_candidates(found, camera)
+    rows["clock"] = read_clocks(study, batch, stills=stills)[:, None]
+    return Batch(batch[0].index, rows, dict(candidates))
 
 
 def _take_batch(frames: Iterator[Frame]) -> list[Frame]:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 from app.widgets import theme
 from app.workstation.drawing.overlays import tag
 from app.workstation.drawing.previews import draw_fitted
-from app.workstation.state.frame_cache import Request
+from app.workstation.state.frame_cache import CameraView, Request
 from core.review import Verdict
 from core.words import joined
 
@@ -89,7 +89,7 @@ class CardLook:
     """All that decides a card's pixels."""
 
     card: Card
-    image_key: int | None
+    view: CameraView | None
     size: QSize
     scale: float
     """The pixels in each of the window's units."""
@@ -97,7 +97,9 @@ class CardLook:
     selected: bool
     hovered: bool
 
-    def drawn(self, image: QImage | None) -> QPixmap:
+    def drawn(self) -> QPixmap:
+        side = (self.size.width() if self.square else self.size.height()) - 8
+        image = self.view.scaled(round(side * self.scale)) if self.view else None
         pixmap, area = QPixmap(self.size * self.scale), QRect(QPoint(), self.size)
         pixmap.setDevicePixelRatio(self.scale)
         pixmap.fill(QColor(theme.RAISED if self.hovered else theme.PANEL))

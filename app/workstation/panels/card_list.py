@@ -18,7 +18,6 @@ from PySide6.QtCore import (
 from PySide6.QtGui import (
     QColor,
     QHideEvent,
-    QImage,
     QKeyEvent,
     QPainter,
     QPaintEvent,
@@ -30,7 +29,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 from app.widgets import theme
 from app.widgets.controls import ModelIndex
 from app.workstation.panels.card import CAPTION_HEIGHT, ROW_HEIGHT, Card, CardLook
-from app.workstation.state.frame_cache import FrameCache, Request, Urgency
+from app.workstation.state.frame_cache import CameraView, FrameCache, Request, Urgency
 from core.spans import mask_of, spans_of
 
 MOST_AWAITED = 60
@@ -159,14 +158,13 @@ class CardList[Item](QListView):
         side = self.card_side()
         return QSize(side, side + CAPTION_HEIGHT) if self.cell else QSize(120, ROW_HEIGHT)
 
-    def image(self, request: Request, row: int) -> QImage | None:
+    def picture(self, request: Request, row: int) -> CameraView | None:
         """The picture for a row's card. One that is still to come is asked for."""
         picture = self._thumbnails.get(request)
         if picture is None:
             self._awaited.setdefault(request, set()).add(row)
             return None
-        side = self.card_size().width() if self.cell else ROW_HEIGHT
-        return picture.views[0].reduced(round((side - 8) * self.devicePixelRatioF()))
+        return picture.views[0]
 
     def event(self, event: QEvent) -> bool:
         # In a grid these keys move between cards, and not between frames.
@@ -267,10 +265,9 @@ class _Painter(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: ModelIndex) -> None:
         cards, row, state = self._cards, index.row(), option.state
         card = cards.card(row)
-        image = cards.image(card.picture, row) if card.picture else None
         look = CardLook(
             card,
-            image.cacheKey() if image else None,
+            cards.picture(card.picture, row) if card.picture else None,
             option.rect.size(),
             cards.devicePixelRatioF(),
             square=bool(cards.cell),
@@ -278,7 +275,7 @@ class _Painter(QStyledItemDelegate):
             hovered=bool(state & QStyle.StateFlag.State_MouseOver),
         )
         if row not in self._drawn or self._drawn[row][0] != look:
-            self._drawn[row] = look, look.drawn(image)
+            self._drawn[row] = look, look.drawn()
         painter.drawPixmap(option.rect.topLeft(), self._drawn[row][1])
 
     def forget_hidden(self) -> None:

@@ -56,11 +56,12 @@ class Snapshot(QWidget):
 
     def paintEvent(self, _event: QPaintEvent) -> None:
         view, area = self.view, QRectF(self.rect())
+        image = view.image if view else None
         with QPainter(self) as painter:
-            draw_fitted(painter, area, view.image if view else None)
-            if view and view.image and view.pixels is not None:
-                target = fitted_box(view.image, area)
-                scale = target.width() / view.image.width()
+            draw_fitted(painter, area, image)
+            if view and image and view.pixels is not None:
+                target = fitted_box(image, area)
+                scale = target.width() / image.width()
                 placing = QTransform().translate(target.x(), target.y()).scale(scale, scale)
                 placing.translate(-view.corner[0], -view.corner[1])
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)

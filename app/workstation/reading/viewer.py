@@ -181,7 +181,7 @@ class Viewer(QWidget):
     def _paint_stand_in(self, painter: QPainter, picture: DecodedFrame) -> None:
         """Dimmed if it is another frame than the one awaited."""
         awaited = self._playback.index
-        images = [view.image for view in picture.views if view.image]
+        images = [image for view in picture.views if (image := view.image)]
         aspect = next((image.width() / image.height() for image in images), 1.0)
         painter.setOpacity(1 if picture.index == awaited else 0.6)
         grid = cells(QRectF(self.rect()), 1, len(picture.views), aspect)

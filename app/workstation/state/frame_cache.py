@@ -5,7 +5,6 @@ from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import IntEnum
-from functools import cached_property
 from itertools import chain
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
@@ -53,18 +52,25 @@ class CameraView:
     """Where its top left pixel lies in the frame."""
     fields: tuple[FieldOfView, ...] = ()
     """The fields of view that it holds, in the frame's own pixels."""
-    _reduced: dict[int, QImage] = field(default_factory=dict, repr=False)
+    _reduced: dict[int, QImage | None] = field(default_factory=dict, repr=False)
 
-    @cached_property
+    @property
     def image(self) -> QImage | None:
+        """A copy that Qt can draw. It is not kept, since the cache's budget does not count it."""
         return None if self.pixels is None else to_image(self.pixels)
 
+    def scaled(self, side: int) -> QImage | None:
+        """A small copy, quickly made."""
+        if self.pixels is None:
+            return None
+        coarse = _scaled(self.pixels, 2 * side, cv2.INTER_LINEAR)
+        return to_image(_scaled(coarse, side, cv2.INTER_AREA))
+
     def reduced(self, side: int) -> QImage | None:
-        """A small copy, quickly made and kept, since the filmstrip shows it several times."""
-        if self.pixels is not None and side not in self._reduced:
-            coarse = _scaled(self.pixels, 2 * side, cv2.INTER_LINEAR)
-            self._reduced[side] = to_image(_scaled(coarse, side, cv2.INTER_AREA))
-        return self._reduced.get(side)
+        """The same, but kept, since the filmstrip shows it several times."""
+        if side not in self._reduced:
+            self._reduced[side] = self.scaled(side)
+        return self._reduced[side]
 
 
 @dataclass(frozen=True, eq=False)
