@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QSpinBox, QWidg
 
 from app.hospital.servers import Service, stored_server
 from app.jobs import Job
-from app.widgets.controls import STRETCH, label, named, row
+from app.widgets.controls import SPACER, label, named, row
 from app.widgets.dialogs import ask_files
 from app.widgets.fields import Form
 from app.widgets.typed import typed_text
@@ -44,6 +44,7 @@ class ServerForm(Form):
         kept = stored_server(service)
         self.host = QLineEdit(kept.host if kept else "", placeholderText="host name or IP address")
         self.port = named(QSpinBox(minimum=1, maximum=65535), "Port")
+        self.port.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
         self.port.setValue(kept.port if kept else TLS_PORT)
         self.title = QLineEdit(kept.title if kept else "", maxLength=64)
         self.own_title = QLineEdit(kept.own_title if kept else OWN_TITLE, maxLength=64)
@@ -54,18 +55,19 @@ class ServerForm(Form):
         self.authority = FileField("Trust", "what this computer trusts", files.authority)
         self.certificate = FileField("Own certificate", "if the server asks", files.certificate)
         self.key = FileField("Its private key", "if in a file of its own", files.key)
-        self.test = QPushButton("Test", autoDefault=False)
+        self.test = QPushButton("Test the connection", autoDefault=False)
         self.result = label(wrap=True)
         self.result.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.result.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
 
-        self.add_row("Address", row(named(self.host, "Address"), self.port, grow=self.host))
+        port = label("Port", "muted"), self.port
+        self.add_row("Address", row(named(self.host, "Address"), 4, *port, grow=self.host))
         self.add_row("Its AE title", named(self.title, "Its AE title"))
         self.add_row("Villus’s AE title", named(self.own_title, "Villus’s AE title"))
-        self.add_row("", row(self.encrypted, self._unencrypted, STRETCH, gap=14))
+        self.add_row("", row(self.encrypted, self._unencrypted, SPACER, gap=14))
         for field in self._files:
             self.add_row(field.line.accessibleName(), field)
-        self.add_row("", row(self.test, STRETCH))
+        self.add_row("", row(self.test, SPACER))
         self.add_row("", self.result)
         self._show_encryption()
 

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QAction, QColor, QHelpEvent, QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -25,9 +25,11 @@ from PySide6.QtWidgets import (
 from app.widgets import theme
 
 LayoutPart = QWidget | QLayout | int | None
-"""A widget, a layout, a gap in pixels, or ``STRETCH``."""
-STRETCH = None
+"""A widget, a layout, a gap in pixels, or ``SPACER``."""
+SPACER = None
 ENTER_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+ModelIndex = QModelIndex | QPersistentModelIndex
+"""What Qt passes to the methods of a model or a delegate."""
 Margins = int | tuple[int, int, int, int]
 
 
@@ -247,7 +249,7 @@ def _fill(
     box.setSpacing(gap)
     box.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
     for part in parts:
-        if part is STRETCH:
+        if part is SPACER:
             box.addStretch(1)
         elif isinstance(part, int):
             box.addSpacing(part)

@@ -1,4 +1,4 @@
-"""The work of the pass: a study is cut into stretches, and each is examined batch by batch.
+"""The work of the pass: a study is cut into chunks, and each is examined batch by batch.
 
 The cuts depend on the study alone. So every frame is scored in the same batch whatever the number
 of workers and wherever an earlier run stopped, and the results are equal to the last bit.
@@ -24,51 +24,65 @@ from core.study import Frame, FrameReader, Study, read_clocks, repeats
 BATCH = 16
 BATCH_BYTES = 32 << 20
 """A batch of very large frames is cut short once it holds this much."""
-SHORTEST_STRETCH = 64
-LONGEST_STRETCH = 1024
+SHORTEST_CHUNK = 64
+LONGEST_CHUNK = 1024
 """Where key frames are further apart than this, sharing the work is worth decoding twice."""
+_MOST_PARTS, _FEWEST_IN_A_PART = 4, 5
+"""A study too short for two chunks is cut into parts all the same, to use more than one core."""
 LIKELY_OUTSIDE = 0.7
 """A frame is set aside as outside the body from this chance on, since nothing on it is flagged."""
 
 
 def plan(study: Study, pending: Mask) -> list[Span]:
-    """Cut the pending frames into stretches that workers can take in any order.
-
-    A stretch begins one past a key frame, because it also reads the frame before its first.
-    """
-    cuts = [0]
-    for target in range(SHORTEST_STRETCH, study.frame_count, SHORTEST_STRETCH):
-        key = study.key_frame_before(target)
-        if key > cuts[-1]:
-            cuts.append(key + 1)
-        elif target - cuts[-1] >= LONGEST_STRETCH:
-            cuts.append(target)
+    """Cut the pending frames into chunks that workers can take in any order."""
     return [
         (first + start, first + stop)
-        for first, end in pairwise([*cuts, study.frame_count])
+        for first, end in pairwise([*_cuts(study), study.frame_count])
         for start, stop in spans_of(pending[first:end])
     ]
 
 
-def examine_stretch(
-    study: Study, reader: FrameReader, method: Method, stretch: Span, *, stills: bool
+def _cuts(study: Study) -> list[int]:
+    """Where chunks begin: one past a key frame, since each also reads the frame before it."""
+    if study.frame_count <= SHORTEST_CHUNK:
+        parts = min(max(study.frame_count // _FEWEST_IN_A_PART, 1), _MOST_PARTS)
+        return [part * study.frame_count // parts for part in range(parts)]
+    cuts = [0]
+    for target in range(SHORTEST_CHUNK, study.frame_count, SHORTEST_CHUNK):
+        key = study.key_frame_before(target)
+        if key > cuts[-1]:
+            cuts.append(key + 1)
+        elif target - cuts[-1] >= LONGEST_CHUNK:
+            cuts.append(target)
+    return cuts
+
+
+def examine_chunk(
+    study: Study, reader: FrameReader, method: Method, chunk: Span, *, stills: bool
 ) -> Iterator[Batch]:
-    start, stop = stretch
+    start, stop = chunk
     frames = iter(reader.frames(max(start - 1, 0), stop))
     before = next(frames) if start else study.frame_of(0, None)
-    on_screen = study.is_screen_recording and not stills
     while batch := _take_batch(frames):
-        rows, candidates = blank_evidence(len(batch), study.cameras), defaultdict[int, bytes](bytes)
-        for camera, own in enumerate(zip(*map(Frame.cameras, (before, *batch)), strict=True)):
-            marks = None if stills else partial(camera_marks, study, camera)
-            examined = examine_camera(method, own, marks, on_screen=on_screen)
-            rows[:, camera] = examined.rows
-            for frame, found in zip(batch, examined.candidates, strict=True):
-                if found:
-                    candidates[frame.index] += pack_candidates(found, camera)
-        rows["clock"] = read_clocks(study, batch, stills=stills)[:, None]
-        yield Batch(batch[0].index, rows, dict(candidates))
+        yield _examine_batch(study, method, before, batch, stills=stills)
         before = batch[-1]
+        batch.clear()  # or its pixels would be held while the next is decoded
+
+
+def _examine_batch(
+    study: Study, method: Method, before: Frame, batch: Sequence[Frame], *, stills: bool
+) -> Batch:
+    on_screen = study.is_screen_recording and not stills
+    rows, candidates = blank_evidence(len(batch), study.cameras), defaultdict[int, bytes](bytes)
+    for camera, own in enumerate(zip(*map(Frame.cameras, (before, *batch)), strict=True)):
+        marks = None if stills else partial(camera_marks, study, camera)
+        examined = examine_camera(method, own, marks, on_screen=on_screen)
+        rows[:, camera] = examined.rows
+        for frame, found in zip(batch, examined.candidates, strict=True):
+            if found:
+                candidates[frame.index] += pack_candidates(found, camera)
+    rows["clock"] = read_clocks(study, batch, stills=stills)[:, None]
+    return Batch(batch[0].index, rows, dict(candidates))
 
 
 def _take_batch(frames: Iterator[Frame]) -> list[Frame]:

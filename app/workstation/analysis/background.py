@@ -19,6 +19,7 @@ from app.log import start_logging
 from core.analysis import Method
 from core.analysis.results import Batch
 from core.analysis.threads import examine_on_threads
+from core.cores import release_freed_memory
 from core.errors import VillusError
 from core.methods.choice import chosen
 from core.methods.work_order import WorkOrder
@@ -29,12 +30,12 @@ _BELOW_NORMAL_PRIORITY_CLASS = 0x4000
 
 
 def examine_in_background(
-    study: Study, method: Method, stretches: Sequence[Span], stills: bool, *, stop: threading.Event
+    study: Study, method: Method, chunks: Sequence[Span], stills: bool, *, stop: threading.Event
 ) -> Generator[Batch]:
     """An examiner for ``analyse``, for the chosen method. It ends early once ``stop`` is set."""
     context = multiprocessing.get_context("spawn")
     results, sender = context.Pipe(duplex=False)
-    task = (WorkOrder.of(study, method, chosen().model), stretches, stills, sender)
+    task = (WorkOrder.of(study, method, chosen().model), chunks, stills, sender)
     process = context.Process(target=_examine, args=task, name="analysis", daemon=True)
     process.start()
     sender.close()
@@ -60,15 +61,16 @@ def examine_in_background(
         results.close()
 
 
-def _examine(order: WorkOrder, stretches: Sequence[Span], stills: bool, results: Any) -> None:
+def _examine(order: WorkOrder, chunks: Sequence[Span], stills: bool, results: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     _give_way()
     # With the window gone the pipe breaks, and there is nobody left to tell.
     with suppress(BrokenPipeError):
         try:
-            with closing(examine_on_threads(*order.load(), stretches, stills)) as batches:
+            with closing(examine_on_threads(*order.load(), chunks, stills)) as batches:
                 for batch in batches:
                     results.send(batch)
+                    release_freed_memory()
             results.send(None)
         except VillusError as error:
             results.send(VillusError(str(error)))

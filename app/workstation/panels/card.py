@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from app.widgets import theme
 from app.workstation.drawing.overlays import tag
 from app.workstation.drawing.previews import draw_fitted
-from app.workstation.state.frame_cache import Request
+from app.workstation.state.frame_cache import CameraView, Request
 from core.review import Verdict
 from core.words import joined
 
@@ -82,6 +82,33 @@ class Card:
         painter.setOpacity(0.35 if self.verdict is Verdict.REJECTED else 1)
         draw_fitted(painter, QRectF(square), image)
         painter.setOpacity(1)
+
+
+@dataclass(frozen=True)
+class CardLook:
+    """All that decides a card's pixels."""
+
+    card: Card
+    view: CameraView | None
+    size: QSize
+    scale: float
+    """The pixels in each of the window's units."""
+    square: bool
+    selected: bool
+    hovered: bool
+
+    def drawn(self) -> QPixmap:
+        side = (self.size.width() if self.square else self.size.height()) - 8
+        image = self.view.scaled(round(side * self.scale)) if self.view else None
+        pixmap, area = QPixmap(self.size * self.scale), QRect(QPoint(), self.size)
+        pixmap.setDevicePixelRatio(self.scale)
+        pixmap.fill(QColor(theme.RAISED if self.hovered else theme.PANEL))
+        with QPainter(pixmap) as painter:
+            if self.selected:
+                painter.fillRect(area, QColor(theme.ACCENT if self.square else theme.CHOSEN))
+                painter.fillRect(area.adjusted(2, 2, -2, -2), QColor(theme.CHOSEN))
+            (self.card.paint_square if self.square else self.card.paint_row)(painter, area, image)
+        return pixmap
 
 
 def badge_area(card: QRect) -> QRect:

@@ -4,8 +4,9 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from enum import IntEnum
 from itertools import chain
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import cv2
@@ -19,6 +20,15 @@ from core.arrays import Pixels
 from core.study import FieldOfView, Frame, FrameReader, Study
 
 STRIDE = 4
+_THUMBNAIL_STRIDE = 10
+
+
+class Urgency(IntEnum):
+    NOW = 0
+    ASIDE = 1
+    """For what is on screen, but beside what the reader is deciding."""
+    LATER = 2
+    """For what may come on screen next."""
 
 
 class Request(NamedTuple):
@@ -42,18 +52,25 @@ class CameraView:
     """Where its top left pixel lies in the frame."""
     fields: tuple[FieldOfView, ...] = ()
     """The fields of view that it holds, in the frame's own pixels."""
-    _reduced: dict[int, QImage] = field(default_factory=dict, repr=False)
+    _reduced: dict[int, QImage | None] = field(default_factory=dict, repr=False)
 
-    @cached_property
+    @property
     def image(self) -> QImage | None:
+        """A copy that Qt can draw. It is not kept, since the cache's budget does not count it."""
         return None if self.pixels is None else to_image(self.pixels)
 
+    def scaled(self, side: int) -> QImage | None:
+        """A small copy, quickly made."""
+        if self.pixels is None:
+            return None
+        coarse = _scaled(self.pixels, 2 * side, cv2.INTER_LINEAR)
+        return to_image(_scaled(coarse, side, cv2.INTER_AREA))
+
     def reduced(self, side: int) -> QImage | None:
-        """A small copy, quickly made and kept, since the filmstrip shows it several times."""
-        if self.pixels is not None and side not in self._reduced:
-            coarse = _scaled(self.pixels, 2 * side, cv2.INTER_LINEAR)
-            self._reduced[side] = to_image(_scaled(coarse, side, cv2.INTER_AREA))
-        return self._reduced.get(side)
+        """The same, but kept, since the filmstrip shows it several times."""
+        if side not in self._reduced:
+            self._reduced[side] = self.scaled(side)
+        return self._reduced[side]
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,21 +107,30 @@ class FrameCache(QObject):
         self._held = 0
         self._reached = (0, 0)
         """A key frame, and the furthest frame decoded from it."""
-        self._wishes: OrderedDict[object, tuple[Request, ...]] = OrderedDict()
+        self._wishes: OrderedDict[object, tuple[Urgency, tuple[Request, ...]]] = OrderedDict()
         self._changed = threading.Condition()
-        self._closed = False
+        self._closed = self._held_back = False
         self._thread = threading.Thread(target=self._serve, name="pictures", daemon=True)
         self._thread.start()
 
     def get(self, request: Request) -> DecodedFrame | None:
         return self._cache.get(request)
 
-    def want(self, client: object, requests: Iterable[Request], *, last: bool = False) -> None:
-        """Replace a client's wishes, most urgent first. They go before all others, or ``last``."""
+    def want(
+        self, client: object, requests: Iterable[Request], urgency: Urgency = Urgency.NOW
+    ) -> None:
+        """Replace a client's wishes, given in order. They go before older ones of their urgency."""
         with self._changed:
-            self._wishes[client] = tuple(requests)
-            self._wishes.move_to_end(client, last=last)
+            self._wishes[client] = urgency, tuple(requests)
+            self._wishes.move_to_end(client, last=False)
             self._changed.notify()
+
+    def hold_back(self, held_back: bool) -> None:
+        """Begin no further frame for now, to leave the cores to something more urgent."""
+        if held_back != self._held_back:
+            with self._changed:
+                self._held_back = held_back
+                self._changed.notify()
 
     def retry(self) -> None:
         """Ask again for what failed because the study was out of reach."""
@@ -124,7 +150,8 @@ class FrameCache(QObject):
         with self._study.reader() as reader:
             while request := self._next_request():
                 try:
-                    if self._size or self._approach(reader, request):
+                    approach = self._approach_thumbnail if self._size else self._approach
+                    if approach(reader, request):
                         self._keep(request, self._decode(reader, request))
                 except Exception as error:
                     blanks = (CameraView(None),) * self._cameras
@@ -145,16 +172,34 @@ class FrameCache(QObject):
         reader.read(furthest + STRIDE)
         return False
 
+    def _approach_thumbnail(self, reader: FrameReader, request: Request) -> bool:
+        """The same for a thumbnail, so that it can be held back. No frame on the way is kept."""
+        key, last = self._study.key_frame_before(request.frame), self._reached[1]
+        start = last if key <= last <= request.frame else key
+        stop = min(start + _THUMBNAIL_STRIDE, request.frame)
+        self._reached = key, stop
+        if stop < request.frame:
+            next(reader.frames(stop, stop + 1))
+        return stop == request.frame
+
     def _wanted(self) -> Iterable[Request]:
-        return chain.from_iterable(self._wishes.values())
+        in_order = sorted(self._wishes.values(), key=itemgetter(0))
+        return chain.from_iterable(requests for _, requests in in_order)
 
     def _next_request(self) -> Request | None:
         with self._changed:
             while not self._closed:
-                if missing := next((r for r in self._wanted() if r not in self._cache), None):
-                    return missing
+                missing = (each for each in self._wanted() if each not in self._cache)
+                if not self._held_back and (first := next(missing, None)):
+                    return self._on_the_way_to(first, missing) if self._size else first
                 self._changed.wait()
         return None
+
+    def _on_the_way_to(self, request: Request, others: Iterable[Request]) -> Request:
+        """The earliest of the requests whose frames must be decoded anyway to reach this one."""
+        passed = range(self._study.key_frame_before(request.frame), request.frame)
+        on_the_way = (each for each in others if each.frame in passed)
+        return min(on_the_way, key=attrgetter("frame"), default=request)
 
     def _decode(self, reader: FrameReader, request: Request) -> DecodedFrame:
         index = request.frame
