@@ -10,7 +10,7 @@ from core.training.calibration import fit_calibration
 from core.training.labelled_frames import Labelled
 
 FALSE_FRAMES = {
-    Label.NORMAL: 0.03,
+    Label.NORMAL: 0.04,
     Label.HOOKWORM: 0.002,
     Label.LARGE_WORM: 0.0005,
     Label.FOREIGN_BODY: 0.01,

@@ -52,6 +52,9 @@ def train(
     """
     roles = assign_roles(samples)
     parts = {role: [one for one in samples if roles[one.group] is role] for role in SplitPart}
+    # A data set may hold one picture under two names, and a test group with such a copy is no test.
+    met = seen_frames([*parts[SplitPart.TRAINING], *parts[SplitPart.TUNING]])
+    parts[SplitPart.TEST] = unseen(parts[SplitPart.TEST], met)
     if not all(any(one.truth(Label.NORMAL) for one in part) for part in parts.values()):
         raise VillusError(
             "There are too few groups to train on some, set thresholds on others and test on the "

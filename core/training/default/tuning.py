@@ -21,7 +21,7 @@ from core.study import Frame
 from core.training.default.thresholds import thresholds
 from core.training.labelled_frames import Labelled
 
-GATE_MARGIN = 4.0
+GATE_MARGIN = 2.5
 """How far below each threshold its gate lies, in log odds."""
 CLOSE_CALL = (-0.5, 1.0)
 """A frame that two looks put this near a threshold gets both looks again."""

@@ -29,10 +29,8 @@ from core.training.network.teacher import Teacher
 
 FULL_SET = 13_000
 """With fewer frames than this, each stage is shortened in proportion."""
-_RANGE_VIEWS = 256
-"""How many pictures fix the ranges of the 8-bit activations."""
-_PRUNING_VIEWS = 640
-"""How many pictures show which channels can be dropped."""
+_SAMPLE_VIEWS = 640
+"""How many pictures show which channels to prune, and fix the ranges of the 8-bit activations."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,24 +76,14 @@ class Recipe:
             steps = self._scaled(TEACHER_STEPS)
             tuning = tune_teacher(teacher, batches, steps, folder)
             _follow(tuning, f"Tuning the teacher ({stage.name})", steps, self.on_progress)
-
-        def train(stage: TrainingStage) -> None:
-            stage = replace(stage, steps=self._scaled(stage.steps))
-            training = train_students(self.students, teacher, batches, stage, folder)
-            task = f"Training the networks ({stage.name})"
-            _follow(training, task, stage.steps, self.on_progress)
-
-        def pictures(count: int) -> Pixels:
-            return batches.draw(np.random.default_rng(0), self._scaled(count)).views
-
-        train(stage)
-        if wide := [one for one in self.students.values() if not is_pruned(one)]:
-            for done, student in enumerate(wide):
-                self.on_progress("Pruning the networks", done, len(wide))
-                prune(student, pictures(_PRUNING_VIEWS))
-            train(stage.after_pruning())
-        views = pictures(_RANGE_VIEWS)
-        for look, student in self.students.items():
+        stage = replace(stage, steps=self._scaled(stage.steps))
+        training = train_students(self.students, teacher, batches, stage, folder)
+        _follow(training, f"Training the networks ({stage.name})", stage.steps, self.on_progress)
+        views = batches.draw(np.random.default_rng(0), self._scaled(_SAMPLE_VIEWS)).views
+        for done, (look, student) in enumerate(self.students.items()):
+            if not is_pruned(student):
+                self.on_progress("Pruning the networks", done, len(self.students))
+                prune(student, views)
             fit_depth(student, self.bank, frames)
             with atomic_write(folder / look.file) as draft:
                 export_student(student, look, views, draft)

@@ -1,10 +1,9 @@
 """One stage of training: a teacher is tuned, if there is to be one, and then the students."""
 
 from collections.abc import Generator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Self
 
 from torch import nn
 
@@ -25,12 +24,6 @@ class TrainingStage:
     steps: int
     rate: float
     mixture: Mixture
-
-    def after_pruning(self) -> Self:
-        """A short, gentle stage, in which pruned students win back what they lost."""
-        return replace(
-            self, name=f"{self.name}, pruned", steps=self.steps // 10, rate=self.rate / 3
-        )
 
 
 HELD_OUT = TrainingStage("held-out", 6_000, 2.5e-3, Mixture())
@@ -65,5 +58,5 @@ def train_students(
         feed,
         partial(students_loss, list(students.values()), teacher, feed),
         steps=stage.steps,
-        checkpoint=folder / f"{stage.name}.pt",
+        checkpoint=folder / "students.pt",
     )

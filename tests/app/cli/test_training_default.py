@@ -1,6 +1,7 @@
 """Training the default method, briefly, on a few real frames."""
 
 import csv
+import shutil
 from collections import Counter
 
 import numpy as np
@@ -13,6 +14,7 @@ from core.manifests.frames import read_frames
 from core.manifests.manifest import read_manifests
 from core.methods import load_method
 from core.methods.default.network.outputs import SIZE
+from core.training.network.split import TEST_FOLD
 from resources import MODELS
 
 pytest.importorskip("torch", reason="needs the 'train' extra")
@@ -38,6 +40,13 @@ def manifest(capsule, tmp_path_factory):
                 if taken[kind] <= 4:
                     names = row["source"], row["group"], row["fold"], row["labels"]
                     writer.writerow([capsule / row["path"], *names])
+        learnt = next(
+            row
+            for row in rows
+            if not row["frame"] and row["fold"] == "0" and row["labels"] == "normal"
+        )
+        copy = shutil.copyfile(capsule / learnt["path"], path.parent / "another-name.jpg")
+        writer.writerow([copy, learnt["source"], "a-test-group", TEST_FOLD, "normal"])
     return path
 
 
@@ -86,6 +95,11 @@ def test_carrying_on_from_the_shipped_model_forgets_no_class_and_no_hookworm(tra
     assert "hookworm" in (trained[0] / "default" / "figures.md").read_text(encoding="utf-8")
 
 
+def test_a_test_group_that_holds_a_copy_of_a_training_frame_gives_no_figure(trained):
+    figures = (trained[0] / "default" / "figures.md").read_text(encoding="utf-8")
+    assert "| 12 " in figures.split("### Frames set aside")[1].split("###")[0]
+
+
 def test_the_model_names_no_group_and_no_file(trained, manifest):
     samples = read_manifests([manifest])
     names = {name.encode() for one in samples for name in (one.group, one.path.stem)}
@@ -101,7 +115,7 @@ def test_only_the_test_groups_are_evaluated(trained, manifest, tmp_path, capsys)
     said = capsys.readouterr().out
     assert "this is the held-out model" in said
     assert "on 12 frames" in said
-    assert "40 frames were left out" in said
+    assert "41 frames were left out" in said
     assert curves.read_bytes().startswith(b"\x89PNG")
 
 
