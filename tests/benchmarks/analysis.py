@@ -1,7 +1,7 @@
 """``villus analyze`` from start to finish on real frames, beside what it has to beat.
 
     python -m tests.benchmarks.analysis [--frames 500 5000] [--makes olympus pillcam]
-        [--one-core] [--model DIR] [--formats h264 mjpeg jpeg] [--methods default paper]
+        [--one-core] [--model DIR...] [--formats h264 mjpeg jpeg] [--methods default paper]
 
 In the same run, and on the same cores: decoding alone, Wu's 36 filters as plain convolutions, and
 ResNet-50 in ONNX Runtime. It needs Linux, the real frames and, for ResNet-50, the ``train`` extra.
@@ -168,7 +168,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--frames", type=int, nargs="+", default=[500, 5000])
     parser.add_argument("--makes", nargs="+", choices=list(MAKES), default=list(MAKES))
-    parser.add_argument("--model", type=Path, default=MODELS)
+    parser.add_argument("--model", type=Path, nargs="+", default=[MODELS])
     parser.add_argument("--formats", nargs="+", choices=["h264", "mjpeg", "jpeg"], default=["h264"])
     parser.add_argument("--methods", nargs="+", choices=["default", "paper"], default=["default"])
     parser.add_argument("--one-core", action="store_true", help="also run each on one core")
@@ -177,22 +177,26 @@ def main():
 
     limit_library_threads()
     pictures = {make: typical_pictures(options.manifest, MAKES[make][0]) for make in options.makes}
-    plain, resnet = plain_rate(pictures[options.makes[0]]), resnet_rate()
-    print(f"On {CORES} cores, frames a second: plain filters {plain:.1f}, ResNet-50 {resnet:.1f}")
-    columns = "method format make frames seconds frames/s decoding ×plain ×ResNet MiB"
+    resnet = resnet_rate()
+    print(f"On {CORES} cores, ResNet-50 does {resnet:.1f} frames a second")
+    columns = "model method format make frames seconds frames/s decoding plain ×plain ×ResNet MiB"
     print(*(f"{name:>9}" for name in columns.split() + ["×one-core"] * options.one_core))
     with tempfile.TemporaryDirectory() as name:
         folder, home = Path(name) / "study", Path(name) / "home"
         for kind, make, frames in product(options.formats, options.makes, options.frames):
             study = open_study(make_study(folder, pictures[make], kind, MAKES[make][1], frames))
-            for method in options.methods:
-                words = "analyze", study.path, "--method", method, "--model", options.model
+            for (number, model), method in product(enumerate(options.model, 1), options.methods):
+                words = "analyze", study.path, "--method", method, "--model", model
+                # On both sides of the run, since a shared machine's speed drifts.
+                before = plain_rate(pictures[make])
                 seconds, memory = villus(*words, "--force", home=home)
+                plain = (before + plain_rate(pictures[make])) / 2
                 rate = study.frame_count / seconds
-                figures = [seconds, rate, decoding_rate(study), rate / plain, rate / resnet, memory]
+                figures = [seconds, rate, decoding_rate(study), plain]
+                figures += [rate / plain, rate / resnet, memory]
                 if options.one_core:
                     figures.append(villus(*words, "--force", home=home, cores=1)[0] / seconds)
-                case = (f"{word:>9}" for word in (method, kind, make, study.frame_count))
+                case = (f"{word:>9}" for word in (number, method, kind, make, study.frame_count))
                 print(*case, *(f"{figure:9.2f}" for figure in figures), flush=True)
             shutil.rmtree(folder)
 
