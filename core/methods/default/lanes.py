@@ -9,7 +9,7 @@ from core.spans import spans_of
 
 CLEAR = 1.5
 """How far above its threshold, in log odds, one frame must be to raise an event with no support."""
-CLEAR_WORM = 2.5
+CLEAR_WORM = 3.5
 """The same for a worm, which the rim of a passing bubble can look like for a frame."""
 _SUPPORT_REACH = 2
 """A fainter frame needs another above the threshold within this many frames."""

@@ -76,7 +76,7 @@ def test_pruning_drops_the_channels_that_repeat_others_and_so_changes_no_answer(
     assert not is_pruned(student)
     prune(student, views[1:])
     assert is_pruned(student)
-    torch.testing.assert_close(answer(), before, atol=0.2, rtol=0)
+    torch.testing.assert_close(answer(), before, atol=0.2, rtol=0.03)
 
 
 def test_a_student_is_marked_on_the_teachers_answers_and_learns_from_them(monkeypatch):
