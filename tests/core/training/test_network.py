@@ -58,7 +58,8 @@ def test_a_student_restored_from_the_shipped_file_answers_as_that_file_does(look
 def test_pruning_drops_the_channels_that_repeat_others_and_so_changes_no_answer(look):
     network, student = load_default(MODELS).network, Student(DESIGNS[look], from_imagenet=False)
     restore_weights(student, network.folder / look.file, network.layout.channels)
-    views = np.array([Frame.of(Journey().picture(n)).view(SIZE) for n in range(0, 900, 100)])
+    journey = Journey()
+    views = np.array([Frame.of(journey.picture(n)).view(SIZE) for n in range(0, 900, 100)])
 
     @torch.no_grad()
     def answer():
