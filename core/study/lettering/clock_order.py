@@ -60,7 +60,7 @@ def _in_order(times: Array) -> Mask:
 
 
 def _rivalled(times: Array, kept: Mask) -> Mask:
-    """The kept readings that do not clearly outnumber a running run that contradicts them.
+    """The kept readings that do not clearly outnumber advancing ones that contradict them.
 
     A misread minute runs on in good order for as long as the true one that follows it.
     """

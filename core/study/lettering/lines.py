@@ -14,7 +14,7 @@ from core.study.field import PixelBox, crop
 STRIP_HEIGHT = 16
 DIGIT_HEIGHT = 12
 """Of a digit in a strip."""
-SPACER = 4 / 3
+WIDENING = 4 / 3
 """A strip is widened by this much, which keeps narrow characters apart."""
 SHORTEST = 6
 """Digits of fewer pixels than this cannot be read."""
@@ -53,7 +53,7 @@ class Line:
     @property
     def scale(self) -> float:
         """How many columns of the strip one of the frame's makes."""
-        return SPACER * DIGIT_HEIGHT / self.height
+        return WIDENING * DIGIT_HEIGHT / self.height
 
     def strip(self, pixels: Pixels) -> Array:
         """The line as light on dark, in grey, (STRIP_HEIGHT, width)."""

@@ -20,7 +20,7 @@ from core.training.network.student import Student, worm_logits
 _BATCH = 8
 _RIDGE = 1e-3
 """The share of each channel's variance that is taken for noise, so that no weight grows large."""
-_GATE_RIDGE = 0.1
+_EXCITATION_RIDGE = 0.1
 """The same for a squeeze-and-excite layer, which has only one sample a picture to go by."""
 _LEAST_NOISE = 1e-6
 """Keeps the fit solvable where no channel varies, as with a single picture."""
@@ -105,9 +105,10 @@ def _importances(student: Student, batches: Iterable[Tensor]) -> list[_Importanc
             places[at].append(rows.norm(dim=1))
             channels[at] = channels[at] + rows.T @ rows
     # Half of the weight is spread evenly, since the places that decide an answer are few.
+    means = [torch.cat(each).mean() for each in places]
     return [
-        _Importance([one + torch.cat(each).mean() for one in each], covariance)
-        for each, covariance in zip(places, channels, strict=True)
+        _Importance([one + mean for one in each], covariance)
+        for each, mean, covariance in zip(places, means, channels, strict=True)
     ]
 
 
@@ -180,7 +181,7 @@ def _keep_channels(block: _Block, kept: Tensor, given: Sequence[Tensor]) -> None
         kernel = squeeze.kernel.flatten(1)
         lost = means[:, ~kept] @ kernel[:, ~kept].T
         moments = _Moments([(means[:, kept], lost, torch.ones_like(means[:, 0]))])
-        weights, bias = moments.fitted(_GATE_RIDGE)
+        weights, bias = moments.fitted(_EXCITATION_RIDGE)
         squeeze.assign((kernel[:, kept] + weights.T)[..., None, None], squeeze.bias + bias)
         layers.append(block.excitation.conv_expand)
     for layer in layers:
