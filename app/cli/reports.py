@@ -190,14 +190,14 @@ def _write(chosen: Report, destinations: dict[Export, Path]) -> None:
 
 
 def _print_pdf(page: Page, *, dated: bool = True) -> bytes:
-    """Qt is loaded only if there is something to print."""
+    """The page as a PDF. Qt is imported here, since only printing needs it."""
     from app.report.printing import print_pdf
 
     return print_pdf(page, dated=dated)
 
 
 def _server(address: str, own_title: str, tls: bool, files: tuple[Path | None, ...]) -> Server:
-    """Naming any file for TLS asks for it."""
+    """The server that the options name. Giving any certificate file turns TLS on."""
     from core.hospital.server import Server, Tls
 
     try:

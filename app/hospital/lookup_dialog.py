@@ -30,7 +30,10 @@ _COLUMNS = ("Name", "Patient ID", "Born", "Sex", "Accession", "Scheduled", "Proc
 
 
 class LookupDialog(QDialog):
-    """Nothing is sent until Search is pressed, and no order is chosen but by the reader."""
+    """Searches the hospital's worklist for a study's order.
+
+    Nothing is sent until Search is pressed, and only the reader chooses an order.
+    """
 
     chosen = Signal(Match)
 
@@ -131,7 +134,7 @@ class LookupDialog(QDialog):
         self.warning.setHidden(not self.warning.text())
 
     def _activated(self) -> None:
-        """A double click would not leave time to read the warning."""
+        """Use the order that was double-clicked, unless it has a warning to be read first."""
         if not self.warning.text():
             self._use()
 

@@ -46,7 +46,7 @@ class PatientForm(Form):
         dialog.open()
 
     def _take(self, match: Match) -> None:
-        """Every field is replaced, so that nothing of another patient can stay."""
+        """Fill the form from an order. Every field is replaced, so no other patient's stays."""
         changes = {f"patient.{name}": getattr(match.patient, name) for name in _PATIENT}
         changes |= {"details.accession": match.order.accession, "details.order": match.order}
         for key, value in changes.items():

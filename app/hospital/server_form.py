@@ -35,7 +35,10 @@ class FileField(QWidget):
 
 
 class ServerForm(Form):
-    """Starts from the stored server, and stores nothing. Only Test contacts anything."""
+    """The fields of a server's address and certificates.
+
+    It starts from the stored server and stores nothing. Only its Test button contacts anything.
+    """
 
     def __init__(self, service: Service) -> None:
         super().__init__()
@@ -84,7 +87,7 @@ class ServerForm(Form):
         return not (self.host.text().strip() or self.title.text().strip())
 
     def server(self) -> Server:
-        """Raises ``VillusError`` if a field cannot be right."""
+        """The server as typed. Raises ``VillusError`` if a field cannot be right."""
         return Server(
             typed_text(self.host.text()),
             self.port.value(),
@@ -128,7 +131,7 @@ class ServerForm(Form):
         self.result.setText(words)
 
     def _forget_test(self) -> None:
-        """A result says nothing of settings that have changed since."""
+        """Cancel the connection test and clear its result, since the settings have changed."""
         if self._testing:
             self._testing.cancel()
         self._tested("")

@@ -12,14 +12,14 @@ _MODALITY = "worklist/modality"
 
 
 class Service(StrEnum):
-    """Each value begins the keys of its settings."""
+    """A kind of hospital server. Its value is the prefix of its keys in the settings."""
 
     PACS = "pacs"
     WORKLIST = "worklist"
 
 
 def stored_server(service: Service) -> Server | None:
-    """None where none is set, or its settings are damaged."""
+    """The server in the settings; None if none is set, or its settings are damaged."""
     kept = settings()
 
     def text(name: str, default: object = "") -> str:

@@ -15,7 +15,10 @@ _TITLE = "Amend the report"
 
 
 def ask_to_amend(parent: QWidget, case: Case, enter: Callable[[str, Edit], object]) -> None:
-    """``enter`` is given the words for the undo list, and the edit."""
+    """Ask why a signed study is to be amended.
+
+    ``enter`` is then given the words for the undo list, and the edit.
+    """
 
     def amend(reason: str) -> None:
         case.review.amended(reason)  # so that a refusal is shown in the question

@@ -24,6 +24,6 @@ class Shown:
         return not (self.earlier or self.anonymous)
 
     def report(self) -> Report:
-        """It reads from the disk, so call it off the window's thread."""
+        """Build the report. That reads from the disk, so call it off the window's thread."""
         named = report_of(self.case, self.earlier)
         return anonymised(named, self.passed) if self.anonymous else named

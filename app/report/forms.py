@@ -46,7 +46,7 @@ class StudyForm(PatientForm):
 
 
 class ConclusionForm(Form):
-    """The conclusion follows the findings until the reader edits it."""
+    """The form for the conclusion, which follows the findings until the reader edits it."""
 
     reaffirmed = Signal()
     """The reader holds their words to be right, though the read has changed."""

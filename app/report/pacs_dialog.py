@@ -18,7 +18,7 @@ _WIDTH, _LOG_HEIGHT = 560, 130
 
 
 class PacsDialog(QDialog):
-    """Nothing is contacted until a button is pressed, and there is no server but the one named."""
+    """Sends a report to a PACS. Nothing is contacted until a button is pressed."""
 
     def __init__(self, report: Report, parent: QWidget | None = None) -> None:
         super().__init__(parent)

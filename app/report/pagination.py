@@ -228,7 +228,10 @@ def _start_paragraphs_at(document: QTextDocument, cut: float) -> None:
 
 
 def _start_paragraph(document: QTextDocument, position: int) -> None:
-    """Of a paragraph that is cut, Qt also draws the line above the cut, which a search finds."""
+    """Split a paragraph in two where a page break cuts it.
+
+    Otherwise Qt also draws the line above the cut on the next page, where a search finds it.
+    """
     cursor = QTextCursor(document)
     cursor.setPosition(position)
     if document.characterAt(position - 1).isspace():

@@ -28,7 +28,10 @@ class Doubtful:
 
 
 def doubtful(named: Report) -> list[Doubtful]:
-    """Each as it would be exported. It reads pictures, so call it off the window's thread."""
+    """The pictures that an anonymous export would withhold, each as it would be exported.
+
+    It reads pictures, so call it off the window's thread.
+    """
     found: list[Doubtful] = []
     for picture in named.contents.pictures:
         shown = named.frame(picture)

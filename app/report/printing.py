@@ -26,7 +26,7 @@ def ensure_application() -> None:
 
 
 def print_pdf(page: Page, *, dated: bool = True) -> bytes:
-    """Unless ``dated``, the file does not say when it was made."""
+    """The page as a PDF. Unless ``dated``, the file does not say when it was made."""
     ensure_application()
     pages = LaidOutReport(page)
     file = QBuffer()

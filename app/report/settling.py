@@ -32,7 +32,10 @@ class Unsettled:
 
 
 def unsettled(case: Case) -> Unsettled | None:
-    """It reads pictures, so call it off the window's thread."""
+    """The conflicts, or else the findings with no type, that stand in the way of signing.
+
+    It reads pictures, so call it off the window's thread.
+    """
     disputes = conflicts(case.review)[:_MOST]
     findings = [] if disputes else [f for f in case.review.findings if is_unnamed(f.type)][:_MOST]
     if not (disputes or findings):

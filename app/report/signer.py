@@ -19,7 +19,7 @@ from core.review import Edit, Review, Role
 
 
 class Signer(QObject):
-    """Only the report that is on screen is signed, and only once every edit of it is saved."""
+    """Signs the report that is on screen, once every edit of it is saved."""
 
     edited = Signal(str, object)
     said = Signal(str)

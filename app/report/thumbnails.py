@@ -8,7 +8,7 @@ from core.study import Frame
 
 
 def thumbnail(frame: Frame, side: int) -> QImage:
-    """A null image if the frame is unreadable."""
+    """The frame scaled to fit a square; a null image if it is unreadable."""
     pixels = frame.picture()
     if pixels is None:
         return QImage()

@@ -69,7 +69,7 @@ class ElidedLine(QLabel):
 
 
 class ActionButton(QToolButton):
-    """Keeps a caption of its own, which Qt would overwrite whenever the action changes."""
+    """A button for an action, with a caption that Qt does not reset when the action changes."""
 
     def __init__(self, action: QAction, caption: str, key: str) -> None:
         super().__init__()
@@ -116,7 +116,7 @@ def pressed_key(event: QEvent) -> int | None:
 
 
 def _keeps_space(event: QEvent) -> bool:
-    """Space presses a button that was reached with Tab, and does not start the playing."""
+    """Claim the space bar for a button that has the focus, so that it does not start playing."""
     asked = event.type() == QEvent.Type.ShortcutOverride
     if asked and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Space:
         event.accept()
@@ -187,7 +187,7 @@ def choice(name: str, options: Iterable[str]) -> QComboBox:
 
 
 def set_options(box: QComboBox, options: Iterable[str]) -> None:
-    """The open list is as wide as its options, however narrow the box."""
+    """Fill a drop-down list. Open, it is as wide as its options, however narrow the box."""
     box.clear()
     box.addItems(list(options))
     box.setMinimumContentsLength(5)

@@ -23,7 +23,7 @@ _VIEWS = 6
 def join_tracks(rows: Array, tracks: Sequence[Track], *, worms: bool) -> list[Track]:
     """One track for each lesion. ``tracks`` come in the order of their first frames.
 
-    A track joins the lesion that has the likest recent view, if that is alike enough for the gap
+    A track joins the lesion whose recent view is most alike, if that is alike enough for the gap
     since the lesion was last seen.
     """
     longest_gap = LONGEST_WORM_GAP if worms else LONGEST_GAP

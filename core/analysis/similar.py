@@ -49,7 +49,7 @@ class DescribesBoxes(Protocol):
 def similar_places(
     analysis: Analysis, index: int, camera: int, *, most: int = 24, apart_from: Iterable[Span] = ()
 ) -> list[Place]:
-    """One picture of each place, the likest first, without the frame's own place."""
+    """One picture of each place, the most alike first, without the frame's own place."""
     likeness = analysis.camera_rows[camera]["likeness"][index]
     return _search(analysis, likeness, None, (index, camera), most, apart_from)
 
@@ -64,7 +64,7 @@ def similar_to_box(
     most: int = 24,
     apart_from: Iterable[Span] = (),
 ) -> list[Place]:
-    """The places whose strongest finding is likest what lies in a box, whatever is round it."""
+    """The places whose strongest finding is most like what lies in a box, whatever is near."""
     if not isinstance(method, DescribesBoxes) or frame.pixels is None:
         raise _cannot_compare(analysis)
     likeness = method.likeness_in(frame, box)
@@ -82,7 +82,7 @@ def look_alikes(
 
 
 def alike_events(analysis: Analysis, event: Event, among: Sequence[Event]) -> list[Event]:
-    """The events of the same label whose best frame looks like this one, the likest first."""
+    """The events of the same label whose best frame looks like this one, the most alike first."""
     others = [each for each in among if each.label is event.label and each != event]
     if not others:
         return []

@@ -118,7 +118,7 @@ def _anonymous(report: Report, frames: list[Frame]) -> list[Frame]:
 
 
 def _pictures(frames: list[Frame], own: ReportedPicture, words: str) -> list[Pixels]:
-    """Nothing, if no frame is readable."""
+    """A clip's pictures, stamped with ``words``; none if no frame is readable."""
     pictures = [marked(own, each) if each.index == own.index else each.picture() for each in frames]
     readable = next((each for each in pictures if each is not None), None)
     if readable is None:

@@ -44,7 +44,10 @@ def dicom_objects(report: Report, pdf: bytes) -> Iterator[tuple[str, Dataset]]:
 
 
 def save_dicom(dataset: Dataset, path: Path, *, preamble: str) -> None:
-    """A file's first 128 bytes are free for its writer's own use (PS3.10, 7.1)."""
+    """Write a DICOM file that begins with ``preamble``.
+
+    A file's first 128 bytes are free for its writer's own use (PS3.10, 7.1).
+    """
     dataset.preamble = preamble.encode().ljust(128, b"\0")
     dataset.save_as(path, enforce_file_format=True)
 
@@ -82,7 +85,7 @@ def _study_uid(report: Report) -> UID:
 
 
 def _derived_uid(source: str) -> UID:
-    """Under the root 2.25, which needs no registration (PS3.5, B.2)."""
+    """A UID made from a text, under the root 2.25, which needs no registration (PS3.5, B.2)."""
     return UID(f"2.25.{int.from_bytes(hashlib.sha256(source.encode()).digest()[:16])}")
 
 
@@ -155,13 +158,19 @@ def _fitted(text: str, most: int = _LONG) -> str:
 
 
 def _person(name: str) -> str:
-    """``Family, Given`` is split. Any other name stays whole: its order cannot be guessed."""
+    """A name in DICOM's form.
+
+    ``Family, Given`` is split. Any other name stays whole: its order cannot be guessed.
+    """
     parts = re.split(r"[\^,]", name.replace("=", " "), maxsplit=4)
     return _fitted("^".join(part.replace("^", " ").strip() for part in parts))
 
 
 def _identifier(text: str, most: int, what: str) -> str:
-    """Never shortened or mended, since it might then be another patient's."""
+    """An identifier as typed. Raises ``VillusError`` if DICOM cannot hold it.
+
+    It is never shortened or mended, since it might then be another patient's.
+    """
     if _fitted(text, most) != " ".join(text.split()):
         raise VillusError(
             f"DICOM cannot hold this {what}. Give one of up to {most} characters, without \\."

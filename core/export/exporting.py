@@ -16,7 +16,7 @@ from core.words import counted
 
 
 class Export(Enum):
-    """Each has its caption, the suffix of its files, and whether it fills a folder."""
+    """A kind of export: its caption, the suffix of its files, and whether it fills a folder."""
 
     PDF = ("Report as PDF", ".pdf")
     HTML = ("Report as a web page", ".html")

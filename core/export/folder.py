@@ -31,7 +31,10 @@ class Origin:
 
     @cached_property
     def tag(self) -> str:
-        """Salted if anonymous, so that two such exports cannot be matched by it."""
+        """The text by which an exported file names its study and version.
+
+        It is salted if anonymous, so that two such exports cannot be matched by it.
+        """
         salt = secrets.token_hex(8) if self.anonymous else ""
         return "Villus export {}/{}/{}".format(salt, *self._digests(salt))
 

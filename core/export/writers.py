@@ -56,7 +56,7 @@ def write_html(path: Path, page: Page) -> None:
 
 
 def write_findings_csv(path: Path, contents: Contents) -> None:
-    """With a byte order mark, without which Excel garbles accented and Chinese notes."""
+    """Write one row a finding, with the byte order mark that Excel needs to read UTF-8."""
     columns = (*CSV_COLUMNS, "camera") if contents.study.cameras > 1 else CSV_COLUMNS
     rows = (map(_cells(finding).get, columns) for finding in contents.findings)
     write_csv(path, columns, rows, encoding="utf-8-sig")

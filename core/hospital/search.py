@@ -25,7 +25,10 @@ class Match:
 
 @dataclass(frozen=True)
 class Search:
-    """Every part is plain text: no character is a wildcard. An empty part matches any order."""
+    """What to look for in the hospital's worklist.
+
+    Every part is plain text: no character is a wildcard. An empty part matches any order.
+    """
 
     name: str = ""
     """Words of the name, in any order and letter case."""

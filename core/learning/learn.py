@@ -92,7 +92,10 @@ def _assembled(
     landmarks: Sequence[Attempt],
     without: int | None,
 ) -> Learnt:
-    """With the heads that are supported: the whole ones, or those fitted without a fold."""
+    """``learnt`` with the heads that passed their test.
+
+    They are those fitted to all the examples, or else those fitted ``without`` one fold.
+    """
 
     def heads(attempts: Sequence[Attempt]) -> dict[str, Head]:
         fitted = {each.name: each.fitted for each in attempts if each.fitted and each.supported}

@@ -30,7 +30,7 @@ class WorkOrder:
         )
 
     def load(self) -> tuple[Study, Method]:
-        """A process keeps the last few, since it is given one chunk at a time."""
+        """Open the study and load the method. The last few are kept, since work comes by chunks."""
         method = _method(self.method, self.model, self.version)
         return _study(self.path, self.join, self.fingerprint, self.drawn), method
 

@@ -34,10 +34,11 @@ LISTING_PATIENCE = 2
 
 
 class Record:
-    """Made by ``open_record`` or ``open_by_id``. Any thread may use it. Close it when done.
+    """A study's journal and kept pictures on disk, from ``open_record`` or ``open_by_id``.
 
-    ``edit``, ``undo`` and ``sign`` touch only this computer's disk. ``sync``, ``close`` and
-    reading a picture or document may wait for the unit's folder.
+    Any thread may use it. Close it when done. ``edit``, ``undo`` and ``sign`` touch only this
+    computer's disk. ``sync``, ``close`` and reading a picture or document may wait for the unit's
+    folder.
     """
 
     def __init__(

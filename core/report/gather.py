@@ -69,7 +69,7 @@ def gather(case: Case) -> Contents:
 
 
 def _pre_readers(review: Review) -> str:
-    """Those who judged anything, even if they never handed the study over."""
+    """The names of the pre-readers who judged anything, even if they never handed over."""
     judging = (
         entry.reader
         for entry in review.journal.entries.values()

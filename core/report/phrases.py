@@ -57,5 +57,5 @@ def _saved(topic: Topic) -> list[tuple[int, str, Path]]:
 
 
 def _folders(topic: Topic) -> list[Path]:
-    """The unit's, if there is one, and this computer's own."""
+    """The folders that hold a topic's phrases: the unit's, if any, and this computer's."""
     return [folder / "phrases" / topic for folder in (unit_folder(), home()) if folder]

@@ -136,7 +136,7 @@ def _reported(case: Case, number: int, group: list[Finding]) -> ReportedFinding:
 
 
 def _best_pictures(worms: list[Finding]) -> list[Picture]:
-    """Those that the reader drew on, then those in which the machine saw a worm most clearly."""
+    """The worms' pictures: first those that the reader drew on, then the machine's clearest."""
     ranked = sorted(
         (
             (kept, max(s.confidence for s in worm.stretches))

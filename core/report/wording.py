@@ -28,7 +28,7 @@ _MOST_SIGHTINGS = 5
 
 
 def percent_rounded_down(part: float) -> str:
-    """Rounded down, so that only the whole is 100%."""
+    """A share as a percentage, rounded down so that only the whole is 100%."""
     return "under 1%" if 0 < part < 0.01 else f"{math.floor(part * 100 + 1e-9)}%"
 
 

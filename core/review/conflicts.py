@@ -82,7 +82,10 @@ def _landmarks_out_of_order(review: Review) -> Iterator[Conflict]:
 
 
 def _on_the_same_frames(review: Review) -> Iterator[Conflict]:
-    """An edit never leaves frames in two findings, or in a finding and a rejection."""
+    """The conflicts in which two readers' findings, or a finding and a rejection, share frames.
+
+    One reader's edit never leaves such frames, so they come from work on two computers.
+    """
     earlier = StretchIndex[Finding]()
     for finding in review.findings:
         for other in earlier.touching(finding.stretches):

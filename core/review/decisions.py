@@ -165,7 +165,7 @@ def free_id(stretches: Stretches, taken: Iterable[str]) -> str:
 def _present[Item: Judgement](
     items: dict[str, Item], ids: Iterable[str], stretches: Stretches
 ) -> list[Item]:
-    """Those that the edit has not yet removed, or moved off these frames."""
+    """The items with these ids that the edit has not yet removed, or moved off these frames."""
     left = (items[id] for id in dict.fromkeys(ids) if id in items)
     return [each for each in left if without(stretches, each.stretches) != stretches]
 

@@ -104,7 +104,10 @@ def _coverage(review: Review, new: Sequence[Entry]) -> Any:
 
 
 def _landmarks(review: Review) -> Landmarks:
-    """One that two people's marks have put out of order is left out, and shown as a conflict."""
+    """The landmarks that stand in the journal.
+
+    One that two people's marks have put out of order is left out, and shown as a conflict.
+    """
     landmarks = Landmarks()
     for landmark in Landmark:
         with suppress(VillusError):

@@ -57,7 +57,7 @@ class Proposal[Form: (Lewis, Cecdai)]:
 
 
 def propose_lewis(review: Review, transit: Transit) -> Proposal[Lewis]:
-    """Aphthae count as ulcers. Erosions do not count."""
+    """The Lewis score that follows from the findings. Aphthae count as ulcers, and erosions not."""
     sheet = _Sheet(review, transit, transit.tertiles, _IN_LEWIS)
     if transit.tertiles is None or transit.small_bowel is None:
         return sheet.proposal(None, review.scores.lewis)
@@ -76,7 +76,10 @@ def propose_lewis(review: Review, transit: Transit) -> Proposal[Lewis]:
 
 
 def propose_cecdai(review: Review, transit: Transit) -> Proposal[Cecdai]:
-    """Erythema counts as hyperaemia, and erosions and villous atrophy as denudation."""
+    """The CECDAI that follows from the findings.
+
+    Erythema counts as hyperaemia, and erosions and villous atrophy as denudation.
+    """
     halves = transit.parts(2)
     sheet = _Sheet(review, transit, halves, _IN_CECDAI)
     if halves is None:
@@ -122,7 +125,10 @@ class _Sheet:
         return max((tenths > 1) + (tenths > 5), *(_grade(each, EXTENT) for each in findings))
 
     def not_passed(self, stenoses: Sequence[Finding]) -> bool:
-        """A capsule that reached the caecum has passed them, unless the reader says otherwise."""
+        """Whether any of these stenoses held the capsule up.
+
+        A capsule that reached the caecum has passed them, unless the reader says otherwise.
+        """
         reached = self.transit.landmarks.caecal is not None
         return bool(self.worst((f for f in stenoses if f.answer(PASSAGE) or not reached), PASSAGE))
 

@@ -124,7 +124,10 @@ def _cut(stretches: Stretches, at: int) -> tuple[Stretches, Stretches]:
 
 
 def _split(draft: Draft, finding: Finding, *parts: Stretches) -> None:
-    """The part that has the first picture stays the same finding, and keeps the note."""
+    """Replace a finding by one for each of two parts.
+
+    The part that has the first picture stays the same finding, and keeps the note.
+    """
     first, second = sorted(parts, key=lambda part: not finding.pictures[0].lies_in(part))
     second = tuple(each for each in second if each not in first)
     if not second:

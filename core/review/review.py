@@ -33,9 +33,10 @@ LISTS = {
 
 @dataclass(frozen=True)
 class Review:
-    """An edit is a function from one review to the next, whose differences become entries.
+    """What a study's entries add up to: findings, landmarks, details and signatures.
 
-    Plain fields are edited with ``dataclasses.replace``, and lists by the functions for them.
+    An edit is a function from one review to the next, whose differences become entries. Plain
+    fields are edited with ``dataclasses.replace``, and lists by the functions for them.
     """
 
     patient: Patient = field(default_factory=Patient)

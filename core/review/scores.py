@@ -109,7 +109,7 @@ class Cecdai:
 
 @dataclass(frozen=True)
 class Scores:
-    """None means not filled in, which is not the same as 0."""
+    """The grades and scores that a reader entered. None means not filled in, which is not 0."""
 
     cleanliness: tuple[Grade | None, Grade | None, Grade | None] = (None, None, None)
     """The SB-CLEAR grade of each tertile, as the reader confirmed it."""
@@ -118,7 +118,7 @@ class Scores:
 
     @property
     def adequately_clean(self) -> bool | None:
-        """None while the tertiles that are not graded could still decide it."""
+        """Whether the bowel was clean enough; None while ungraded tertiles could decide it."""
         # Three grades of 2 make 6, so the rule about a sum of 5 or less adds nothing.
         if any(grade is not None and grade <= 1 for grade in self.cleanliness):
             return False

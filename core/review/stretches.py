@@ -127,7 +127,7 @@ class StretchIndex[Item]:
         self._items.append(item)
 
     def touching(self, stretches: Stretches) -> list[Item]:
-        """In the order in which they were added."""
+        """The items that share frames with these stretches, the earliest added first."""
         if not self._items:
             return []
         places = {

@@ -169,7 +169,7 @@ def _kind(name: str, part: str | None) -> Any:
 
 
 def _dumped(value: Any, kind: Any, **options: Any) -> Any:
-    """NumPy's numbers, which frame indices often are, are written as plain ones."""
+    """A value as JSON's types. NumPy's numbers, which indices often are, become plain ones."""
     return adapter(kind).dump_python(
         value, mode="json", warnings=False, fallback=lambda number: number.item(), **options
     )

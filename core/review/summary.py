@@ -18,7 +18,7 @@ _SIGNIFICANT = frozenset(
 
 @dataclass(frozen=True)
 class Summary:
-    """None means not known, which is never the same as 0 or no."""
+    """What the worklist and the audit know of a review. None means unknown, never 0 or no."""
 
     indication: str = ""
     urgent: bool = False
@@ -48,7 +48,10 @@ class Summary:
 
 
 def summary_of(review: Review, clock: Clock | None, signed: Review | None = None) -> Summary:
-    """Of the ``signed`` version, if one is given, but with the review's urgency and retention."""
+    """What the worklist and the audit need of a review.
+
+    If a ``signed`` version is given, all but the urgency and the retention comes from that.
+    """
     read = signed or review
     marks, scores, transit = read.landmarks, read.scores, clock and read.transit(clock)
     complete = False if marks.caecum_not_reached else None if marks.caecal is None else True
@@ -80,7 +83,7 @@ def counts_by_type(findings: Iterable[Finding]) -> Counter[str]:
 
 
 def _is_significant(finding: Finding) -> bool:
-    """By the reader's grade of its bleeding potential, or else by its type."""
+    """Whether a finding matters clinically, by its graded bleeding potential or else its type."""
     if finding.bleeding_potential in (BleedingPotential.P1, BleedingPotential.P2):
         return True
     name = usual_name(finding.type)

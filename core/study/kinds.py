@@ -98,7 +98,10 @@ def by_kind(
 def _kinds(
     folder: Path, names: list[str], named: FileKind | None, try_ffmpeg: bool
 ) -> dict[str, FileKind | None]:
-    """Of many files with one suffix, a few are opened to see whether the suffix is true."""
+    """The kind of each of some files with one suffix.
+
+    Of many, only a few are opened, to see whether the suffix is true.
+    """
     if len(names) > _FEW_FILES:
         sampled = {
             kind_of(folder / names[index], try_ffmpeg=try_ffmpeg) for index in spread(len(names), 8)
@@ -110,6 +113,6 @@ def _kinds(
 
 
 def _suffix(name: str) -> str:
-    """Empty if there is none. A number at the end of a name, as in a DICOM UID, is none."""
+    """A name's suffix in lower case; empty if it has none, or ends in a number as a UID does."""
     _, dot, suffix = name.rpartition(".")
     return suffix.lower() if dot and "/" not in suffix and not suffix.isdigit() else ""

@@ -180,7 +180,7 @@ def _agree(one: FieldOfView, other: FieldOfView) -> bool:
 
 
 def _axis_between(one: FieldOfView, other: FieldOfView) -> int:
-    """1 if they lie side by side, and 0 if one lies above the other."""
+    """The axis along which two fields lie: 1 if side by side, and 0 if one above the other."""
     return int(abs(one.box[0] - other.box[0]) >= abs(one.box[1] - other.box[1]))
 
 

@@ -26,7 +26,10 @@ SURVEYED_CLIPS = 8
 
 
 class Study:
-    """Holds no file open, and is safe to share by threads. Made by ``open_study``."""
+    """One patient's recording, as ``open_study`` gives it.
+
+    It holds no file open, and is safe to share by threads.
+    """
 
     def __init__(
         self,

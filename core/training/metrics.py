@@ -34,7 +34,7 @@ class Confusion:
 
     @property
     def sensitivity(self) -> float:
-        """Also called recall."""
+        """The share of the positives that were found, also called recall."""
         return _ratio(self.found, self.positives)
 
     @property

@@ -57,7 +57,10 @@ def _facts() -> str:
 
 
 def _library(library: Distribution) -> str:
-    """A package states its licence in one of three fields, the last of which may hold its text."""
+    """A library's name, version and licence.
+
+    A package states its licence in one of three fields, the last of which may hold its text.
+    """
     said = library.metadata
     classified = (each for each in said.get_all("Classifier", ()) if each.startswith("License ::"))
     licence = (

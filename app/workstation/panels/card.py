@@ -145,7 +145,7 @@ def _write(
     bold: bool = False,
     right: bool = False,
 ) -> int:
-    """Gives the width taken, with a gap."""
+    """Draw a line of text, and give the width that it took, with a gap after it."""
     painter.setFont(theme.font(size, bold=bold))
     painter.setPen(QColor(colour))
     text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())

@@ -95,7 +95,10 @@ class EventsPanel(JudgingPanel):
         super().next_undecided()
 
     def _viewer_moved(self) -> None:
-        """Under a held key, each event passed would scroll the list and ask for its pictures."""
+        """Follow the viewer at once, and then not again until it rests.
+
+        Otherwise a held key would scroll the list to each event passed, and decode its pictures.
+        """
         self._behind_viewer = True
         if not self._resting.isActive():
             self._catch_up()

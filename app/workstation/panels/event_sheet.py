@@ -142,9 +142,10 @@ class EventSheet(JudgingPanel):
             self.point_to(self._session.index)
 
     def _keeping_places(self, items: Sequence[Judged]) -> list[Judged]:
-        """No card moves under the reader's eye: new events go after the pages that were shown.
+        """The events in an order that moves no card which the reader has seen.
 
-        One that has grown, or been split or merged, takes the place of the card with its frames.
+        New events go after the pages that were shown. One that has grown, or been split or merged,
+        takes the place of the card with its frames.
         """
         page = self.cards.items
         shown = {each.id: place for place, each in enumerate([*self.listed[: self._first], *page])}

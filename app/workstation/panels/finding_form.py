@@ -134,7 +134,7 @@ class FindingForm(QWidget):
         answers = {asked: new for asked, new in given.items() if new != _answer(finding, asked)}
 
         def change(found: Finding) -> Finding:
-            """Only what was changed here, so that another reader's change to the rest stays."""
+            """Apply only the fields changed here, so that another reader's changes stay."""
             for asked, answer in answers.items():
                 found = found.with_answer(asked, answer)
             return replace(found if kind == finding.type else found.retyped(kind), **changes)

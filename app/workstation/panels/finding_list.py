@@ -111,7 +111,7 @@ class FindingsPanel(DecidingPanel[FindingsRow]):
             self._session.editor.edit("Merge findings", partial(merge_findings, findings=findings))
 
     def split(self) -> None:
-        """The run of frames on screen leaves its finding. A lone run is cut at the frame."""
+        """Split the run of frames on screen off its finding. A lone run is cut at the frame."""
         index = self._session.index
         shown = (each for each in self.on_screen() if self.shows(each, index))
         if finding := next((each for each in shown if isinstance(each, Finding)), None):
@@ -131,7 +131,7 @@ class FindingsPanel(DecidingPanel[FindingsRow]):
             self._await(marking.capture(self._session, own))
 
     def add_mark(self, index: int, mark: Mark) -> None:
-        """A mark joins the finding that holds this frame, or else begins one."""
+        """Add a mark to the finding that holds this frame, or else to a new finding."""
         session, camera = self._session, self._session.viewing.camera
         session.set_viewing(tool=None)
 

@@ -51,7 +51,7 @@ class JudgingPanel(DecidingPanel[Judged]):
             self._session.editor.edit(f"Merge {self.noun}s", partial(merge_events, items=items))
 
     def split(self) -> None:
-        """The sighting on screen leaves its event. A lone sighting is cut at the frame."""
+        """Split the sighting on screen off its event. A lone sighting is cut at the frame."""
         index = self._session.index
         for item in [each for each in self.on_screen() if self.shows(each, index)][:1]:
             sightings = item.event.sightings

@@ -40,7 +40,7 @@ type AnyPanel = (
 
 
 class Panels(QStackedWidget):
-    """It is empty until ``assemble`` has run."""
+    """The panels beside the viewer, one in front. It is empty until ``assemble`` has run."""
 
     def __init__(self, session: Session, look_alikes: LookAlikes, actions: Actions) -> None:
         super().__init__()
@@ -185,7 +185,11 @@ class Panels(QStackedWidget):
         self.findings.add_mark(index, mark)
 
     def _show(self, panel: QWidget) -> None:
-        """Frames from across a tertile or a hidden run make way for the chosen event or finding."""
+        """Bring a panel to the front.
+
+        If the viewer shows frames from across a tertile or a hidden run, it goes back to the
+        panel's chosen event or finding.
+        """
         self.setCurrentWidget(panel)
         self.take_keys()
         playback = self._session.playback

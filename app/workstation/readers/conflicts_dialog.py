@@ -59,7 +59,10 @@ class _SideCard(QFrame):
 
 
 class ConflictDialog(QDialog):
-    """Neither side is chosen at first, so that a hurried Enter settles nothing."""
+    """Asks which of two readers' entries stands.
+
+    Neither side is chosen at first, so that a hurried Enter settles nothing.
+    """
 
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent)

@@ -21,7 +21,10 @@ _COLOURS = {
 
 
 class CoverageBar(QWidget):
-    """Each column holds the shares of its frames, so that a short unseen run still shows."""
+    """A bar of the frames that were seen, skimmed and not seen.
+
+    Each column holds the shares of its frames, so that a short unseen run still shows.
+    """
 
     def __init__(self, viewed: Array) -> None:
         super().__init__(accessibleName=coverage(viewed))

@@ -9,7 +9,7 @@ _NAME, _ROLE, _KNOWN = "reader", "role", "readers"
 
 
 def current_reader() -> Reader | None:
-    """None until someone has said who they are."""
+    """Who is reading at this computer; None until someone has said who they are."""
     stored = settings()
     return _reader(str(stored.value(_ROLE, Role.PHYSICIAN)), str(stored.value(_NAME, "")))
 
@@ -30,7 +30,7 @@ def set_current_reader(reader: Reader) -> None:
 
 
 def keep_current_reader(reader: Reader | None) -> None:
-    """Once this is stored, no restored backup can put another person in their place."""
+    """Store who is reading. A backup that is restored later does not replace this."""
     stored = settings()
     stored.setValue(_NAME, reader.name if reader else "")
     stored.setValue(_ROLE, str(reader.role) if reader else "")

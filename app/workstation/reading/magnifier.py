@@ -10,7 +10,7 @@ RADIUS = 105
 
 
 def draw_magnifier(painter: QPainter, image: QImage, target: QRectF, at: QPointF) -> None:
-    """``target`` is where the picture lies. What is under ``at`` stays there."""
+    """Draw a round lens that enlarges the picture about ``at``. The picture lies at ``target``."""
     lens = QPainterPath()
     lens.addEllipse(at, RADIUS, RADIUS)
     painter.setClipPath(lens)

@@ -41,7 +41,7 @@ TOOLS: dict[Act, tuple[Tool, str]] = {
 
 
 class ReadingPage(QWidget):
-    """It cannot be shown until ``assemble`` has run."""
+    """The page on which a study is read. It cannot be shown until ``assemble`` has run."""
 
     def __init__(self, session: Session, actions: Actions, queue: AnalysisQueue) -> None:
         super().__init__()

@@ -24,7 +24,7 @@ class Still(QWidget):
 
     @property
     def view(self) -> CameraView:
-        """Empty until the frame has been decoded."""
+        """The camera's picture, which is empty until the frame has been decoded."""
         picture = self._pictures.get(self._request)
         return picture.views[0] if picture else CameraView(None)
 

@@ -179,7 +179,7 @@ class Viewer(QWidget):
             self.update()
 
     def _paint_stand_in(self, painter: QPainter, picture: DecodedFrame) -> None:
-        """Dimmed if it is another frame than the one awaited."""
+        """Paint the picture that fills in during a jump, dimmed if it is of another frame."""
         awaited = self._playback.index
         images = [image for view in picture.views if (image := view.image)]
         aspect = next((image.width() / image.height() for image in images), 1.0)

@@ -33,7 +33,7 @@ class HiddenRun:
 
     @property
     def samples(self) -> list[int]:
-        """The frames that the reader is shown of it."""
+        """The frames of this run that the reader is shown."""
         if self.cause is Cause.UNREADABLE:
             return [self.start]
         return middle_frames((self.start, self.stop), 12 if self.stop - self.start >= _LONG else 4)

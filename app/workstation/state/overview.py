@@ -28,7 +28,10 @@ class Overview:
         examined = ~analysis.frames_that_are(Status.PENDING)
 
         def unknown(label: Label) -> Array:
-            """A disease that is scored anywhere was looked for on every frame."""
+            """The examined frames that were not judged for a label, as (cameras, frames).
+
+            A disease that is scored anywhere was looked for on every frame.
+            """
             scored = np.array([~np.isnan(rows["scores"][:, label.column]) for _, rows in cameras])
             unjudged: Array = examined & ~(
                 assessed & (scored if label in CONTENTS else scored.any())

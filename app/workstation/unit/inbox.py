@@ -50,7 +50,10 @@ class Taken:
 
 
 class Inbox:
-    """Slow, so for a worker. Nothing in the folder is ever moved or changed."""
+    """A folder whose new studies go on the worklist. Nothing in it is moved or changed.
+
+    Its methods are slow, so call them off the window's thread.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -89,7 +92,10 @@ class Inbox:
         self._taken = {name: each for name, each in self._taken.items() if not each.problem}
 
     def _names(self) -> list[str]:
-        """Without Villus's own records, whose kept pictures would pass for a folder of stills."""
+        """The names in the inbox that may be studies.
+
+        Villus's own records are left out, since their pictures would pass for a folder of stills.
+        """
         root, records = self.folder.resolve(), record_folders()
         return [
             name
@@ -103,7 +109,10 @@ class Inbox:
         return not taken or taken.stamp != _stamp(self.folder / name, deep=bool(taken.problem))
 
     def _is_whole(self, name: str) -> bool:
-        """By this computer's clock alone: a copy keeps its source's date."""
+        """Whether a file or folder has stopped changing for long enough to count as fully copied.
+
+        The file's own date cannot tell, since a copy keeps that of its source.
+        """
         stamp, now = _stamp(self.folder / name, deep=True), time.monotonic()
         was, since = self._unchanged_since.get(name, ("", now))
         if stamp != was:
@@ -126,7 +135,7 @@ class Inbox:
 
 
 def _stamp(path: Path, *, deep: bool) -> str:
-    """Changes when the file does. Only a ``deep`` one sees a file grow inside a folder."""
+    """Text that changes when a file does. If ``deep``, also when a file inside a folder does."""
     stats = [path.stat()]
     if deep:
         stats += ((folder / name).lstat() for folder, _, names in path.walk() for name in names)
@@ -146,7 +155,10 @@ def _listed(path: Path) -> list[StudyAddress | VillusError]:
 
 
 def _drop_unread(fingerprints: set[str]) -> None:
-    """A copy that stalled and went on has left a shorter study, which can no longer be opened."""
+    """Delete the records of these studies, unless someone has opened them.
+
+    A copy that stalled and then went on has listed a shorter study, which no longer exists.
+    """
     for fingerprint in fingerprints:
         with suppress(VillusError):
             with open_by_id(fingerprint) as record:

@@ -11,7 +11,7 @@ from core.records import BackupStep
 
 
 class Working(Question):
-    """Closing it stops the work at its next step."""
+    """A dialog that shows long work. Closing it stops the work at its next step."""
 
     def __init__(
         self,
@@ -65,7 +65,7 @@ class Working(Question):
         fit_height(self)
 
     def _set_default(self, default: bool) -> None:
-        """The one button stands out, and answers to Enter, only once it no longer stops work."""
+        """Set whether the button stands out and answers to Enter. It must not while it is Stop."""
         button = self.buttons["Stop"]
         button.setDefault(default)
         button.setProperty("primary", default)

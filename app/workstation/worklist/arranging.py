@@ -48,7 +48,7 @@ class Filter:
 
 
 def _in_date(word: str, when: date | None) -> bool:
-    """As the worklist writes it."""
+    """Whether a word is part of a date, as the worklist writes it."""
     return when is not None and word.casefold() in day(when).casefold()
 
 
@@ -62,7 +62,7 @@ class ListedRow:
 
 
 def most_pressing(row: WorklistRow) -> tuple[bool, bool, int]:
-    """The urgent, then the longest waiting, then the signed from the latest."""
+    """A sort key: the urgent, then the longest waiting, then the signed from the latest."""
     if (days := row.days_waiting) is None:
         return True, True, -(row.card.study_date or row.listed_on).toordinal()
     return False, not row.card.summary.urgent, -days
@@ -71,7 +71,7 @@ def most_pressing(row: WorklistRow) -> tuple[bool, bool, int]:
 def arrange(
     patients: Sequence[PatientStudies], wanted: Filter, order: SortKey, *, reverse: bool = False
 ) -> list[ListedRow]:
-    """A patient's studies stay together, at the place of the first of them."""
+    """Filter and sort the rows. A patient's studies stay together, where the first of them lies."""
     admitted = [(row, each) for each in patients for row in each.rows if wanted.admits(row)]
     admitted.sort(key=lambda pair: order(pair[0]), reverse=reverse)
     groups: dict[int, list[ListedRow]] = {}

@@ -14,12 +14,15 @@ from core.records import WorklistRow
 
 
 def is_in_place(row: WorklistRow) -> bool:
-    """Slow where a drive has gone, so for a worker."""
+    """Whether a study is still at its path. It is slow where a drive has gone."""
     return bool(row.card.path) and Path(row.card.path).exists()
 
 
 def ask_where(parent: QWidget, row: WorklistRow, then: Callable[[StudyAddress], object]) -> None:
-    """The ``StudyAddress`` keeps the fingerprint, so another study is refused when it is opened."""
+    """Ask where a study has moved to.
+
+    The address that ``then`` gets keeps the fingerprint, so another study at that path is refused.
+    """
     card = row.card
 
     def find(ask: Callable[[QWidget, str], list[Path]]) -> None:

@@ -211,7 +211,7 @@ class WorklistPage(QWidget):
             self.refresh()
 
     def _show_first_rows(self, listing: _Listing) -> None:
-        """A long first listing is shown as it grows. Later ones replace it only when whole."""
+        """Show the rows read so far, during the first listing only."""
         if self.rows is None and listing.patients:
             self.model.set_patients(listing.patients)
             self.count.setText(f"Still reading: {len(listing.rows):,} so far")

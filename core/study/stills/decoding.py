@@ -56,7 +56,7 @@ class StoredPicture:
 
 
 def open_picture(file: BinaryIO) -> Image.Image:
-    """Reads its header. Pillow, unlike OpenCV, tells of a picture that is cut short."""
+    """Open a picture with Pillow, which unlike OpenCV reports one that is cut short."""
     return Image.open(file, formats=_FORMATS)
 
 

@@ -176,7 +176,7 @@ def mpeg2_rows(data: bytes) -> int:
 
 
 def is_hidden_vp8_frame(data: bytes) -> bool:
-    """VP8 stores some frames only for others to be predicted from."""
+    """Whether a VP8 frame is stored only for others to be predicted from, and never shown."""
     return not data[0] & 0x10
 
 

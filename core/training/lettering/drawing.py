@@ -100,7 +100,7 @@ class Pen:
 
 
 def any_pen(faces: Sequence[Path], size: int, random: Random) -> Pen:
-    """One in seven writes like PillCam, if there is such a face."""
+    """A pen in a random face. One in seven writes like PillCam, if there is such a face."""
     likely = [face for face in faces if re.fullmatch(LIKE_PILLCAM, face.stem)]
     face = random.choice(likely if likely and random.random() < 1 / 7 else faces)
     return Pen(face, size, smooth=random.random() > 0.15)

@@ -37,7 +37,7 @@ def hundreds(places):
     return [place.index // 100 for place in places]
 
 
-def test_each_place_comes_once_the_likest_first_and_the_frames_own_is_left_out():
+def test_each_place_comes_once_the_most_alike_first_and_the_frames_own_is_left_out():
     places = similar_places(study_with(VIEWS), 12, 0, most=10)
     assert hundreds(places[:2]) == [1, 2] and len(places) == 10
     assert sum(100 <= place.index < 130 for place in places) == 1

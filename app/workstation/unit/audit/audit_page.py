@@ -101,7 +101,10 @@ class AuditSheet:
             left = area.right() + 18
 
     def _draw_trend(self, top: int, whole: Measure, quarters: Sequence[Measure]) -> None:
-        """From zero, so that a small change looks small. A quarter with no value has no column."""
+        """Draw a column for each quarter that has a value.
+
+        The scale starts at zero, so that a small change looks small.
+        """
         inks, bound = self._inks, _bound(whole)
         plot = QRectF(_TREND, top + 24, _TREND_WIDTH, 44)
         highest = max([bound, *(each.share or 0 for each in quarters)]) or 1

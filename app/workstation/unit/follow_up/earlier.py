@@ -22,7 +22,10 @@ class Earlier:
 
 
 def find_earlier(fingerprint: str, review: Review) -> list[WorklistRow]:
-    """By the patient on screen, whom the worklist may not have read yet."""
+    """The patient's earlier studies.
+
+    The patient is taken from the review, since the worklist may not have read it yet.
+    """
     rows = worklist()
     [own] = (row.card for row in rows if row.card.fingerprint == fingerprint)
     card = replace(own, patient=review.patient, study_date=review.details.study_date)

@@ -24,7 +24,10 @@ _NO_FILE = "The earlier study’s file is not here. Its findings’ pictures can
 
 
 class SideBySide(QWidget):
-    """Nothing shown here counts as seen. Call ``close_study`` when done."""
+    """Two studies of one patient, played in step.
+
+    Nothing shown here counts as seen. Call ``close_study`` when done.
+    """
 
     def __init__(self, session: Session, earlier: Earlier) -> None:
         super().__init__()
@@ -93,14 +96,14 @@ class SideBySide(QWidget):
         self.go_to(self._track, min(max(self.indices[self._track] + frames, 0), last))
 
     def _play_on(self) -> None:
-        """It waits for both pictures, so that no frame is passed unshown."""
+        """Play one frame on, once both pictures have come, so that none is passed unshown."""
         if self.indices[self._track] == len(self._alignment.places[self._track]) - 1:
             self._play.setChecked(False)
         elif not any(each.waiting for each in self.snapshots):
             self._step(1)
 
     def _next_finding(self) -> None:
-        """Of either study, in order along the bowel, and round again after the last."""
+        """Go to the next finding of either study along the bowel; after the last, to the first."""
         self._play.setChecked(False)
         places = self._alignment.places
         stops = sorted(

@@ -30,7 +30,7 @@ class FolderLine(QWidget):
 
     @property
     def folder(self) -> Path | None:
-        """Without the quotes in which Windows copies a path."""
+        """The typed folder, if any, without the quotes that Windows puts round a copied path."""
         typed = self.line.text().strip().strip('"')
         folder = Path(os.path.expanduser(typed)) if typed else None  # noqa: PTH111 (never raises)
         if folder and not folder.is_absolute():

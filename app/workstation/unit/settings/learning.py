@@ -74,7 +74,10 @@ class Adopting(Question):
 
 
 def learn_and_offer(parent: QWidget, adopt: Callable[[Path], object]) -> None:
-    """A model is written only if the user adopts it. ``adopt`` then gets its folder."""
+    """Learn from the unit's reviews, and ask whether to use the new model.
+
+    Only on a yes is the model written, and ``adopt`` given its folder.
+    """
 
     def offer(new: NewModel) -> None:
         failed = partial(tell, parent, "Learning")

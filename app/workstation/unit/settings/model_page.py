@@ -91,7 +91,7 @@ class ModelPage(QWidget):
 
 
 def _stored() -> Choice | None:
-    """None if the choice is damaged, so that saving replaces it."""
+    """The stored choice of model; None if it is damaged, so that saving replaces it."""
     try:
         return chosen()
     except VillusError:
