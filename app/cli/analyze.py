@@ -15,7 +15,7 @@ from core.errors import VillusError
 def analyze(
     studies: Annotated[
         list[Path],
-        typer.Argument(metavar="STUDY", help="Each video or sub-folder of a folder is a study."),
+        typer.Argument(metavar="STUDY...", help="Each video or sub-folder of a folder is a study."),
     ],
     method: ChosenMethod = None,
     stills: Annotated[

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import Join
+from app.cli.options import IdleJoin
 from app.cli.studies import showing_progress
 
 if TYPE_CHECKING:
@@ -29,9 +29,9 @@ def learn(
         Path | None,
         typer.Option("--model", metavar="DIR", help="In place of the model chosen in Settings."),
     ] = None,
-    join: Join = False,
+    join: IdleJoin = False,
 ) -> None:
-    """Learn from the unit's own labels, and test the new model against the current one."""
+    """Learn from the unit's own labels. The new model is tested against the current one."""
     from core.learning.learn import learn as steps
     from core.learning.models import check_model_folder, current_model, write_learnt
 
@@ -43,15 +43,15 @@ def learn(
     for lines in ([outcome.basis], table, outcome.notes, [outcome.recommendation]):
         if lines:
             typer.echo("\n".join(lines) + "\n")
-    typer.echo(f"Wrote the model to {output}. Nothing uses it until it is given with --model or")
-    typer.echo("chosen in Settings.")
+    typer.echo(f"Wrote the model to {output}.")
+    typer.echo("Nothing uses it until it is given with --model or chosen in Settings.")
 
 
 def labels(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder.")],
-    join: Join = False,
+    join: IdleJoin = False,
 ) -> None:
-    """Write the signed reviews' labels anonymously, as a manifest with pictures."""
+    """Write the signed reviews' labels anonymously. They come as a manifest with pictures."""
     from core.learning.label_export import export_labels
     from core.learning.models import current_model
 

@@ -14,11 +14,13 @@ StudyArgument = Annotated[
     typer.Argument(metavar="STUDY", help="A video, a DICOM file, or a folder of stills or DICOM."),
 ]
 StudyOrId = Annotated[
-    Path, typer.Argument(metavar="STUDY", help="The study, or its id in `villus records list`.")
+    Path, typer.Argument(metavar="STUDY|ID", help="The study, or its id in `villus records list`.")
 ]
 Join = Annotated[
     bool, typer.Option("--join", help="A folder's videos or sub-folders are one patient's study.")
 ]
+IdleJoin = Annotated[bool, typer.Option("--join", hidden=True)]
+"""For a command that opens no folder, so that a script can give ``--join`` to every command."""
 MethodOption = Annotated[
     Literal["default", "paper"],
     typer.Option("--method", help="Villus's own method, or those of the two papers."),

@@ -7,7 +7,7 @@ from io import TextIOWrapper
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperArgument, TyperCommand, TyperGroup
 
 from app.cli import analyze, frame, learn, records, reports, training, workstation
 from app.cli.options import FAILED, complain
@@ -22,6 +22,26 @@ class _Commands(TyperGroup):
         """Words that name no command are for the workstation."""
         named = args and args[0] in (*self.commands, "-h", "--help", "--version")
         return super().parse_args(ctx, args if named else [_OPEN, *args])
+
+
+class _Command(TyperCommand):
+    """Its help writes each argument as the manual does, where Typer's adds its Python type."""
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return ["[OPTIONS]", *(each.metavar or "" for each in self._arguments)]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        arguments = [(each.metavar, each.help) for each in self._arguments if each.help]
+        options = [each for each in self.get_params(ctx) if each not in self._arguments]
+        described = [row for each in options if (row := each.get_help_record(ctx))]
+        for title, rows in (("Arguments", arguments), ("Options", described)):
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
+    @property
+    def _arguments(self) -> list[TyperArgument]:
+        return [each for each in self.params if isinstance(each, TyperArgument)]
 
 
 program = typer.Typer(
@@ -44,6 +64,8 @@ program.command()(training.train)
 program.command()(training.evaluate)
 records.commands.command()(learn.labels)
 program.add_typer(records.commands, name="records")
+for _each in (*program.registered_commands, *records.commands.registered_commands):
+    _each.cls = _Command
 
 
 def _print_version(wanted: bool) -> None:

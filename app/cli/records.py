@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from app.cli.options import Join, StudyArgument, StudyOrId, complain
+from app.cli.options import IdleJoin, Join, StudyArgument, StudyOrId, complain
 from core.errors import VillusError
 from core.words import counted
 
@@ -21,8 +21,8 @@ commands = typer.Typer(
 
 
 @commands.command("list")
-def list_studies(join: Join = False) -> None:
-    """Print the worklist: id, state, patient and path, separated by tabs."""
+def list_studies(join: IdleJoin = False) -> None:
+    """Print the worklist. A line has the id, state, patient and path, separated by tabs."""
     from core.records import worklist
 
     for row in worklist():
@@ -81,7 +81,7 @@ def import_file(
 
 @commands.command()
 def adopt(path: StudyArgument, join: Join = False) -> None:
-    """Carry over the review of a folder from before files were added."""
+    """Carry a folder's review over after files were added to it."""
     from core.records import adopt_review, earlier_review, open_record
     from core.study import open_study
 
@@ -111,7 +111,7 @@ def table(
     anonymous: Annotated[
         bool, typer.Option("--anonymous", help="Leave out names, IDs, dates, paths and typed text.")
     ] = False,
-    join: Join = False,
+    join: IdleJoin = False,
 ) -> None:
     """Write one row a study, for a spreadsheet."""
     from core.records import worklist, write_table
@@ -126,9 +126,10 @@ def table(
 
 @commands.command("backup-unit")
 def backup_unit(
-    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.zip")], join: Join = False
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE.zip")],
+    join: IdleJoin = False,
 ) -> None:
-    """Save every review, and the settings, phrases and learnt models, as one file."""
+    """Save every review as one file. It holds the settings, phrases and learnt models too."""
     from core.records import back_up_unit
 
     _follow(back_up_unit(output), f"Wrote and verified {output}")
@@ -136,7 +137,7 @@ def backup_unit(
 
 @commands.command("restore-unit")
 def restore(
-    backup: Annotated[Path, typer.Argument(metavar="FILE.zip")], join: Join = False
+    backup: Annotated[Path, typer.Argument(metavar="FILE.zip")], join: IdleJoin = False
 ) -> None:
     """Merge a unit's backup into the records here. Nothing is replaced."""
     from core.records import restore_unit
@@ -145,7 +146,7 @@ def restore(
 
 
 @commands.command()
-def move(join: Join = False) -> None:
+def move(join: IdleJoin = False) -> None:
     """Move this computer's reviews into the unit's folder."""
     from core.records import move_into_unit
 

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from app.cli.options import Join, MethodOption, ModelOption
+from app.cli.options import IdleJoin, MethodOption, ModelOption
 from app.cli.studies import showing_progress
 from core.errors import VillusError
 from resources import MODELS
@@ -27,7 +27,9 @@ def train(
     ] = None,
     effort: Annotated[
         float,
-        typer.Option(min=0.001, max=100, help="Scales how long the network is trained."),
+        typer.Option(
+            min=0.001, max=100, metavar="N", help="Scales how long the network is trained."
+        ),
     ] = 1.0,
     start_from: Annotated[
         Path | None,
@@ -41,7 +43,7 @@ def train(
             metavar="DIR", help="Everyday photographs, to teach what is outside the body."
         ),
     ] = None,
-    join: Join = False,
+    join: IdleJoin = False,
 ) -> None:
     """Train a model on labelled frames. Run it again to carry on after an interruption."""
     _require_source_installation()
@@ -82,7 +84,7 @@ def evaluate(
     curves: Annotated[
         Path | None, typer.Option(metavar="FILE.png", help="Where to draw the ROC curves.")
     ] = None,
-    join: Join = False,
+    join: IdleJoin = False,
 ) -> None:
     """Print a method's accuracy on groups that it was not trained on."""
     _require_source_installation()

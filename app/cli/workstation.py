@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import ChosenMethod, Join, ModelOption
+from app.cli.options import ChosenMethod, IdleJoin, Join, ModelOption
 from core.errors import VillusError
 from core.home import home, private_folder
 
@@ -34,7 +34,7 @@ def open_window(
     raise typer.Exit(run(study, join=join))
 
 
-def demo(join: Join = False) -> None:
+def demo(join: IdleJoin = False) -> None:
     """Open a synthetic study, or with no display write its report."""
     if _has_display():
         from app.workstation import run

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -47,6 +48,17 @@ def test_every_command_takes_join():
     commands |= commands.pop("records").commands
     for name, command in commands.items():
         assert "join" in [parameter.name for parameter in command.params], name
+
+
+def test_help_is_in_whole_sentences_and_offers_join_only_with_a_study(villus):
+    commands = typer.main.get_command(program).commands
+    for words in ([], ["records"]):
+        assert "..." not in villus(*words, "--help").out.partition("Commands:")[2]
+    records = [("records", name) for name in commands.pop("records").commands]
+    for words in [(name,) for name in commands] + records:
+        printed = villus(*words, "--help").out
+        assert not re.search(r"[{}]|<(path|list|int|str)", printed), words
+        assert ("--join" in printed) == ("STUDY" in printed.splitlines()[0]), words
 
 
 @pytest.mark.parametrize("content", [None, b"", b"%PDF-1.7 not a study"])
