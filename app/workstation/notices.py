@@ -61,9 +61,10 @@ class Toast(QLabel):
         self.hide()
 
     def say(self, words: str) -> None:
+        """Show the words. With none, the last ones go at once."""
         self.setText(words)
         self._place()
-        self.show()
+        self.setVisible(bool(words))
         self._timer.start(1500 + 50 * len(words))
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:

@@ -61,7 +61,7 @@ class HiddenPanel(QWidget):
             if not hidden.knows_debris:
                 sentences.append("This method cannot tell what debris hides.")
         if hidden.runs:
-            sentences.append("A lesion there would not be suggested. Look the longest over.")
+            sentences.append("A lesion there would not be suggested. Check the longest runs.")
         self.summary.setText(" ".join(sentences) or "Nothing has been analysed yet.")
         complete = summary and summary.complete
         self.cards.empty_text = f"No run of {SHORTEST} frames or more." if complete else ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QAbstractItemView, QMenu
 
 from app.widgets.controls import named
 from app.widgets.dialogs import ask_text
@@ -12,16 +12,16 @@ from core.review import FINDING_TYPES
 _LABELS = (*(label for label in DISEASES if label is not Label.LESION), *LESION_KINDS)
 
 
-def ask_type(over: QWidget, then: Callable[[str], object]) -> None:
-    """Show the menu of types, in which a digit picks one of the model's own labels."""
+def ask_type(cards: QAbstractItemView, then: Callable[[str], object]) -> None:
+    """Show the menu of types under the chosen card. A digit picks one of the model's labels."""
 
     def take(kind: str | None) -> None:
         if kind is None:
-            ask_text(over, "Relabel", "What does it show?", take)
+            ask_text(cards, "Relabel", "What does it show?", take)
         elif kind:
             then(kind)
 
-    menu = named(QMenu(over), "Relabel as")
+    menu = named(QMenu(cards), "Relabel as")
     for number, each in enumerate(_LABELS[:9], 1):
         menu.addAction(f"&{number}   {each.caption}").setData(each.caption)
     menu.addSeparator()
@@ -32,4 +32,5 @@ def ask_type(over: QWidget, then: Callable[[str], object]) -> None:
     menu.addAction("&Other…")
     menu.triggered.connect(lambda action: take(action.data()))
     menu.aboutToHide.connect(menu.deleteLater)
-    menu.popup(over.mapToGlobal(over.rect().topLeft()))
+    card = cards.visualRect(cards.currentIndex()) & cards.viewport().rect()
+    menu.popup(cards.viewport().mapToGlobal(card.bottomLeft()))

@@ -122,7 +122,7 @@ class SimilarSheet(QWidget):
         kind = self._finding_in(self._session.review).type
         origin = "your box" if search.origin.box else f"frame {search.origin.index + 1:,}"
         self.title.setText(joined(f"Places that look like {origin}", kind * (kind != UNNAMED)))
-        hint = "The likest first. Click the ring on each that shows the same lesion."
+        hint = "The most alike first. Click the ring on each that shows the same lesion."
         if not search.places:
             hint = "There is no other place to compare."
         elif summary and not summary.complete:

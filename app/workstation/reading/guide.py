@@ -64,6 +64,7 @@ class Guide(QObject):
     def go_to(self, step: GuideStep) -> None:
         """Bring a step to the front, at the next thing to do in it."""
         panels, review = self._panels, self._session.review
+        self._session.said.emit("")  # the last step's words would cover this one's pictures
         waiting = self._steps.standings[step].left and not review.locked
         match step:
             case GuideStep.LANDMARKS if waiting:

@@ -19,7 +19,7 @@ _LONG = 600
 
 
 class Cause(StrEnum):
-    DEBRIS = "Hidden by debris or blood"
+    DEBRIS = "Hidden by bubbles, debris or blood"
     BLANK = "Black or washed out"
     OUTSIDE = "Taken for outside the body"
     UNREADABLE = "Unreadable"
