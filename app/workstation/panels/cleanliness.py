@@ -88,7 +88,7 @@ class CleanlinessPanel(QWidget):
             session.said.emit("Choose a tertile first." if self._thirds else self.cards.empty_text)
         elif not session.playback.settled:
             session.said.emit("The pictures were not on screen yet, so nothing was changed.")
-        elif session.editor.edit("Grade cleanliness", edit):
+        elif session.editor.edit("Grade cleanliness", edit, partial(self._revisit, third)):
             self.go_on(third)
 
     def eventFilter(self, _watched: QObject, event: QEvent) -> bool:
@@ -102,6 +102,10 @@ class CleanlinessPanel(QWidget):
 
     def _clicked(self, grade: int, _checked: bool = False) -> None:
         self.grade(grade)
+
+    def _revisit(self, third: int) -> None:
+        if self.isVisible() and third in self.cards.items:
+            self.cards.select(third)
 
     def _show_samples(self, third: int) -> None:
         self._session.playback.show_spread(middle_frames(self._thirds[third], SAMPLES))

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from functools import partial
 from itertools import chain
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from app.workstation.actions import Act
@@ -26,8 +27,10 @@ class DecidingPanel[Item](QWidget):
         self._session = session
         self._unsaved: set[Hashable] = set()
         """Decided a moment ago, and still shown as they were."""
-        session.editor.history_changed.connect(self._forget_saved)
-        session.suggestions.events_changed.connect(self._forget_saved)
+        self._undone: Item | None = None
+        """Its decision was undone a moment ago, and it is chosen once the cards show that."""
+        for signal in (session.editor.history_changed, session.suggestions.events_changed):
+            signal.connect(self._forget_saved)
 
     def waits(self, item: Item) -> bool:
         """Whether this reader has still to decide it."""
@@ -99,10 +102,18 @@ class DecidingPanel[Item](QWidget):
             self.next_undecided()
 
     def enter(self, verb: str, items: Sequence[Item], edit: Edit) -> bool:
-        made = self._session.editor.edit(f"{verb} {counted(len(items), self.noun)}", edit)
+        description = f"{verb} {counted(len(items), self.noun)}"
+        made = self._session.editor.edit(description, edit, partial(self._revisit, items[0]))
         if made:
             self._unsaved.update(map(self.cards.key, items))
         return made
+
+    def turn_to(self, item: Item | None) -> bool:
+        """Select an item's card without moving the viewer. False if it has none."""
+        keys = list(map(self.cards.key, self.cards.items))
+        if listed := item is not None and (key := self.cards.key(item)) in keys:
+            self.cards.select(keys.index(key), quietly=True)
+        return listed
 
     def next_undecided(self) -> None:
         items, after = self.cards.items, self.cards.row + 1
@@ -133,3 +144,14 @@ class DecidingPanel[Item](QWidget):
     def _forget_saved(self) -> None:
         if not self._session.suggestions.behind:
             self._unsaved.clear()
+            if self._undone is not None:
+                QTimer.singleShot(0, self, self._choose_undone)  # after the cards are refreshed
+
+    def _revisit(self, item: Item) -> None:
+        """Deciding moved on to the next item, so a key after an undo would decide the wrong one."""
+        self._undone = item
+
+    def _choose_undone(self) -> None:
+        item, self._undone = self._undone, None
+        if item is not None and self.isVisible() and self.turn_to(item):
+            self.visit(item)

@@ -81,12 +81,12 @@ class EventSheet(JudgingPanel):
         if 0 <= (first := self._first + pages * self.cards.capacity) < len(self.listed):
             self._show_page(first)
 
-    def turn_to(self, item: Judged | None) -> None:
+    def turn_to(self, item: Judged | None) -> bool:
         """Show the page that holds an event, and select it."""
         ids = [each.id for each in self.listed]
         if item and item.id in ids:
-            self._show_page(place := ids.index(item.id))
-            self.cards.select(place - self._first, quietly=True)
+            self._show_page(ids.index(item.id))
+        return super().turn_to(item)
 
     def next_undecided(self) -> None:
         """Select the next undecided event, on this page or else on the next that has one."""

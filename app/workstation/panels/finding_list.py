@@ -145,19 +145,13 @@ class FindingsPanel(DecidingPanel[FindingsRow]):
         holding.sort(key=lambda each: marking.picture_in(each, index, camera) is None)
         if holding:
             marking.change_finding(session, holding[0], "Draw mark", marked)
-            self.select(holding[0])
+            self.turn_to(holding[0])
         else:
             self._await(marking.capture(session, picture))
 
     def delete(self) -> None:
         if items := [each for each in self.on_screen() if isinstance(each, Finding)]:
             self.enter("Delete", items, self.edit_for(items, Verdict.REJECTED))
-
-    def select(self, finding: Finding, *, quietly: bool = True) -> bool:
-        keys = list(map(_key, self.cards.items))
-        if finding.id in keys:
-            self.cards.select(keys.index(finding.id), quietly=quietly)
-        return finding.id in keys
 
     def _await(self, finding: Finding | None) -> None:
         if finding:
@@ -184,7 +178,7 @@ class FindingsPanel(DecidingPanel[FindingsRow]):
         review = self._session.review
         changed = overruled(review)
         self.cards.set_items([*review.findings, *changed])
-        if self._awaited and self.select(self._awaited):
+        if self._awaited and self.turn_to(self._awaited):
             self._awaited = None
             self._show()
         waiting = sum(map(self.waits, review.findings))

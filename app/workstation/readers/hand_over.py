@@ -135,7 +135,7 @@ class HandOverNote(Question):
         picture = _picture_of(item)
         if isinstance(item, Finding):
             panels.bring_up(panels.findings)
-            panels.findings.select(item)
+            panels.findings.turn_to(item)
         elif item.suggested:
             panels.point_to(item.suggested, picture.frame)
         self._session.go_to(picture.frame, picture.camera)

@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from app.jobs import Job, Latest, plain_words, wait_for_jobs
-from app.workstation.state.history import History
+from app.workstation.state.history import History, Revisit
 from core.errors import VillusError
 from core.records import NotSaved, Record
 from core.review import Edit, Refused
@@ -38,6 +38,7 @@ class Editor(QObject):
         self.history = History(record)
         self._waiting: deque[Callable[[], str | None]] = deque()
         self._words: deque[str] = deque()
+        self._revisits: deque[Revisit] = deque()
         self._saving = Latest(self, on_done=self._done, on_failure=self._failed)
         self._keeping = Latest(self, on_failure=self.said.emit)
         self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
@@ -53,7 +54,7 @@ class Editor(QObject):
         """Whether any edit has yet to reach the record."""
         return bool(self._waiting)
 
-    def edit(self, description: str, edit: Edit) -> bool:
+    def edit(self, description: str, edit: Edit, revisit: Revisit | None = None) -> bool:
         """Make a change that can be undone. False, with the reason said, if the study is locked."""
         if self.review.locked:
             try:
@@ -61,7 +62,7 @@ class Editor(QObject):
             except VillusError as error:
                 self.said.emit(str(error))
                 return False
-        self._submit(partial(self.history.edit, edit, self.review, description))
+        self._submit(partial(self.history.edit, edit, self.review, description, revisit))
         self.history_changed.emit()
         return True
 
@@ -70,10 +71,10 @@ class Editor(QObject):
         self._submit(partial(self.history.edit, edit, self.review))
 
     def undo(self) -> None:
-        self._submit(self.history.undo)
+        self._submit(self._undo)
 
     def redo(self) -> None:
-        self._submit(self.history.redo)
+        self._submit(lambda: f"Redone: {self.history.redo().words}")
 
     def refresh(self) -> None:
         """Take up what reached the record another way: a signature, or another reader's work."""
@@ -117,6 +118,12 @@ class Editor(QObject):
         with suppress(Refused):  # the study was closed meanwhile, and closing keeps them
             yield from self.record.keep_pictures()
 
+    def _undo(self) -> str:
+        change = self.history.undo()
+        if change.revisit:
+            self._revisits.append(change.revisit)
+        return f"Undone: {change.words}"
+
     def _submit(self, step: Callable[[], str | None]) -> None:
         self._waiting.append(step)
         self._save_soon()
@@ -140,6 +147,8 @@ class Editor(QObject):
     def _done(self, _nothing: None = None) -> None:
         self.trouble.emit("")
         self._show()
+        while self._revisits:
+            self._revisits.popleft()()
         self.history_changed.emit()
         while self._words:
             self.said.emit(self._words.popleft())

@@ -1,12 +1,14 @@
+import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from app.workstation.actions import Act
 from core.labels import Label
 from core.records import open_record
 from core.review import Verdict
 from core.study import open_study
-from tests.workstation import LEFT
+from tests.workstation import LEFT, until
 
 CONFIRMED, REJECTED, DEFERRED = Verdict
 FOUR_EVENTS = {Label.LESION: {10: 0.6, 50: 0.9, 51: 0.7}, Label.BLEEDING: {30: 0.8, 70: 0.55}}
@@ -61,6 +63,30 @@ def test_relabelling_confirms_as_another_type_and_can_be_undone(read, video):
     reader.press(Act.UNDO, Act.UNDO)
     assert on_disk(video).decisions == on_disk(video).findings == ()
     assert verdicts(reader.press(Act.REDO).panels.events) == [CONFIRMED, None, None, None]
+
+
+def test_the_menu_of_types_opens_under_the_card_that_it_renames(read):
+    reader = read(FOUR_EVENTS).press(Act.EVENTS, Act.NEXT_UNDECIDED, "Right", Act.RELABEL)
+    cards, menu = reader.panels.sheet.cards, QApplication.activePopupWidget()
+    card = cards.visualRect(cards.currentIndex())
+    assert cards.row and menu.x() == cards.viewport().mapToGlobal(card.topLeft()).x()
+    menu.close()
+
+
+@pytest.mark.parametrize("shown", ["sheet", "list", "undecided"])
+def test_the_key_after_an_undo_decides_the_event_that_was_undone(read, shown):
+    reader = read(FOUR_EVENTS)
+    if shown == "sheet":
+        reader.press(Act.EVENTS)
+    elif shown == "undecided":
+        reader.panels.events.verdict_filter.setCurrentText("Undecided")
+    first = reader.press(Act.NEXT_UNDECIDED).index
+    assert reader.press(Act.REJECT, Act.REJECT).index != first
+    reader.hurry(Act.UNDO, Act.UNDO)
+    until(lambda: reader.index == first)
+    reader.settle().press(Act.CONFIRM)
+    assert [each.picture for each in reader.review.findings] == [first]
+    assert not reader.review.decisions
 
 
 def test_a_decision_applies_to_the_filtered_and_sorted_selection(read):

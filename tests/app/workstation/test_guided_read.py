@@ -95,10 +95,12 @@ def test_one_key_leads_from_an_open_study_to_its_report(read):
     assert len(reader.review.decisions) == 29
 
     assert "not visible" in strip.next.text()
+    assert reader.toast.isVisible()
     reader.press(Act.NEXT_STEP)
     assert [each.index for each in reader.playback.screen] == [108, 126, 143, 161]
+    assert not reader.toast.isVisible()
     until(lambda: reader.guide.next is GuideStep.CLEANLINESS)
-    reader.press(Act.NEXT_STEP, Act.CONFIRM, Act.CONFIRM, "2")
+    reader.press(Act.NEXT_STEP, "1", Act.UNDO, Act.CONFIRM, Act.CONFIRM, "2")
     assert reader.review.scores.cleanliness == (3, 0, 2)
     assert reader.playback.per_screen == 1
     assert reader.guide.next is GuideStep.REPORT
@@ -125,7 +127,8 @@ def test_the_rest_of_a_page_is_rejected_only_once_seen_and_one_undo_brings_it_ba
     reader.hurry(Act.REJECT_REST, Act.REJECT_REST)
     assert "Not every card has been on screen" in reader.toast.text()
     assert len(reader.settle().review.decisions) == len(page) - 1
-    reader.press(Act.UNDO, Act.PREVIOUS_PAGE)
+    reader.press(Act.UNDO)
+    until(lambda: cards.current.id == page[0].id)
     assert [each.verdict for each in cards.items[:4]] == [None, None, Verdict.CONFIRMED, None]
 
 
