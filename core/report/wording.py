@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from core.analysis import ReadingMode
 from core.report.contents import (
     Contents,
     FollowUp,
@@ -233,10 +234,17 @@ def _coverage(contents: Contents) -> Statement:
         (reading.unanalysed, "frame", "not analysed"),
         (reading.unreadable, "frame", "unreadable"),
     )
-    mode = "Not read" if contents.state == "pre_read" else f"Read as “{reading.mode.caption}”"
-    return Statement(
-        topic, percent_rounded_down(part).capitalize(), ". ".join([mode, *gaps]), bool(gaps)
-    )
+    detail = ". ".join([_how_read(contents, part), *gaps])
+    return Statement(topic, percent_rounded_down(part).capitalize(), detail, bool(gaps))
+
+
+def _how_read(contents: Contents, seen: float) -> str:
+    """A study opens on "All frames", so that mode is no sign that all of them were read."""
+    if contents.state == "pre_read":
+        return "Not read"
+    if contents.reading.mode is not ReadingMode.ALL:
+        return f"Read as “{contents.reading.mode.caption}”"
+    return "Read in full" if seen == 1 else "Others skimmed or unseen"
 
 
 def _counts(*counts: tuple[int, str, str]) -> list[str]:

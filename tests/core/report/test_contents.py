@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from core.analysis import Status
+from core.analysis import ReadingMode, Status
 from core.labels import Label
 from core.report import wording
 from core.report.gather import gather
@@ -20,7 +20,7 @@ from core.review import (
 )
 from core.study import ClockReading, Timing
 from tests.methods import analysis_of
-from tests.reports import FRAMES, READ, decided, edited, finding, with_hookworm
+from tests.reports import FRAMES, READ, decided, edited, finding, html_of, with_hookworm
 
 
 def test_an_unread_study_has_suggestions_and_no_findings(case):
@@ -32,6 +32,14 @@ def test_an_unread_study_has_suggestions_and_no_findings(case):
 def test_a_glance_is_not_a_read(case):
     assert gather(edited(case, Review().with_viewed([0, 1]))).state == "pre_read"
     assert gather(edited(case)).state == "draft"
+
+
+def test_a_read_of_the_events_alone_is_not_reported_as_one_of_all_frames(case):
+    events_alone = with_hookworm(edited(case, coverage=()))
+    assert "All frames" not in (html := html_of(events_alone))
+    assert "Others skimmed or unseen" in html
+    assert "Read as “Top 100”" in html_of(edited(case, mode=ReadingMode.TOP))
+    assert "Read in full" in html_of(edited(case))
 
 
 def test_one_label_cannot_crowd_the_others_out_of_a_pre_read(case):
