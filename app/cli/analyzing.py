@@ -82,7 +82,7 @@ def analyse_all(paths: Sequence[Path], request: AnalyzeOptions) -> int:
 
 
 def _find(paths: Sequence[Path], join: bool) -> Iterator[Path | ArchiveLine]:
-    for path in dict.fromkeys(paths):
+    for path in dict.fromkeys(map(Path.absolute, paths)):
         try:
             yield from find_studies(path, join=join)
         except VillusError as error:

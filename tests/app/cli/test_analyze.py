@@ -89,6 +89,13 @@ class TestWithAKnownMethod:
         ]
         assert ran.out.rindex("c.mp4") < ran.out.rindex("a.mp4")
 
+    def test_the_summary_gives_every_studys_whole_path(self, villus, tmp_path, monkeypatch):
+        good, bad = make_video(tmp_path / "archive" / "a.mp4", 3), tmp_path / "archive" / "b.mp4"
+        bad.write_bytes(b"not a video")
+        monkeypatch.chdir(tmp_path)
+        villus("analyze", "archive", "--summary", "s.csv")
+        assert [row["study"] for row in table(tmp_path / "s.csv")] == [str(good), str(bad)]
+
     def test_the_events_are_written_by_rank_and_a_study_with_none_gets_the_header(
         self, villus, tmp_path
     ):
