@@ -9,6 +9,7 @@ import os
 import shutil
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 from PIL import Image
@@ -73,13 +74,19 @@ def draw(reader):
     save("reading-finding.jpg", reader.arrangement)
 
 
-def main():
+@contextmanager
+def unread_home():
+    """Keeps the records in FOLDER, or else in a folder that is then deleted, with no review."""
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["VILLUS_HOME"] = sys.argv[1] if len(sys.argv) > 1 else scratch
         for journal in Path(os.environ["VILLUS_HOME"]).glob("studies/*/journal*"):
             shutil.rmtree(journal) if journal.is_dir() else journal.unlink()
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        yield Path(scratch)
 
+
+def main():
+    with unread_home():
         prepare(application := QApplication([]))
         settings().clear()
         reader = Reader((1500, 880))

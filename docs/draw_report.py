@@ -1,12 +1,11 @@
 """Draws the pictures of reports.md, from a read of the demo. It needs Poppler's pdftoppm.
 
-python -m docs.draw_report
+python -m docs.draw_report [FOLDER]
+
+FOLDER is as for draw_reading.
 """
 
-import os
 import subprocess
-import tempfile
-from pathlib import Path
 
 from PIL import Image, ImageOps
 from PySide6.QtWidgets import QApplication
@@ -16,6 +15,7 @@ from app.report.editor import ReportEditor
 from app.report.printing import print_pdf
 from app.widgets.theme import apply_theme
 from core.analysis import analyse
+from core.home import home, private_folder
 from core.labels import Label
 from core.methods import load_method
 from core.records import open_record
@@ -25,9 +25,9 @@ from core.review import Details, Landmarks, Patient, Reader, Review, Scores, Ver
 from core.study import Timing, open_study
 from core.synthetic import journey
 from core.synthetic.demo import RATE, demo_study
+from docs.draw_reading import IMAGES, unread_home
 from tests.workstation import until
 
-IMAGES = Path(__file__).parent / "images"
 DRAWN = {Label.HOOKWORM: journey.WORMS, Label.BLEEDING: journey.BLOOD}
 
 
@@ -73,13 +73,12 @@ def draw_editor(case):
 
 
 def main():
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    apply_theme(QApplication([]))
-    with tempfile.TemporaryDirectory() as name:
-        os.environ["VILLUS_HOME"] = name
-        with open_record(open_study(demo_study(Path(name))), Reader("Demo reader")) as record:
+    with unread_home() as scratch:
+        apply_theme(QApplication([]))
+        study = open_study(demo_study(private_folder(home() / "demo")))
+        with open_record(study, Reader("Demo reader")) as record:
             case = read(record)
-            draw_pages(case, Path(name))
+            draw_pages(case, scratch)
             draw_editor(case)
 
 
