@@ -23,7 +23,7 @@ class PhraseButton(QPushButton):
         """``usual`` are offered after the unit's own, and cannot be removed."""
         super().__init__("Phrases", autoDefault=False)
         self.setAccessibleName(f"Phrases for the {topic}")
-        self.setToolTip(f"In the field, Ctrl+1 to Ctrl+9 insert a phrase and {_SAVE_KEY} saves one")
+        self.setToolTip(f"In the text, Ctrl+1 to Ctrl+9 insert a phrase and {_SAVE_KEY} saves one")
         self._topic, self._field, self._usual = topic, field, usual
         self.offered: list[str] = []
         self._menu = QMenu(self)

@@ -110,7 +110,7 @@ class Act(Enum):
     PANEL = ActionSpec(Menu.VIEW, "Side panel", "F9", "panel", checkable=True, divides=True)
     TIMELINE = ActionSpec(Menu.VIEW, "Timeline", "F8", checkable=True)
     FULL_SCREEN = ActionSpec(Menu.VIEW, "Full screen", "F11", "full-screen", checkable=True)
-    ESCAPE = ActionSpec(Menu.VIEW, "Leave a field, tool or search", "Esc")
+    ESCAPE = ActionSpec(Menu.VIEW, "Leave a text box, tool or search", "Esc")
 
     NEXT_UNDECIDED = ActionSpec(Menu.DECIDE, "Next undecided", "N", "next", repeats=True)
     CONFIRM = ActionSpec(Menu.DECIDE, "Confirm", "C", "confirm", divides=True)

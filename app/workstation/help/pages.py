@@ -11,18 +11,20 @@ from resources import MANUAL
 _FIRST = (
     "reading",
     "reports",
+    "scores",
+    "hospital",
     "unit",
     "learning",
-    "hospital",
     "records",
     "studies",
-    "accuracy",
     "installing",
     "command-line",
     "archives",
-    "training",
-    "methods",
+    "accuracy",
     "performance",
+    "methods",
+    "training",
+    "review-format",
 )
 """In the order of a reader's day. The other pages follow by name."""
 

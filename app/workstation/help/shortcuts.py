@@ -14,7 +14,7 @@ _COLUMNS = (
 )
 _GESTURES = {
     "Mouse": (
-        ("Wheel", "Jog; on the timeline, zoom"),
+        ("Wheel", "Step; on the timeline, zoom"),
         ("Ctrl+wheel", "Zoom the picture"),
         ("Drag", "Pan; on the timeline, scrub"),
         ("Right drag", "Pan the timeline"),
