@@ -1,7 +1,7 @@
 """The work of ``villus analyze``: each study in turn, then a table of them all."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
@@ -54,7 +54,7 @@ class AnalyzeOptions:
 def analyse_all(paths: Sequence[Path], request: AnalyzeOptions) -> int:
     """Analyse every study, going on past a bad one, and give the exit status."""
     check_outputs(request.csv, request.events, request.summary, inputs=paths)
-    found = list(_find(paths, request.join))
+    found = _find(paths, request.join)
     if (request.csv or request.events) and len(found) > 1:
         raise typer.BadParameter(
             f"it takes one study, not {len(found)}. Use --join if they are one patient's clips, "
@@ -81,12 +81,15 @@ def analyse_all(paths: Sequence[Path], request: AnalyzeOptions) -> int:
     return DAMAGED if any(line.problem for line in lines) else 0
 
 
-def _find(paths: Sequence[Path], join: bool) -> Iterator[Path | ArchiveLine]:
-    for path in dict.fromkeys(map(Path.absolute, paths)):
+def _find(paths: Sequence[Path], join: bool) -> list[Path | ArchiveLine]:
+    """Each study at these paths once, and a failed line for each path that cannot be searched."""
+    found: dict[Path, Path | ArchiveLine] = {}
+    for path in map(Path.absolute, paths):
         try:
-            yield from find_studies(path, join=join)
+            found |= {study: study for study in find_studies(path, join=join)}
         except VillusError as error:
-            yield ArchiveLine(path, str(error))
+            found[path] = ArchiveLine(path, str(error))
+    return list(found.values())
 
 
 def _attempt(

@@ -20,9 +20,9 @@ _DEEPEST = 8
 _LOGOS = 4
 """No more pictures than this, above folders of DICOM files, are a disc's logo and cover."""
 _VIEWER_PICTURES = 100
-"""A folder of no more pictures than this, beside folders of DICOM files, is a viewer's."""
-_MADE_BY_VILLUS = re.compile(rb"\x08\0\x70\0(LO\x06\0|\x06\0\0\0)Villus")
-"""DICOM's Manufacturer element in a file that Villus exported."""
+"""A folder of no more pictures than this, beside a study, holds snapshots or a viewer's icons."""
+_MADE_BY_VILLUS = re.compile(rb"\x08\0\x70\0(LO\x06\0|\x06\0\0\0)Villus|Villus export \w*/")
+"""DICOM's Manufacturer element, or the tag, in a file that Villus exported."""
 
 
 @dataclass(frozen=True)
@@ -68,22 +68,26 @@ def read_folder(path: Path) -> Folder:
         return Folder.read(path)
 
 
-def file_groups_in(folder: Folder) -> list[FileGroup]:
-    """A folder's own files if they are a study, or else what the folders below it hold."""
+def file_groups_in(folder: Folder, *, archive: bool = False) -> list[FileGroup]:
+    """A folder's own files if they are a study, or else what the folders below it hold.
+
+    In an ``archive``, videos or a few pictures do not hide the studies in the folders beside them.
+    """
     with reaching(folder.root):
         if disc := _disc(folder):
             return [disc]
         kind, files = chosen_kind(_without_strays(by_kind(folder.root, folder.files)))
-        if not files:
-            return _groups_below(folder)
+        few = kind is FileKind.STILL and len(files) <= _LOGOS
+        if not files or (few and _dicom_below(folder)):
+            return _groups_below(folder, archive)
         if kind is FileKind.DICOM:
             return [FileGroup(kind, files, _dicom_below(folder))]
         files = with_decimals_in_order(files)
-        if kind is FileKind.VIDEO:
-            return [FileGroup(kind, [file]) for file in files]
-        if len(files) <= _LOGOS and _dicom_below(folder):
-            return _groups_below(folder)
-        return [FileGroup(kind, files)]
+        is_video = kind is FileKind.VIDEO
+        own = [FileGroup(kind, [file]) for file in files] if is_video else [FileGroup(kind, files)]
+        if archive and (is_video or len(files) <= _VIEWER_PICTURES):
+            own += (one for one in _groups_below(folder, archive) if _is_study(folder.root, one))
+        return own
 
 
 def chosen_kind(found: dict[FileKind, list[Listed]]) -> tuple[FileKind, list[Listed]]:
@@ -109,8 +113,16 @@ def _without_strays(found: dict[FileKind, list[Listed]]) -> dict[FileKind, list[
     }
 
 
-def _groups_below(folder: Folder) -> list[FileGroup]:
-    groups = [group for below in folder.sub_folders() for group in file_groups_in(below)]
+def _is_study(root: Path, group: FileGroup) -> bool:
+    """Whether a group is more than a few snapshots, and was not exported by Villus."""
+    if group.kind is FileKind.STILL and len(group.files) <= _VIEWER_PICTURES:
+        return False
+    return not all(_is_export(root / file.name) for file in group.files)
+
+
+def _groups_below(folder: Folder, archive: bool) -> list[FileGroup]:
+    below = folder.sub_folders()
+    groups = [group for one in below for group in file_groups_in(one, archive=archive)]
     check_count(folder.root, sum(len(group.files) for group in groups))
     dicom = [group for group in groups if group.kind is FileKind.DICOM]
     if not dicom:
@@ -158,7 +170,7 @@ def _dicom_among(root: Path, files: list[Listed]) -> list[Listed]:
 
 def _is_export(path: Path) -> bool:
     with path.open("rb") as file:
-        return bool(_MADE_BY_VILLUS.search(file.read(2048)))
+        return bool(_MADE_BY_VILLUS.search(file.read(4096)))
 
 
 def _is_directory(file: Listed) -> bool:

@@ -23,7 +23,7 @@ def find_studies(path: Path, *, join: bool = False) -> list[Path]:
     with reaching(path):
         if join or not path.is_dir():
             return [path]
-    groups = file_groups_in(read_folder(path))
+    groups = file_groups_in(read_folder(path), archive=True)
     found = []
     for group in groups:
         if group.kind is FileKind.DICOM:

@@ -8,7 +8,7 @@ from core.methods import load_method
 from core.records import open_record
 from core.study import ClockReading, Timing, open_study
 from tests.methods import ThresholdMethod
-from tests.studies import damage_packet, make_stills, make_video, numbered_picture
+from tests.studies import damage_packet, make_dicom, make_stills, make_video, numbered_picture
 
 SCORES = "hookworm large_worm bleeding polyp lesion bile bubbles extraneous normal"
 KINDS = "angioectasia erosion erythema ulcer lymphangiectasia foreign_body"
@@ -88,6 +88,20 @@ class TestWithAKnownMethod:
             ("", "failed", "", "test"),
         ]
         assert ran.out.rindex("c.mp4") < ran.out.rindex("a.mp4")
+
+    def test_a_stray_file_hides_no_study_in_an_archives_sub_folders(self, villus, tmp_path):
+        archive = tmp_path / "archive"
+        studies = [
+            make_video(archive / "loose.mp4", 3),
+            make_video(archive / "one" / "first" / "a.mp4", 3, first=3),
+            make_stills(archive / "one" / "first" / "later", 101),
+            make_dicom(archive / "two" / "b.dcm", 3).parent,
+        ]
+        make_stills(archive / "one", 1)  # a logo
+        make_stills(archive / "snapshots", 3)
+        ran = villus("analyze", archive, studies[0], "--summary", tmp_path / "summary.csv")
+        listed = sorted(row["study"] for row in table(tmp_path / "summary.csv"))
+        assert (ran.status, listed) == (0, sorted(map(str, studies)))
 
     def test_the_summary_gives_every_studys_whole_path(self, villus, tmp_path, monkeypatch):
         good, bad = make_video(tmp_path / "archive" / "a.mp4", 3), tmp_path / "archive" / "b.mp4"

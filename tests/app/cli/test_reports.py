@@ -18,7 +18,7 @@ from core.methods.choice import chosen
 from core.pictures import decode_png
 from core.records import open_record
 from core.report import Case
-from core.study import open_study
+from core.study import find_studies, open_study
 from resources import MODELS
 from tests.exports import paired, picture
 from tests.reports import READ, SIGNER, blank_pdf, finding, pages_of, signed
@@ -57,6 +57,7 @@ def test_every_export_is_written_while_a_window_has_the_study_open(
     assert json.loads((tmp_path / "json").read_bytes())["findings"][0]["type"] == "Ulcer"
     assert len((tmp_path / "csv").read_bytes().splitlines()) == 2
     assert [len(list((tmp_path / kind).iterdir())) for kind in kinds[2:]] == [1, 1, 2]
+    assert find_studies(tmp_path) == [reviewed]
 
 
 def test_both_commands_can_be_anonymous(villus, reviewed, tmp_path):
