@@ -35,7 +35,7 @@ class CameraMarks:
     @classmethod
     def in_views(cls, views: Sequence[Pixels], field: Mask) -> Self:
         """Find the marks in views that one camera took all through a study."""
-        contrasts = np.array(_different_places([_contrast(view, field) for view in views]))
+        contrasts = np.array(_different_places([local_contrast(view, field) for view in views]))
         if len(contrasts) < FEWEST_PLACES:
             return cls(np.zeros(field.shape, np.float32))
         usual = np.median(contrasts, axis=0)
@@ -56,10 +56,9 @@ class CameraMarks:
         evened, total = view, 0.0
         # A wide mark shifts the median that it is measured against, so some of it is left at first.
         for _ in range(2):
-            shown = (_contrast(evened, field) * self.contrast).sum()
+            shown = (local_contrast(evened, field) * self.contrast).sum()
             total = float(np.clip(total + shown / ((self.contrast**2).sum() + 1e-6), 0, 3))
-            level = (view + np.float32(_DARK)) * np.exp(-total * self.contrast)[..., None] - _DARK
-            evened = np.rint(level).clip(0, 255).astype(np.uint8)
+            evened = without_contrast(view, total * self.contrast)
         opaque = (total * np.abs(self.contrast) > _OPAQUE).view(np.uint8)
         hidden = cv2.dilate(opaque, np.ones((3, 3), np.uint8))
         return cv2.inpaint(evened, hidden, 3, cv2.INPAINT_TELEA) * field[..., None]
@@ -83,7 +82,13 @@ def camera_marks(study: Study, camera: int, frame: Frame, size: int) -> CameraMa
     return survey.once((CameraMarks, study.drawn, camera, shape, size), find)
 
 
-def _contrast(view: Pixels, field: Mask) -> Array:
+def without_contrast(view: Pixels, contrast: Array) -> Pixels:
+    """The view with some of its ``local_contrast`` taken out."""
+    level = (view + np.float32(_DARK)) * np.exp(-contrast)[..., None] - _DARK
+    return np.asarray(np.rint(level).clip(0, 255), np.uint8)
+
+
+def local_contrast(view: Pixels, field: Mask) -> Array:
     """How much lighter each pixel is than the median of those near it, as a logarithm."""
     grey, inside = cv2.cvtColor(view, cv2.COLOR_RGB2GRAY), field.astype(np.float32)
     near = cv2.blur(grey * inside, (_NEAR, _NEAR)) / np.maximum(

@@ -13,6 +13,7 @@ from core.arrays import Array, Mask
 from core.calibration import SENSITIVITY_REACH, logistic
 from core.labels import CONTENTS, DISEASES, LESIONS, WORMS, Label, columns
 from core.methods.default import lanes
+from core.methods.default.dome_rings import may_be_ring, without_rings
 from core.methods.default.format_1 import Format1Method
 from core.methods.default.implied_scores import settle_scores
 from core.methods.default.learnt import SHIFTED, Head, Learnt, margins_of
@@ -172,26 +173,48 @@ class DefaultMethod:
     ) -> Reading:
         """The networks' reading of a frame.
 
-        If its finding lies on one of the camera's marks, it is read again without them.
+        If its finding lies on one of the camera's marks, it is read again without them. A worm at
+        the rim is looked for again without the dome's rings.
         """
         size = self.network.layout.size
-        reading = self.network.read(frame.view(size), doubtful=doubtful)
+        view = frame.view(size)
+        reading = self.network.read(view, doubtful=doubtful)
         margin, logits = self._strongest(reading)
         if find_marks and (doubtful or margin >= -SENSITIVITY_REACH):
             marks = find_marks(frame, size)
             if marks.lie_near(peaks(logits[None], size)[0]):
-                unmarked = marks.removed_from(frame.view(size), frame.field.mask(size))
-                return self.network.read(unmarked, doubtful=doubtful)
+                view = marks.removed_from(view, frame.field.mask(size))
+                reading = self.network.read(view, doubtful=doubtful)
+        suspects = reading.maps[self._worm_margins(reading) >= -SENSITIVITY_REACH]
+        if any(may_be_ring(peaks(one[None], size)[0], size) for one in suspects):
+            ringless = without_rings(view, frame.field.mask(size))
+            return _with_fainter_worms(reading, self.network.read(ringless, doubtful=True))
         return reading
+
+    def _worm_margins(self, reading: Reading) -> Array:
+        """How far each of ``WORMS`` is above its threshold."""
+        return reading.worms - np.array([self.thresholds[worm] for worm in WORMS])
 
     def _strongest(self, reading: Reading) -> tuple[float, Array]:
         """How far the strongest finding is above its threshold, and its grid of logits."""
         layout = self.network.layout
         disease = channel(layout, reading, DISEASE) - self.disease_threshold
-        worms = reading.worms - [self.thresholds[worm] for worm in WORMS]
+        worms = self._worm_margins(reading)
         if worms.max() > max(disease, -SENSITIVITY_REACH):
             return float(worms.max()), reading.maps[worms.argmax()]
         return disease, disease_patches(layout, reading)
+
+
+def _with_fainter_worms(reading: Reading, other: Reading) -> Reading:
+    """A reading, with each kind of worm taken from another reading if it is fainter there.
+
+    Its lesions stay as they are, since an ulcer can be shaped like a ring.
+    """
+    fainter = other.worms < reading.worms
+    return reading._replace(
+        worms=np.where(fainter, other.worms, reading.worms),
+        maps=np.where(fainter[:, None, None], other.maps, reading.maps),
+    )
 
 
 def alarm_thresholds(thresholds: Mapping[Label, float]) -> list[float]:

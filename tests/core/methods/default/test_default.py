@@ -1,6 +1,7 @@
 import json
 import shutil
 from dataclasses import replace
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -24,6 +25,7 @@ from core.methods.default.method import load_default
 from core.progress import quietly
 from core.roc import auc
 from core.study import Frame
+from core.synthetic.camera import dome_rings
 from core.synthetic.journey import BLOOD, Journey
 from core.synthetic.worms import Worm, draw_worm
 from core.training.evaluate import HELD_OUT_FOLDER
@@ -92,7 +94,26 @@ def test_the_ring_of_a_dome_is_no_worm(method, capsule):
     paths = sorted((capsule.parent / "cases" / "dome-ring").glob("*.jpg"))
     pictures = [cv2.imread(str(path), cv2.IMREAD_COLOR_RGB) for path in paths]
     assert len(pictures) == 24
-    assert flagged(method, pictures, WORM_LABELS).sum() <= 1
+    assert flagged(method, pictures, WORM_LABELS).sum() == 0
+
+
+def test_a_drawn_ring_is_taken_out_of_a_still_and_the_worms_are_left(held_out, unseen):
+    def worms_in(samples):
+        """How many the networks alone take for a worm, and how many the method does."""
+        # Of the first 90 seeds, this one draws the ring that is most like a worm.
+        views = [
+            dome_rings(one.view(224), np.random.default_rng(11)) * one.field.mask(224)[..., None]
+            for one in read_frames(samples)
+        ]
+        logits = np.array([held_out.network.read(view).worms[0] for view in views])
+        suspects = list(compress(views, logits >= held_out.thresholds[Label.HOOKWORM]))
+        return len(suspects), flagged(held_out, suspects, WORM_LABELS).sum()
+
+    normal = [one for one in unseen if one.source == "see-ai" and one.truth(Label.NORMAL)]
+    suspected, left = worms_in(normal[::25])
+    assert left < suspected / 2
+    worms = [one for one in unseen if one.truth(Label.HOOKWORM)]
+    assert worms_in(worms)[1] > 0.7 * len(worms)
 
 
 def test_everyday_photographs_seldom_show_disease_and_faces_are_outside_the_body(method):
