@@ -221,7 +221,6 @@ class Window(QMainWindow):
         self.commands.bind({Act.WORKLIST: self.leave})
         bind_study_commands(page, session, self.commands)
         session.outdated.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
-        session.playback.moved_by_hand.connect(self.queue.give_way)
         self.status.follow(session)
         self._show_state()
         self.queue.put_first(StudyAddress.of(session.study))

@@ -13,13 +13,10 @@ from PySide6.QtCore import QObject, Signal
 from app.jobs import Job
 from app.workstation.analysis.background import examine_in_background
 from core.analysis import Method, Progress, analyse
-from core.analysis.run import Examiner
 from core.errors import VillusError
 from core.methods.choice import Choice, choose, chosen
 from core.study import PixelBox, Study, open_study
 
-MOVING_SECONDS = 1.0
-"""For this long after a step or a jump, the reader is taken to be about to make another."""
 _loading = threading.Lock()
 
 
@@ -94,7 +91,6 @@ class AnalysisQueue(QObject):
         self._analysing: StudyAddress | None = None
         self._began = (0.0, 0)
         self._paced = False
-        self._moving_until = 0.0
 
     @property
     def running(self) -> bool:
@@ -138,10 +134,6 @@ class AnalysisQueue(QObject):
             self._cancel()
         self._advance()
 
-    def give_way(self) -> None:
-        """Leave a core to the window for a moment, since the reader is stepping or jumping."""
-        self._moving_until = time.monotonic() + MOVING_SECONDS
-
     def restart(self) -> None:
         """Begin the study in hand again, since the choice of model has changed."""
         self.failures.clear()
@@ -161,13 +153,8 @@ class AnalysisQueue(QObject):
         if self._job is None and self.waiting and not self.paused:
             source = self._analysing = self.waiting[0]
             self.progress, self._stop = None, threading.Event()
-            examiner = partial(
-                examine_in_background,
-                stop=self._stop,
-                reader_is_moving=lambda: time.monotonic() < self._moving_until,
-            )
             self._job = Job(
-                partial(_analyse, source, examiner),
+                partial(_analyse, source, self._stop),
                 owner=self,
                 on_progress=partial(self._progressed, source),
                 on_done=lambda _: self.remove(source),
@@ -195,6 +182,6 @@ class AnalysisQueue(QObject):
         self._advance()
 
 
-def _analyse(source: StudyAddress, examiner: Examiner) -> Iterator[Progress]:
+def _analyse(source: StudyAddress, stop: threading.Event) -> Iterator[Progress]:
     study = source.open()
-    return analyse(study, chosen_method(), examiner=examiner)
+    return analyse(study, chosen_method(), examiner=partial(examine_in_background, stop=stop))

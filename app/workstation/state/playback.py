@@ -21,8 +21,6 @@ class Playback(QObject):
 
     moved = Signal()
     """``index`` has changed; its picture may be still to come."""
-    moved_by_hand = Signal()
-    """The reader has stepped, jumped or dragged."""
     showing = Signal()
     """``screen`` or ``current`` has changed."""
     stand_in_changed = Signal()
@@ -212,7 +210,6 @@ class Playback(QObject):
     def _stop_at(self, index: int) -> None:
         self.pause()
         self._scrubbed_to = None
-        self.moved_by_hand.emit()
         self._move(index)
 
     def _set_jumping(self, jumping: bool) -> None:

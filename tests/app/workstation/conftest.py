@@ -34,7 +34,7 @@ def method(monkeypatch):
     method.going = threading.Event()
     method.going.set()
 
-    def examiner(*task, stop, reader_is_moving):
+    def examiner(*task, stop):
         with closing(examine_on_threads(*task, workers=1)) as batches:
             for batch in batches:
                 yield batch

@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import time
@@ -17,7 +16,6 @@ from PySide6.QtWidgets import QApplication
 from app.report.sign_dialog import SignDialog
 from app.workstation.actions import Act
 from app.workstation.readers.current import set_current_reader
-from core.cores import usable_cores
 from core.labels import Label
 from core.records import PDF, State, open_record, worklist
 from core.study import open_study
@@ -68,21 +66,6 @@ def test_an_analysis_that_is_killed_says_so_and_can_be_tried_again(readers, worm
     reader.window.close()
     until(lambda: not reader.window.queue.running)
     assert not multiprocessing.active_children()
-
-
-@pytest.mark.skipif(sys.platform != "linux" or usable_cores() < 2, reason="needs Linux and 2 cores")
-def test_the_analysis_leaves_a_core_free_only_while_the_reader_steps(readers, worms):
-    reader = readers().open(worms)
-    analysis = until(multiprocessing.active_children)[0].pid
-    os.kill(analysis, signal.SIGSTOP)  # so that it cannot finish meanwhile
-
-    def cores_after(*keys):
-        reader.press(*keys)
-        return len(os.sched_getaffinity(analysis))
-
-    assert cores_after() == usable_cores()
-    until(lambda: cores_after(Act.STEP, Act.STEP_BACK) == usable_cores() - 1)
-    until(lambda: cores_after() == usable_cores())
 
 
 @pytest.fixture
