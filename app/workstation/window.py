@@ -223,7 +223,7 @@ class Window(QMainWindow):
         session.outdated.connect(self._reopen, Qt.ConnectionType.QueuedConnection)
         self.status.follow(session)
         self._show_state()
-        self.queue.put_first(StudyAddress.of(session.study))
+        self.queue.put_first(StudyAddress.of(session.study), session.study)
         welcome(page, session)
 
     def _close_study(self) -> Job | None:

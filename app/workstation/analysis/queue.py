@@ -111,14 +111,16 @@ class AnalysisQueue(QObject):
             self.waiting.append(source)
         self._advance()
 
-    def put_first(self, source: StudyAddress) -> None:
+    def put_first(self, source: StudyAddress, opened: Study | None = None) -> None:
+        """Analyse this study next. Giving it as ``opened`` saves opening it a second time."""
         if self.waiting[:1] != [source]:
             self._interrupt()
             self.waiting = [source, *(each for each in self.waiting if each != source)]
         elif self.progress:
             self.progressed.emit(source, self.progress)
         self.paused = False
-        self.add(source)
+        self.failures.pop(source, None)
+        self._advance(opened)
 
     def remove(self, source: StudyAddress) -> Job | None:
         """Take a study off the queue. Gives the job that is still analysing it, if any."""
@@ -149,12 +151,12 @@ class AnalysisQueue(QObject):
             self._job.cancel()
             self._stop.set()
 
-    def _advance(self) -> None:
+    def _advance(self, opened: Study | None = None) -> None:
         if self._job is None and self.waiting and not self.paused:
             source = self._analysing = self.waiting[0]
             self.progress, self._stop = None, threading.Event()
             self._job = Job(
-                partial(_analyse, source, self._stop),
+                partial(_analyse, source, opened, self._stop),
                 owner=self,
                 on_progress=partial(self._progressed, source),
                 on_done=lambda _: self.remove(source),
@@ -182,6 +184,8 @@ class AnalysisQueue(QObject):
         self._advance()
 
 
-def _analyse(source: StudyAddress, stop: threading.Event) -> Iterator[Progress]:
-    study = source.open()
+def _analyse(
+    source: StudyAddress, opened: Study | None, stop: threading.Event
+) -> Iterator[Progress]:
+    study = opened or source.open()
     return analyse(study, chosen_method(), examiner=partial(examine_in_background, stop=stop))
