@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QImage, QKeySequence, QWheelEvent
+from PySide6.QtGui import QCursor, QImage, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -52,6 +52,7 @@ class Reader:
     def __init__(self, size=(1366, 700), *, first_run=False):
         if not (first_run or current_reader()):
             keep_current_reader(review.Reader.logged_in())
+        QCursor.setPos(-100, -100)  # or it would rest on whatever an earlier test pointed at
         self.window = Window()
         self.window.showNormal()
         self.window.setGeometry(0, 0, *size)
