@@ -64,7 +64,7 @@ def similar_to_box(
     most: int = 24,
     apart_from: Iterable[Span] = (),
 ) -> list[Place]:
-    """The places whose strongest finding is most like what lies in a box, whatever is near."""
+    """The places whose strongest finding is most like a box's contents, whatever surrounds it."""
     if not isinstance(method, DescribesBoxes) or frame.pixels is None:
         raise _cannot_compare(analysis)
     likeness = method.likeness_in(frame, box)
